@@ -38,10 +38,10 @@ _PUBLIC = {
         "OptionError",
         "PartError",
     ],
-    "evaluation.bootstrapping": ["bootstrap"],
-    "evaluation.comparing": ["compare"],
-    "evaluation.comparison": ["Comparison"],
-    "evaluation.holdout": ["HeldOut", "hold_out"],
+    "resampling.bootstrap": ["bootstrap"],
+    "evaluation.compare": ["compare"],
+    "evaluation.scoreboard": ["Comparison"],
+    "resampling.hold_out": ["HeldOut", "hold_out"],
     "graph.formats": ["read_graph", "to_matrix", "write_graph"],
     "graph.graph": ["Edge", "Graph"],
     "graph.knowledge": ["Knowledge"],
@@ -61,7 +61,7 @@ _PUBLIC = {
     "registry": ["load_plugin"],
     "report.picture": ["Picture", "plot"],
     "result": ["Result"],
-    "stability.stability": ["Stability"],
+    "analysis.stability.stability": ["Stability"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 
@@ -80,6 +80,7 @@ if TYPE_CHECKING:
     from causalkit.analysis.effects import effect as effect
     from causalkit.analysis.fit import Fit as Fit
     from causalkit.analysis.fit import fit as fit
+    from causalkit.analysis.stability.stability import Stability as Stability
     from causalkit.analysis.total_effects import total_effects as total_effects
     from causalkit.arrays import Bools as Bools
     from causalkit.arrays import Floats as Floats
@@ -96,11 +97,8 @@ if TYPE_CHECKING:
     from causalkit.errors import KnowledgeError as KnowledgeError
     from causalkit.errors import OptionError as OptionError
     from causalkit.errors import PartError as PartError
-    from causalkit.evaluation.bootstrapping import bootstrap as bootstrap
-    from causalkit.evaluation.comparing import compare as compare
-    from causalkit.evaluation.comparison import Comparison as Comparison
-    from causalkit.evaluation.holdout import HeldOut as HeldOut
-    from causalkit.evaluation.holdout import hold_out as hold_out
+    from causalkit.evaluation.compare import compare as compare
+    from causalkit.evaluation.scoreboard import Comparison as Comparison
     from causalkit.graph.formats import read_graph as read_graph
     from causalkit.graph.formats import to_matrix as to_matrix
     from causalkit.graph.formats import write_graph as write_graph
@@ -136,8 +134,10 @@ if TYPE_CHECKING:
     from causalkit.registry import load_plugin as load_plugin
     from causalkit.report.picture import Picture as Picture
     from causalkit.report.picture import plot as plot
+    from causalkit.resampling.bootstrap import bootstrap as bootstrap
+    from causalkit.resampling.hold_out import HeldOut as HeldOut
+    from causalkit.resampling.hold_out import hold_out as hold_out
     from causalkit.result import Result as Result
-    from causalkit.stability.stability import Stability as Stability
 else:
     __all__ = sorted(_HOME)
 

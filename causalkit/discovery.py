@@ -7,7 +7,6 @@ import attrs
 
 from causalkit.algorithm import AlgorithmLike, Part, as_algorithm, name_of
 from causalkit.data.data import Data
-from causalkit.data.load import load
 from causalkit.data.reading import READING_OPTIONS
 from causalkit.errors import KnowledgeError, OptionError, listed
 from causalkit.graph.knowledge import Knowledge
@@ -45,7 +44,7 @@ def discover(
     reading = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
-    table = load(data, **reading)
+    table = Data.read(data, **reading)
     known, knowledge_notes = knowledge_for(table, knowledge)
     ordered = table.select(in_name_order(table.names))
     stage = Stage(composed, ordered, known)

@@ -27,9 +27,9 @@ from causalkit.storage.plain import to_plain
 if TYPE_CHECKING:
     from causalkit.analysis.effects import Effect
     from causalkit.analysis.fit import Fit
+    from causalkit.analysis.stability.stability import Stability
     from causalkit.analysis.total_effects import TotalEffects
     from causalkit.report.picture import Picture, PlotOptions
-    from causalkit.stability.stability import Stability
 
 
 def _versions() -> dict[str, str]:

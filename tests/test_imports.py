@@ -20,13 +20,14 @@ PUBLIC_MODULES = ("causalkit", "causalkit.evaluation", "causalkit.kernels", "cau
 # A module may import from its own line and from those below it.
 LAYERS = [
     "__main__ cli",
-    "testing scaffold authoring",
+    "testing authoring",
     "evaluation",
+    "resampling",
     "recipe",
     "discovery",
     "result",
     "running storage",
-    "analysis report stability",
+    "analysis report",
     "hookspecs registry algorithm",
     "parts kernels",
     "data graph",

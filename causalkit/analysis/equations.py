@@ -9,7 +9,6 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.data import Data
-from causalkit.data.load import load
 from causalkit.errors import DataError, GraphError, listed, unknown
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
@@ -20,7 +19,7 @@ _BATCH = 2**21  # entries of the blocks that are inverted at once
 
 def data_for(data: Any, graph: Graph) -> Data:
     """The graph's variables, in its order, from anything that `load` reads."""
-    table = load(data)
+    table = Data.read(data)
     known = set(table.names)
     absent = [name for name in graph.nodes if name not in known]
     if dropped := [name for name in absent if name in table.left_out]:

@@ -47,7 +47,7 @@ def command(
     Each is a name with any options, as in: causalkit compare boss pc:alpha=0.05
     """
     from causalkit.cli.part_syntax import read_part
-    from causalkit.evaluation.comparing import Entrant, compare
+    from causalkit.evaluation.compare import Entrant, compare
     from causalkit.recipe import Recipe
 
     entrants: dict[str, Entrant] = {

@@ -107,7 +107,7 @@ def _search(file: str, options: dict[str, Any]) -> "Result":
     result = discover(table_from(file, options, recipe.table_options), recipe.algorithm, **settings)
     if not options["bootstrap"]:
         return result
-    from causalkit.evaluation.bootstrapping import bootstrap
+    from causalkit.resampling.bootstrap import bootstrap
 
     settings |= {"resamples": options["bootstrap"], "scheduler": options["scheduler"]}
     return attrs.evolve(result, stability=bootstrap(result.data, recipe.algorithm, **settings))

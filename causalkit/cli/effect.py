@@ -10,7 +10,7 @@ from causalkit.cli.saved import Saved, saved_from, saved_options
 from causalkit.errors import DataError, GraphError
 
 if TYPE_CHECKING:
-    from causalkit.stability.ranges import EffectRange
+    from causalkit.analysis.stability.ranges import EffectRange
 
 
 @click.command("effect")

@@ -40,7 +40,7 @@ def command(share: float | None, wishart: bool, form: str, **options: Any) -> No
 
 
 def _held_out(saved: Saved, share: float) -> "Fit":
-    from causalkit.evaluation.holdout import hold_out
+    from causalkit.resampling.hold_out import hold_out
 
     result = saved.searched("--hold-out")
     if saved.table is None:

@@ -14,7 +14,7 @@ from causalkit.parts.protocols import KINDS, PartKind
 @click.option("--kind", type=click.Choice(KINDS), default="filter", show_default=True)
 def command(name: str, kind: PartKind) -> None:
     """Start a plugin package in the new folder NAME, with one part and its test."""
-    from causalkit.scaffold import write_package
+    from causalkit.authoring.scaffold import write_package
 
     for file in write_package(Path(name), kind):
         click.echo(printable(f"Wrote {file}"))

@@ -65,7 +65,7 @@ def table_from(
     file: str, options: dict[str, Any], stored: Mapping[str, Any] | None = None
 ) -> "Data":
     """Read `file` as the table options among `options` say, and otherwise as `stored` do."""
-    from causalkit.data.load import load
+    from causalkit.data.data import Data
 
     given = {name: each for name, each in reading_options(options).items() if each is not None}
-    return load(file, **{**(stored or {}), **given})
+    return Data.read(file, **{**(stored or {}), **given})

@@ -88,6 +88,16 @@ class Data:
         factor = check_independent(correlation, int(n), labels)
         return cls(labels, int(n), correlation, sd, factor=factor)
 
+    @classmethod
+    def from_correlation(cls, correlation: Floats, *, n: int, names: Sequence[str]) -> Self:
+        """From correlations that a part has worked out itself. Nothing is checked or copied."""
+        return cls(tuple(names), n, correlation, np.ones(len(names)))
+
+    def with_moments(self, *, n: int | None = None, correlation: Floats | None = None) -> Self:
+        """The same table, with another effective sample size or other correlations."""
+        own = self.correlation if correlation is None else correlation
+        return attrs.evolve(self, n=self.n if n is None else n, correlation=own)
+
     @property
     def p(self) -> int:
         """The number of variables."""

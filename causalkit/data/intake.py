@@ -88,7 +88,7 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
         at for at, name in enumerate(names) if name in groupings or is_identifier(name)
     )
     if table.partitions:
-        from causalkit.data.readers.dask import scan_partitions
+        from causalkit.data.io.dask import scan_partitions
 
         return scan_partitions(table.partitions(wanted), labelled, room, reading.seed)
     scan = None

@@ -10,8 +10,8 @@ import attrs
 from causalkit.data.columns import Columns
 from causalkit.data.data import Data, names_for
 from causalkit.data.intake import scanned
+from causalkit.data.io.frames import open_in_memory
 from causalkit.data.prepare import decide, prepare
-from causalkit.data.readers.frames import open_in_memory
 from causalkit.data.reading import DEFAULTS, Reading, option
 from causalkit.data.square import Matrix, as_data
 from causalkit.errors import DataError, OptionError, listed
@@ -54,7 +54,7 @@ def opened(source: Any, reading: Reading) -> Iterator[Columns | Matrix]:
     try:
         with ExitStack() as files:
             if isinstance(source, str | os.PathLike) or hasattr(source, "readline"):
-                from causalkit.data.readers.files import open_file
+                from causalkit.data.io.files import open_file
 
                 table = open_file(source, reading, files)
             else:

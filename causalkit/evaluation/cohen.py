@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from causalkit.data.load import load
+from causalkit.data.data import Data
 from causalkit.errors import DataError, unknown
 from causalkit.evaluation.metrics import check_comparable, share
 from causalkit.graph.graph import Graph
@@ -35,7 +35,7 @@ def cohen_measures(
     the way that suits the gap in R2.
     """
     check_comparable(truth, estimate)
-    table = load(data)
+    table = Data.read(data)
     at = {name: index for index, name in enumerate(table.names)}
     for name in (sink, *truth.nodes, *estimate.nodes):
         if name not in at:

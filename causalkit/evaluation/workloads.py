@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import attrs
 
+from causalkit.analysis.stability.resamples import Resampler, Scheme, rows_of
 from causalkit.data.data import Data
 from causalkit.data.limits import FEWEST_ROWS
 from causalkit.errors import GraphError, OptionError, listed
@@ -15,7 +16,6 @@ from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_count, check_options
 from causalkit.output import PathLike
-from causalkit.stability.resampling import Resampler, Scheme, rows_of
 
 ModelLike: TypeAlias = Model | PathLike | Callable[[int], Model]
 VARIABLES, ROWS = 10, 1000  # of a simulation, unless the user says otherwise

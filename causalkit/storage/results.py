@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from causalkit.algorithm import Algorithm, AlgorithmLike
+from causalkit.analysis.stability.stability import Stability
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, DataError, PartError, listed
 from causalkit.graph.formats.saved import graph_from_dict, graph_to_dict
@@ -16,7 +17,6 @@ from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
 from causalkit.output import PathLike, check_target, write_file
 from causalkit.parts.trace import Trace
-from causalkit.stability.stability import Stability
 from causalkit.storage.plain import from_plain, to_plain, warn_if_unregistered
 from causalkit.storage.tables import checked_options, read_again
 

@@ -6,7 +6,6 @@ from typing import Any
 import attrs
 
 from causalkit.data.data import Data
-from causalkit.data.load import load
 from causalkit.data.reading import Reading
 from causalkit.errors import OptionError
 
@@ -26,4 +25,4 @@ def checked_options(given: object) -> dict[str, Any]:
 
 def read_again(source: object, stored: Mapping[str, Any], /, **changes: Any) -> Data:
     """Read a table by stored options. A `Data` has been read already, and stays as it is."""
-    return load(source, **(changes if isinstance(source, Data) else {**stored, **changes}))
+    return Data.read(source, **(changes if isinstance(source, Data) else {**stored, **changes}))

@@ -14,8 +14,8 @@ import peers
 from harness import FIRST_SEED, SEEDS, heading, median, row, timed, workload
 
 import causalkit as ck
+from causalkit.analysis.stability.resamples import Resampler, Scheme
 from causalkit.evaluation import random_model
-from causalkit.stability.resampling import Resampler, Scheme
 
 RESAMPLES = 200
 

@@ -18,7 +18,7 @@ def read(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Makes a file of a few kilobytes go the way of one of gigabytes."""
-    from causalkit.data.readers import delimited, files, frames
+    from causalkit.data.io import delimited, files, frames
 
     monkeypatch.setattr(files, "_HEAD_BYTES", 1024)
     monkeypatch.setattr(files, "_CHUNK_BYTES", 4096)

@@ -66,7 +66,7 @@ def test_a_stray_word_outside_the_sample_is_still_an_error(read, small_chunks):
 
 
 def test_memory_does_not_grow_with_the_file(tmp_path, small_chunks, monkeypatch):
-    monkeypatch.setattr("causalkit.data.readers.files._CHUNK_BYTES", 2**16)
+    monkeypatch.setattr("causalkit.data.io.files._CHUNK_BYTES", 2**16)
     monkeypatch.setattr("causalkit.data.intake.HELD_CELLS", 4000)
     header, _, body = FRAME[["a", "b", "c", "d"]].to_csv(index=False).partition("\n")
     peaks = []

@@ -1,6 +1,5 @@
 """Choosing, from a first DAG, the account of the table that `mml-adaptive` goes on with."""
 
-import attrs
 import numpy as np
 
 import causalkit as ck
@@ -60,7 +59,7 @@ def _account_of_noise(problem: ck.Problem, dag: ck.Pattern) -> tuple[str, ck.Dat
     if objection == "skew":
         scores = checks.normal_scores(data.rows)
         columns = Columns.of(data, scores)
-        data = attrs.evolve(data, correlation=scores.T @ scores / len(scores))
+        data = data.with_moments(correlation=scores.T @ scores / len(scores))
     return objection, _discounted(data, checks.misfit_share(columns, dag)), None
 
 
@@ -71,4 +70,4 @@ def _discounted(data: ck.Data, misfit: float) -> ck.Data:
     misfit itself. However many rows there are, a link that weak is not evidence of an edge.
     """
     doubt = min(misfit**2, 1 / _LEAST_WORTH)
-    return attrs.evolve(data, n=max(round(1 / (1 / data.n + doubt)), min(data.n, 2 * data.p)))
+    return data.with_moments(n=max(round(1 / (1 / data.n + doubt)), min(data.n, 2 * data.p)))

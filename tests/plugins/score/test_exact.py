@@ -6,7 +6,7 @@ import pytest
 
 import causalkit as ck
 from causalkit_plugins.scorers.bic import Bic
-from causalkit_plugins.searches.score import exact
+from causalkit_plugins.searches.exact import optimum as exact
 from oracles.markov_classes import every_dag
 from oracles.score_searches import (
     all_dags,

@@ -6,8 +6,8 @@ import causalkit as ck
 from causalkit.kernels import runner
 from causalkit_plugins.scorers.bic import Bic
 from causalkit_plugins.scorers.density import EdgeCode
-from causalkit_plugins.searches.score import ges_steps
-from causalkit_plugins.searches.score.classes import ARROW, LINE, complete, new_class
+from causalkit_plugins.searches.ges import steps as ges_steps
+from causalkit_plugins.searches.ges.classes import ARROW, LINE, complete, new_class
 from oracles.score_searches import ges_by_definition, random_knowledge, table
 
 
@@ -43,7 +43,7 @@ def test_kept_operators_equal_those_found_afresh_at_every_step(monkeypatch):
                 return True
         return False
 
-    monkeypatch.setattr("causalkit_plugins.searches.score.ges.runner", lambda *_: forgetful)
+    monkeypatch.setattr("causalkit_plugins.searches.ges.phases.runner", lambda *_: forgetful)
     assert kept == [ck.discover(data, "ges", knowledge=known).graph for data, known in cases]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import causalkit as ck
 from causalkit_plugins.scorers.bic import Bic
-from causalkit_plugins.searches.score.ancestry import new_dag, reaches, toggle
+from causalkit_plugins.searches.tabu.ancestry import new_dag, reaches, toggle
 from oracles.score_searches import neighbours, obeys, random_knowledge, table
 
 

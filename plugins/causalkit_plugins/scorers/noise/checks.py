@@ -122,7 +122,7 @@ def skew_explains_more(columns: Columns, dag: ck.Pattern) -> bool:
     scores = normal_scores(columns.values.T)
     correlation = scores.T @ scores / columns.rows
     np.fill_diagonal(correlation, 1.0)
-    ranked = ck.Data(columns.moments.names, columns.rows, correlation, columns.moments.sd)
+    ranked = ck.Data.from_correlation(correlation, n=columns.rows, names=columns.moments.names)
     left, ranked_left = (
         ck.Families.of(each, children, parents).residual_variance
         for each in (columns.moments, ranked)

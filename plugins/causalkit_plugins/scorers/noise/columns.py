@@ -45,7 +45,7 @@ class Columns:
         values *= (shaped / np.maximum(scale, 1e-6))[:, None]
         correlation = values @ values.T / max(values.shape[1], 1)
         np.fill_diagonal(correlation, 1.0)
-        moments = ck.Data(data.names, values.shape[1], correlation, np.ones(data.p))
+        moments = ck.Data.from_correlation(correlation, n=values.shape[1], names=data.names)
         return cls(values, shaped, correlation.copy(), moments)
 
     @property

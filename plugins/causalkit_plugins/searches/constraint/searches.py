@@ -6,9 +6,9 @@ import attrs
 
 import causalkit as ck
 from causalkit_plugins.independence.oracle import DagLike
-from causalkit_plugins.searches.assumptions import NO_HIDDEN_CAUSES
 from causalkit_plugins.searches.constraint import reasons
 from causalkit_plugins.searches.constraint.choices import ColliderRule, Method
+from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
 _FAITHFUL = "Assumes that the test suits the data, and that no effects cancel out."
 _NO_SELECTION = "Allows hidden common causes. Assumes no feedback and no selection bias."

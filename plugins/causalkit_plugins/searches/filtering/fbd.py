@@ -8,9 +8,9 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.precedences.ranking import best_first, ranks
-from causalkit_plugins.searches.assumptions import NO_HIDDEN_CAUSES
 from causalkit_plugins.searches.filtering import model as shared
 from causalkit_plugins.searches.filtering.model import Model
+from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
 
 @attrs.frozen

@@ -3,14 +3,14 @@
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.searches.ges import phases
 from causalkit_plugins.searches.lingam.entropy import any_non_gaussian, non_gaussian
 from causalkit_plugins.searches.lingam.ordering import causal_order
-from causalkit_plugins.searches.score import ges
 
 
 def direct_lingam(problem: ck.Problem, alpha: float) -> ck.Graph:
     either_way = problem.allowed_in_class
-    dag = ges.improve(problem, either_way, problem.start(either_way))
+    dag = phases.improve(problem, either_way, problem.start(either_way))
     if not _has_shape(problem.data, dag, alpha / 10):
         problem.note(
             "The noise looks Gaussian, so LiNGAM has nothing to tell directions by. This is "
@@ -26,7 +26,7 @@ def direct_lingam(problem: ck.Problem, alpha: float) -> ck.Graph:
 def _pruned(problem: ck.Problem, order: list[int], alpha: float) -> ck.Graph:
     names, rank = problem.data.names, np.argsort(order)
     in_order = problem.allowed & (rank[:, None] < rank)
-    dag = ges.improve(problem, in_order, problem.start(in_order))
+    dag = phases.improve(problem, in_order, problem.start(in_order))
     gaussian = ~non_gaussian(_residuals(problem.data, dag.parents), alpha)
     problem.details["order"] = [names[node] for node in order]
     problem.details["gaussian"] = [names[node] for node in np.flatnonzero(gaussian)]
@@ -36,7 +36,7 @@ def _pruned(problem: ck.Problem, order: list[int], alpha: float) -> ck.Graph:
     allowed = np.where(unordered, problem.allowed_in_class, in_order | one_way)
     if (allowed != in_order).any():
         kept = ck.Pattern(len(dag), (arrow for arrow in dag.arrows() if not unordered[arrow]))
-        dag = ges.improve(problem, allowed, kept)
+        dag = phases.improve(problem, allowed, kept)
     return _supported(problem, dag, allowed, unordered)
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 
 import causalkit as ck
-from causalkit_plugins.searches.assumptions import NO_HIDDEN_CAUSES
+from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
 
 @attrs.frozen

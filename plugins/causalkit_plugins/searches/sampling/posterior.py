@@ -43,7 +43,7 @@ def exactly(problem: ck.Problem, effort: float) -> Tally:
 
 def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally:
     from causalkit_plugins.searches.order.restarts import best_dag
-    from causalkit_plugins.searches.sampling.chains import Effort, run_chains
+    from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
 
     p, allowed = problem.data.p, problem.allowed_to_score
     restarts = 4 * min(round(effort * 400 / max(p, 100)), 20)

@@ -1,0 +1,102 @@
+"""Searching many resamples of one table."""
+
+from functools import partial
+from typing import Any
+
+from causalkit.algorithm import Algorithm, AlgorithmLike, as_algorithm, name_of
+from causalkit.analysis.stability.resamples import Resampler, Scheme
+from causalkit.analysis.stability.stability import Found, Stability
+from causalkit.data.data import Data
+from causalkit.discovery import discover, knowledge_for, take_table_options, with_options
+from causalkit.errors import DataError
+from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.names import in_name_order
+from causalkit.options import check_count
+from causalkit.output import PathLike
+from causalkit.parts.run import Progress, Run
+from causalkit.resampling.workers import share_out
+from causalkit.running.stage import Stage
+
+_MOST_RESAMPLES = 100_000
+_NEARLY_ALL = 0.9  # of the rows
+
+
+def bootstrap(
+    data: Any,
+    algorithm: AlgorithmLike = "auto",
+    resamples: int = 200,
+    seed: int = 0,
+    *,
+    knowledge: Knowledge | PathLike | None = None,
+    fraction: float | None = None,
+    replace: bool = False,
+    n_jobs: int | None = None,
+    scheduler: object = None,
+    time_limit: float | None = None,
+    progress: bool | Progress = False,
+    **options: Any,
+) -> Stability:
+    """Find how often each edge comes back when the rows are resampled.
+
+    A resample is a `fraction` of the rows, three quarters by default. `replace=True` gives the
+    classical bootstrap, which inflates false edges. `scheduler` is the address of a Dask cluster,
+    and `time_limit` holds for each search. The rest is as in `discover`. The answer depends on
+    neither `n_jobs` nor the cluster.
+    """
+    check_count("resamples", resamples, 1, _MOST_RESAMPLES)
+    seed = Run(seed, n_jobs, time_limit).seed
+    table_options = take_table_options(algorithm, options)
+    chosen = with_options(algorithm, options)
+    composed = as_algorithm(chosen)
+    table = Data.read(data, **table_options)
+    known, knowledge_notes = knowledge_for(table, knowledge)
+    ordered = table.select(in_name_order(table.names))
+    known.constraints(ordered.names)  # these two refuse now what no resample could run
+    Stage(composed, ordered, known)
+    scheme = Scheme.of(ordered, fraction, bool(replace), seed)
+    search = partial(_search, Resampler(ordered, scheme), composed, known, time_limit)
+    found, complete = zip(
+        *share_out(search, resamples, "resampling", n_jobs, scheduler, progress), strict=True
+    )
+    notes = [*table.notes, *knowledge_notes]
+    if not table.has_rows:
+        notes.append(
+            "Only covariances are known, so the resamples are those of Gaussian rows with these "
+            "covariances. Outliers and skew in the real rows go unseen."
+        )
+    elif table.n > table.row_count:
+        notes.append(
+            f"Only a sample of the {table.n:,} rows is held, so weak edges look less steady than "
+            "they are. Raise max_rows to hold more."
+        )
+    if scheme.replace:
+        notes.append("Drawing with replacement makes false edges look steadier than they are.")
+    elif scheme.size > _NEARLY_ALL * scheme.rows:
+        notes.append("Each resample has nearly all the rows, so the shares overstate stability.")
+    if stopped := complete.count(False):
+        notes.append(f"The time limit stopped {stopped} of the {resamples} searches early.")
+    return Stability(name_of(chosen), table.names, known, notes, scheme, found, ordered)
+
+
+def _search(
+    resampler: Resampler,
+    algorithm: Algorithm,
+    knowledge: Knowledge,
+    time_limit: float | None,
+    index: int,
+) -> tuple[Found, bool]:
+    """One resample's graph, and whether its search finished."""
+    resample, seed = resampler.draw(index), resampler.search_seed(index)
+    try:
+        result = discover(
+            resample, algorithm, knowledge=knowledge, seed=seed, n_jobs=1, time_limit=time_limit
+        )
+    except DataError as error:
+        raise DataError(f"In a resample of {resample.n:,} rows: {error}") from error
+    graph = result.graph
+    # A tie falls the same way in every resample, which would pass for a steady direction.
+    if ties := {(a, b) for a, b in result.ties if not knowledge.ban(b, a)} - {*knowledge.required}:
+        edges = [Edge(a, b, "---" if (a, b) in ties else mark) for a, b, mark in graph.edges]
+        graph = Graph(graph.nodes, edges, "pdag")
+    return Found(graph.kind, graph.edges), result.complete

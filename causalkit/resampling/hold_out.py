@@ -1,0 +1,107 @@
+"""Confidence intervals, from rows that had no say in the graph."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from causalkit.algorithm import AlgorithmLike
+from causalkit.analysis.effects import Range
+from causalkit.analysis.fit import ByArrow, Fit
+from causalkit.arrays import Ints
+from causalkit.data.data import Data
+from causalkit.discovery import discover, take_table_options
+from causalkit.errors import DataError
+from causalkit.options import check_share
+from causalkit.parts.run import Run
+from causalkit.result import Result
+
+_GROUPS = 30  # of the jackknife; more would narrow an interval by under 5%
+_FEWEST_ROWS = 10
+
+
+@attrs.frozen(slots=False, eq=False, repr=False, kw_only=True)
+class HeldOut(Fit):
+    """The fit, on held-out rows, of the graph in `result`, which the other rows chose."""
+
+    result: Result
+    level: float
+    _errors: ByArrow[float]
+    intervals: ByArrow[Range]
+
+    @property
+    def standard_errors(self) -> ByArrow[float]:
+        """By the jackknife, which needs neither a true graph nor Gaussian noise."""
+        return self._errors
+
+    def _caveat(self) -> str:
+        return (
+            f"{self.result.data.row_count:,} rows chose the graph, and {self.data.row_count:,} "
+            f"others gave these figures. Low and high bound a {100 * self.level:g}% confidence "
+            "interval for that coefficient of that equation. They do not show that it is causal."
+        )
+
+    def _columns(self) -> dict[str, ByArrow[float]]:
+        low = ByArrow((arrow, each.low) for arrow, each in self.intervals.items())
+        high = ByArrow((arrow, each.high) for arrow, each in self.intervals.items())
+        return {**super()._columns(), "low": low, "high": high}
+
+
+def hold_out(
+    data: Any,
+    algorithm: AlgorithmLike = "auto",
+    *,
+    share: float = 0.3,
+    level: float = 0.95,
+    seed: int = 0,
+    **options: Any,
+) -> HeldOut:
+    """Search without a `share` of the rows, and then fit the graph on those.
+
+    The split and the search are one call, so the rows behind an interval cannot have chosen the
+    graph. `options` are those of `discover`.
+    """
+    from scipy.special import stdtrit
+
+    check_share("share", share)
+    check_share("level", level)
+    table = Data.read(data, **take_table_options(algorithm, options))
+    searched, held = _split(table, share, Run(seed).seed)
+    result = discover(_part(table, searched), algorithm, seed=seed, **options)
+    dag = result.dag()
+    groups = np.array_split(held, min(_GROUPS, len(held)))
+    fitted = Fit(_part(table, held), dag)
+    without_each = [
+        list(Fit(_part(table, np.setdiff1d(held, group)), dag).coefficients.values())
+        for group in groups
+    ]
+    spread = np.sqrt((len(groups) - 1) * np.var(without_each, axis=0))
+    errors = ByArrow(zip(fitted.coefficients, spread.tolist(), strict=True))
+    t = float(stdtrit(len(groups) - 1, (1 + level) / 2))
+    intervals = ByArrow(
+        (arrow, Range(value - t * errors[arrow], value + t * errors[arrow]))
+        for arrow, value in fitted.coefficients.items()
+    )
+    return HeldOut(
+        fitted.data, result.graph, result=result, level=level, errors=errors, intervals=intervals
+    )
+
+
+def _split(table: Data, share: float, seed: int) -> tuple[Ints, Ints]:
+    """The rows to search and the rows to hold out."""
+    count, gap = table.row_count, max(len(table.tiers) - 1, 0)
+    cut = count - round(share * count)
+    if min(cut - gap, count - cut) < _FEWEST_ROWS:
+        raise DataError(
+            f"Holding out {count - cut} of {count} rows leaves one part with under {_FEWEST_ROWS}."
+        )
+    # Neighbouring rows of a lagged table share values, so they stay together, with a gap between.
+    order = np.arange(count) if table.tiers else np.random.default_rng(seed).permutation(count)
+    return order[: cut - gap], order[cut:]
+
+
+def _part(table: Data, rows: Ints) -> Data:
+    try:
+        return table.take(np.sort(rows))
+    except DataError as error:
+        raise DataError(f"A part of {len(rows):,} rows cannot stand alone. {error}") from error
