@@ -1,25 +1,29 @@
 """One source for hot loops, run compiled on large jobs and as plain Python on small ones."""
 
 import hashlib
-import logging
 import os
-import sys
 import threading
 from collections.abc import Callable
 from functools import cache
-from glob import escape, glob
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, overload
 
+import numpy as np
+
 from causalkit.errors import OptionError
+from causalkit.kernels.code_cache import CodeCache
+from causalkit.kernels.compiling import compiling
 
 _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
 
 # Interpreting goes on until it has cost about what the alternative would: compiling the kernel,
-# or only importing numba and loading it from the disk cache.
-_SECONDS_TO_COMPILE, _SECONDS_TO_LOAD = 3.0, 0.3
+# importing numba and loading it from the disk cache, or only loading it. All four are rough
+# measurements of the bundled kernels.
+_SECONDS_TO_COMPILE, _SECONDS_TO_LOAD, _SECONDS_TO_LOAD_ANOTHER = 3.0, 0.3, 0.01
 _SECONDS_A_STEP = 3e-7
+# For the kernel that Python calls. `_nrt` turns on reference counts, which its arguments need.
+_ENTRY_OPTIONS = {"_nrt": True, "forceinline": False, "nogil": True}
 
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
 _stand_ins: dict[Callable[..., Any], Callable[[], Callable[..., Any]]] = {}
@@ -86,7 +90,7 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
     with _lock:
         if function not in _dispatchers:
             spent = _interpreted[function] = _interpreted.get(function, 0) + steps * _SECONDS_A_STEP
-            if mode == "auto" and spent < _patience(function):
+            if mode == "auto" and (spent < _SECONDS_TO_LOAD_ANOTHER or spent < _patience(function)):
                 return function
             _dispatchers[function] = _compile(function)
         dispatcher: _Kernel = _dispatchers[function]
@@ -94,24 +98,38 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
 
 
 def _patience(function: Callable[..., Any]) -> float:
-    name = "*{}*py{}{}*.nbi".format(_digest(function), *sys.version_info)
-    beside = Path(function.__code__.co_filename).with_name("__pycache__")
-    # Where numba keeps the code of a read-only install, on Linux or when told.
-    user = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba")
-    elsewhere = Path(os.environ.get("NUMBA_CACHE_DIR") or user)
-    if not (glob(f"{escape(str(beside))}/{name}") or glob(f"{escape(str(elsewhere))}/*/{name}")):
+    if not _cache_of(function).has_code():
         return _SECONDS_TO_COMPILE
-    return _SECONDS_TO_LOAD / 30 if _dispatchers else _SECONDS_TO_LOAD
+    return _SECONDS_TO_LOAD_ANOTHER if _dispatchers else _SECONDS_TO_LOAD
+
+
+def _cache_of(function: Callable[..., Any]) -> CodeCache:
+    return CodeCache(f"{function.__code__.co_name.strip('<>')}-{_digest(function)}")
+
+
+def _named_by(function: Callable[..., Any]) -> list[Any]:
+    """The globals that a function uses, whether by bare name or through a module."""
+    names = [name for code in _codes(function.__code__) for name in code.co_names]
+    scopes = [function.__globals__]
+    scopes += [vars(each) for name in names if type(each := scopes[0].get(name)) is ModuleType]
+    return [scope[name] for scope in scopes for name in names if name in scope]
+
+
+def _codes(code: CodeType) -> list[CodeType]:
+    """Code, and that of the functions and comprehensions inside it."""
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [code, *(deeper for each in inner for deeper in _codes(each))]
+
+
+def _enclosed(function: Callable[..., Any]) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
 def _reached(function: Callable[..., Any]) -> list[Callable[..., Any]]:
-    """A kernel and all those that it calls, whether by bare name or through a module."""
+    """A kernel and all those that it calls."""
     found = [function]
     for caller in found:
-        names = caller.__code__.co_names
-        scopes = [caller.__globals__]
-        scopes += [vars(each) for name in names if type(each := scopes[0].get(name)) is type(sys)]
-        for callee in (scope.get(name) for scope in scopes for name in names):
+        for callee in _named_by(caller) + _enclosed(caller):
             if isinstance(callee, FunctionType) and callee in _options and callee not in found:
                 found.append(callee)
     return found
@@ -119,16 +137,30 @@ def _reached(function: Callable[..., Any]) -> list[Callable[..., Any]]:
 
 @cache
 def _digest(function: Callable[..., Any]) -> str:
-    """Changes with all that is compiled into a kernel. numba itself watches only its own file."""
-    kernels = _reached(function)
-    files = sorted({__file__} | {each.__code__.co_filename for each in kernels})
-    constants = [
-        value
-        for each in kernels
-        for name in each.__code__.co_names
-        if isinstance(value := each.__globals__.get(name), int | float)
-    ]
-    return hashlib.sha256(b"".join(map(_source, files)) + repr(constants).encode()).hexdigest()[:12]
+    """Changes with all that is compiled into a kernel, and not with the folder that it is in."""
+    digest = hashlib.sha256(repr(_ENTRY_OPTIONS).encode())
+    for each in _reached(function):
+        codes = _codes(each.__code__)
+        constants = [*_named_by(each), *_enclosed(each), each.__defaults__]
+        constants += [(code.co_code, code.co_names, code.co_consts) for code in codes]
+        constants += [each.__module__, each.__qualname__, tuple(_options[each].items())]
+        digest.update(_source(each.__code__.co_filename) + repr(_frozen(tuple(constants))).encode())
+    return digest.hexdigest()[:16]
+
+
+def _frozen(value: Any) -> Any:
+    """What numba would freeze of a value, in a form whose text is the same in every process."""
+    if isinstance(value, int | float | complex | str | bytes | np.generic):
+        return value
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
+    if isinstance(value, set | frozenset):
+        return sorted(repr(_frozen(each)) for each in value)
+    if isinstance(value, tuple):
+        return _frozen(type(value)), [_frozen(each) for each in value]
+    if isinstance(value, type):
+        return value.__name__, getattr(value, "_fields", None)
+    return None
 
 
 @cache
@@ -137,47 +169,29 @@ def _source(file: str) -> bytes:
 
 
 def _compile(function: Callable[..., Any]) -> Any:
-    import numba
-    from numba.extending import overload as teach
+    """numba's dispatcher for a kernel. It compiles or loads the code when it is first called."""
+    with compiling():
+        import numba
+        from numba.extending import overload as teach
 
-    _announce_compiles()
-    for each in set(_reached(function)) - _known_to_numba:
-        body = _stand_ins[each]() if each in _stand_ins else each
-        teach(each, jit_options=_options[each], strict=False)(_always(body))
-        _known_to_numba.add(each)
-    entry = FunctionType(
-        function.__code__, function.__globals__, function.__name__, function.__defaults__
-    )
-    entry.__qualname__ += f"_{_digest(function)}"  # the cache's file names follow from this
-    options = _options[function] | {"_nrt": True, "forceinline": False, "nogil": True}
-    try:
-        return numba.njit(entry, cache=True, **options)
-    except RuntimeError:  # no folder to cache in, or no source file
-        return numba.njit(entry, **options)
+        for each in set(_reached(function)) - _known_to_numba:
+            body = _stand_ins[each]() if each in _stand_ins else each
+            teach(each, jit_options=_options[each], strict=False)(_always(body))
+            _known_to_numba.add(each)
+        entry = FunctionType(
+            function.__code__,
+            function.__globals__,
+            function.__name__,
+            function.__defaults__,
+            function.__closure__,
+        )
+        entry.__qualname__ += f"_{_digest(function)}"  # names in the machine code follow from this
+        dispatcher = numba.njit(entry, **_options[function] | _ENTRY_OPTIONS)
+    if dispatcher is not entry:  # as it is under NUMBA_DISABLE_JIT
+        dispatcher._cache = _cache_of(function)
+        dispatcher.compile = compiling()(dispatcher.compile)
+    return dispatcher
 
 
 def _always(body: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *_, **__: body
-
-
-@cache
-def _announce_compiles() -> None:
-    from numba.core import event
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        said = False
-
-        def on_start(self, started: Any) -> None:
-            if not self.said and started.data["dispatcher"] in _dispatchers.values():
-                self.said = True
-                kept = "The code is kept for later runs."
-                if started.data["dispatcher"].stats.cache_path is None:
-                    kept = "Set NUMBA_CACHE_DIR to a writable folder to keep the code."
-                logging.getLogger("causalkit").warning(
-                    "Compiling for this machine, which may take 20 seconds. %s", kept
-                )
-
-        def on_end(self, ended: Any) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())

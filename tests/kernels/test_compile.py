@@ -26,13 +26,16 @@ print(runner(total, float(sys.argv[1]))(2), "numba" in sys.modules)
 """
 
 
-@pytest.mark.parametrize("settings", [{}, {"NUMBA_CACHE_DIR": "elsewhere"}])
-def test_code_is_compiled_when_it_pays_and_again_when_a_callee_changes(settings, tmp_path):
+def test_code_is_compiled_when_it_pays_and_again_when_a_callee_changes(tmp_path):
     def run(steps):
-        own = {"CAUSALKIT_COMPILE": "auto", "PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": ""}
+        own = {
+            "CAUSALKIT_COMPILE": "auto",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "NUMBA_CACHE_DIR": "kept",
+        }
         command = [sys.executable, "-c", PROGRAM, str(steps)]
         done = subprocess.run(
-            command, cwd=tmp_path, env=os.environ | own | settings, capture_output=True, text=True
+            command, cwd=tmp_path, env=os.environ | own, capture_output=True, text=True
         )
         return *done.stdout.split(), "Compiling" in done.stderr
 
