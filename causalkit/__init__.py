@@ -45,6 +45,10 @@ _PUBLIC = {
     "graph.formats": ["read_graph", "to_matrix", "write_graph"],
     "graph.graph": ["Edge", "Graph"],
     "graph.knowledge": ["Knowledge"],
+    "graph.meek": ["meek_rule"],
+    "graph.pag.marks": ["Marks"],
+    "graph.pag.orient": ["orient"],
+    "graph.pag.truth": ["true_marks", "true_pag"],
     "graph.pattern": ["Pattern"],
     "hookspecs": ["hookimpl"],
     "options": ["bounded"],
@@ -105,6 +109,11 @@ if TYPE_CHECKING:
     from causalkit.graph.graph import Edge as Edge
     from causalkit.graph.graph import Graph as Graph
     from causalkit.graph.knowledge import Knowledge as Knowledge
+    from causalkit.graph.meek import meek_rule as meek_rule
+    from causalkit.graph.pag.marks import Marks as Marks
+    from causalkit.graph.pag.orient import orient as orient
+    from causalkit.graph.pag.truth import true_marks as true_marks
+    from causalkit.graph.pag.truth import true_pag as true_pag
     from causalkit.graph.pattern import Pattern as Pattern
     from causalkit.hookspecs import hookimpl as hookimpl
     from causalkit.options import bounded as bounded

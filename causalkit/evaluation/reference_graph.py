@@ -4,17 +4,14 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 import attrs
-import numpy as np
 
-from causalkit.algorithm import Algorithm, part
-from causalkit.data.data import Data
-from causalkit.discovery import discover
 from causalkit.errors import GraphError
 from causalkit.evaluation.metrics import Errors, errors, shd_of_arrowheads
 from causalkit.evaluation.model import among
 from causalkit.evaluation.workloads import Truth
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.pag.truth import true_pag
 
 Against: TypeAlias = Literal["class", "dag"]
 
@@ -43,10 +40,7 @@ class Yardstick:
             return among(full, observed)
         if not confounded(self.truth):
             return self._class_of(among(full, observed))
-        # The rules that orient a PAG are FCI's, so a plugin holds them. It reads no data.
-        blank = Data.from_covariance(np.eye(len(observed)), n=10**9, names=observed)
-        search = part("true-pag", dag=full)
-        return discover(blank, Algorithm(search), knowledge=self.knowledge).graph
+        return true_pag(full, observed, self.knowledge)
 
     def errors(self, estimate: Graph) -> Errors:
         if self.against == "class":

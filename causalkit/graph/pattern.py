@@ -1,15 +1,28 @@
 """A partly directed graph under construction, over variables numbered from 0."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Self
+
+from causalkit.graph.meek import meek_rule
 
 Pair = tuple[int, int]
 
 
 class Pattern:
-    """Arrows and undirected edges, held as one set of each sort for each variable."""
+    """Arrows and undirected edges, held as one set of each sort for each variable.
+
+    Args:
+        size: The number of variables.
+        arrows: Pairs (cause, effect).
+        lines: Pairs that are joined with no direction.
+
+    Example:
+        >>> pattern = ck.Pattern(3, arrows=[(0, 1)], lines=[(1, 2)])
+        >>> pattern.propagate()
+        >>> list(pattern.arrows())
+        [(0, 1), (1, 2)]
+    """
 
     def __init__(self, size: int, arrows: Iterable[Pair] = (), lines: Iterable[Pair] = ()) -> None:
         self.parents: list[set[int]] = [set() for _ in range(size)]
@@ -99,15 +112,27 @@ class Pattern:
             node = min(self.parents[node] & stuck)
         return self.path(node, node)
 
+    def d_connected(self, x: int, given: Collection[int]) -> Iterator[int]:
+        """The nodes of this DAG that are d-connected to x given the others of a set.
+
+        This is the Bayes ball: a given node bounces it back up to its parents, and any other
+        passes it on. A node may be yielded more than once.
+        """
+        went_up: set[int] = set()
+        went_down: set[int] = set()
+        balls = [(x, True)]
+        for node, from_child in balls:
+            yield node
+            if from_child != (node in given) and node not in went_up:
+                went_up.add(node)
+                balls += [(parent, True) for parent in self.parents[node]]
+            if node not in given and node not in went_down:
+                went_down.add(node)
+                balls += [(child, False) for child in self.children[node]]
+
     def implied(self, a: int, b: int) -> bool:
         """Whether one of Meek's (1995) four rules turns a - b into a -> b."""
-        into_b = self.parents[b]
-        if any(not self.adjacent(c, b) for c in self.parents[a]) or into_b & self.children[a]:
-            return True
-        beside = into_b & self.undecided[a]
-        return any(not self.adjacent(c, d) for c, d in combinations(beside, 2)) or any(
-            self.adjacent(a, d) and not self.adjacent(d, b) for c in beside for d in self.parents[c]
-        )
+        return meek_rule(self, a, b, _into, _undecided, _unshielded, (1, 2, 3, 4))[0] > 0
 
     def propagate(self, permit: Callable[[int, int], bool] | None = None) -> None:
         """Orient all that Meek's rules imply, except arrows that `permit` turns down."""
@@ -176,3 +201,16 @@ class Pattern:
         """Whether this is the equivalence class of some DAG."""
         member = self.extended()
         return not any(member.undecided) and member.equivalence_class().parents == self.parents
+
+
+def _into(pattern: Pattern, y: int) -> set[int]:
+    return pattern.parents[y]
+
+
+def _undecided(pattern: Pattern, x: int, y: int) -> bool:
+    return x in pattern.undecided[y]
+
+
+def _unshielded(pattern: Pattern, x: int, y: int, z: int) -> bool:
+    """A pattern shows all its unshielded colliders, so any other such triple is none."""
+    return not pattern.adjacent(x, z) and pattern.adjacent(x, y)

@@ -1,7 +1,6 @@
 """The test that is never wrong, because it is given the true graph."""
 
 import os
-from collections.abc import Collection, Iterator
 from typing import TypeAlias
 
 import attrs
@@ -37,21 +36,4 @@ class DSeparation:
 
     def __call__(self, queries: ck.Queries) -> list[bool]:
         asked = zip(queries.x.tolist(), queries.y.tolist(), queries.given, strict=True)
-        return [y not in self.reached(x, set(given.tolist())) for x, y, given in asked]
-
-    def reached(self, x: int, given: Collection[int]) -> Iterator[int]:
-        """The nodes that are d-connected to x given the others of a set, by the Bayes ball.
-
-        A given node bounces the ball back up to its parents, and any other passes it on.
-        """
-        went_up: set[int] = set()
-        went_down: set[int] = set()
-        balls = [(x, True)]
-        for node, from_child in balls:
-            yield node
-            if from_child != (node in given) and node not in went_up:
-                went_up.add(node)
-                balls += [(parent, True) for parent in self.dag.parents[node]]
-            if node not in given and node not in went_down:
-                went_down.add(node)
-                balls += [(child, False) for child in self.dag.children[node]]
+        return [y not in self.dag.d_connected(x, set(given.tolist())) for x, y, given in asked]

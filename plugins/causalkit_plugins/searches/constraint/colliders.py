@@ -4,16 +4,17 @@ With a test that errs, sets that omit z and sets that hold it may both seem to s
 """
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.constraint.choices import ColliderRule
-from causalkit_plugins.searches.constraint.marks import Marks, Triple
 from causalkit_plugins.searches.constraint.skeleton import Skeleton
+
+Triple = tuple[int, int, int]
 
 _TRIPLES_A_BATCH = 20_000
 _LARGER = 2  # than the set that removed an edge; still larger sets made no fewer errors
@@ -56,14 +57,17 @@ class Judge:
         self._tester, self._removed = skeleton.tester, skeleton.separations
         self._pools = skeleton.pools()
 
-    def weigh_unshielded(self, marks: Marks) -> list[Evidence]:
+    def weigh_unshielded(self, marks: ck.Marks) -> list[Evidence]:
         """The evidence on each triple whose ends are not adjacent, as far as time allows."""
-        triples, found = unshielded(marks), list[Evidence]()
+        triples, found = marks.unshielded(), list[Evidence]()
         while not self._tester.problem.expired():
             if not (batch := list(islice(triples, _TRIPLES_A_BATCH))):
                 break
             found += self.weigh(batch)
         return found
+
+    def are_colliders(self, triples: list[Triple]) -> list[bool | None]:
+        return [each.verdict(self._rule) for each in self.weigh(triples)]
 
     def weigh(self, triples: list[Triple]) -> list[Evidence]:
         numbers = np.array(triples)
@@ -102,15 +106,8 @@ class Judge:
         return counts, best
 
 
-def unshielded(marks: Marks) -> Iterator[Triple]:
-    for z, around in enumerate(marks.around):
-        for x, y in combinations(sorted(around, key=marks.rank.__getitem__), 2):
-            if y not in marks.around[x]:
-                yield x, z, y
-
-
 def draw_colliders(
-    marks: Marks, evidence: list[Evidence], rule: ColliderRule, expired: Callable[[], bool]
+    marks: ck.Marks, evidence: list[Evidence], rule: ColliderRule, expired: Callable[[], bool]
 ) -> None:
     """Draw the best supported colliders first, and pass over any that contradicts them."""
     rank, colliders = marks.rank, []
@@ -126,17 +123,12 @@ def draw_colliders(
         x, z, y = each.triple
         if x in marks.into[z] and y in marks.into[z]:
             continue
-        if against := [(end, z) for end in (x, y) if marks.is_ancestor(z, end)]:
-            marks.conflicts += against
-        elif expired():
+        if expired():
             break
-        else:
-            reason = _reason(marks, each)
-            marks.point(x, z, reason)
-            marks.point(y, z, reason)
+        marks.draw_collider(x, z, y, _reason(marks, each))
 
 
-def _reason(marks: Marks, evidence: Evidence) -> str:
+def _reason(marks: ck.Marks, evidence: Evidence) -> str:
     x, z, y = map(marks.names.__getitem__, evidence.triple)
     with_it = f", against {evidence.p_with:.2g} with it" if evidence.p_with else ""
     return (

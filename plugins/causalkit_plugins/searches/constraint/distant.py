@@ -10,9 +10,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from causalkit_plugins.searches.constraint import rules
+import causalkit as ck
 from causalkit_plugins.searches.constraint.colliders import Evidence, draw_colliders
-from causalkit_plugins.searches.constraint.marks import Marks
 from causalkit_plugins.searches.constraint.skeleton import Skeleton
 from causalkit_plugins.searches.constraint.tester import Pools
 
@@ -29,7 +28,7 @@ def thin_by_distant_sets(skeleton: Skeleton, evidence: list[Evidence]) -> bool:
     marks = skeleton.marks()
     retested = [each for each in evidence if each.sets_without or each.sets_with]
     draw_colliders(marks, retested, "max-p", tester.problem.expired)
-    rules.follow(marks, rules.LOCAL, tester.problem.expired)
+    ck.orient(marks, "local", expired=tester.problem.expired)
     for x, y in skeleton.open_edges().tolist():
         if tester.problem.expired():
             return False
@@ -49,7 +48,7 @@ def thin_by_distant_sets(skeleton: Skeleton, evidence: list[Evidence]) -> bool:
     return len(edges) < len(doubtful)
 
 
-def _possible_d_seps(marks: Marks, x: int, y: int) -> list[set[int]] | None:
+def _possible_d_seps(marks: ck.Marks, x: int, y: int) -> list[set[int]] | None:
     """Supersets of D-SEP(x, y) and D-SEP(y, x), unless the neighbours hold one of them."""
     if y not in _spouses(marks, x):
         return None
@@ -73,12 +72,12 @@ def _possible_d_seps(marks: Marks, x: int, y: int) -> list[set[int]] | None:
     return pools
 
 
-def _spouses(marks: Marks, node: int) -> set[int]:
+def _spouses(marks: ck.Marks, node: int) -> set[int]:
     """The neighbours whose edge may have two arrowheads."""
     return marks.around[node] - marks.parents[node] - marks.children[node]
 
 
-def _possible_ancestors(marks: Marks, node: int, barred: int) -> set[int]:
+def _possible_ancestors(marks: ck.Marks, node: int, barred: int) -> set[int]:
     found, layer = {node, barred}, {node}
     while layer:
         layer = {a for b in layer for a in marks.around[b] if b not in marks.into[a]} - found

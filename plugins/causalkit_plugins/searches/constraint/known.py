@@ -3,7 +3,6 @@
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.constraint.marks import Marks
 
 
 def joinable(problem: ck.Problem, hidden: bool) -> ck.Bools:
@@ -16,19 +15,12 @@ def joinable(problem: ck.Problem, hidden: bool) -> ck.Bools:
     return pairs
 
 
-def known_marks(problem: ck.Problem, edges: ck.Ints, rank: ck.Ints, hidden: bool) -> Marks:
+def known_marks(problem: ck.Problem, edges: ck.Ints, rank: ck.Ints, hidden: bool) -> ck.Marks:
     """The edges, with the required arrows and an arrowhead against each banned one."""
-    marks = Marks(problem.data.names, rank.tolist(), edges.tolist(), hidden)
-    a, b = np.concatenate([edges, edges[:, ::-1]]).T
-    imposed = problem.required[a, b]
-    for cause, effect in zip(a[imposed].tolist(), b[imposed].tolist(), strict=True):
-        marks.direct(cause, effect, "knowledge requires it")
-    one_way = ~problem.candidates[b, a]
-    a, b = a[one_way], b[one_way]
-    # Bans can force a cycle. Then it is the weakest edge that goes.
-    weakness = -np.round(abs(problem.data.correlation[a, b]) / ck.MARGIN)
-    order = np.lexsort((rank[b], rank[a], weakness))
-    for x, y in zip(a[order].tolist(), b[order].tolist(), strict=True):
-        if x in marks.around[y] and not marks.point(x, y, "knowledge rules out the reverse"):
-            marks.drop(x, y)
+
+    def strength(a: ck.Ints, b: ck.Ints) -> ck.Floats:
+        return np.round(abs(problem.data.correlation[a, b]) / ck.MARGIN)
+
+    marks = ck.Marks(problem.data.names, edges.tolist(), hidden, rank.tolist())
+    marks.impose(problem.required, problem.candidates, strength)
     return marks

@@ -7,7 +7,6 @@ import causalkit as ck
 from causalkit_plugins.searches.constraint.separations import Separations
 
 if TYPE_CHECKING:
-    from causalkit_plugins.searches.constraint.marks import Marks
     from causalkit_plugins.searches.constraint.skeleton import Skeleton
 
 _MOST_NAMED = 5
@@ -26,7 +25,7 @@ def record_tests(problem: ck.Problem, skeleton: "Skeleton") -> None:
         )
 
 
-def record_marks(problem: ck.Problem, marks: "Marks") -> None:
+def record_marks(problem: ck.Problem, marks: ck.Marks) -> None:
     """Say why each mark was drawn, and why others were not."""
     names = marks.names
     for (a, b), reason in marks.reasons.items():

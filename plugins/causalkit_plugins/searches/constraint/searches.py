@@ -5,7 +5,7 @@ from typing import ClassVar
 import attrs
 
 import causalkit as ck
-from causalkit_plugins.independence.oracle import DagLike
+from causalkit_plugins.independence.oracle import DagLike, Oracle
 from causalkit_plugins.searches.constraint import reasons
 from causalkit_plugins.searches.constraint.choices import ColliderRule, Method
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
@@ -82,6 +82,9 @@ class TruePag:
     uses: ClassVar = ()
 
     def __call__(self, problem: ck.Problem) -> ck.Graph:
-        from causalkit_plugins.searches.constraint.truth import true_pag
-
-        return true_pag(problem, self.dag)
+        dag, names = Oracle(self.dag).prepare(problem.data).dag, problem.data.names
+        marks = ck.true_marks(
+            dag, names, problem.required, problem.candidates, problem.apart, problem.expired
+        )
+        reasons.record_marks(problem, marks)
+        return marks.pag()

@@ -4,7 +4,6 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.constraint.known import joinable, known_marks
-from causalkit_plugins.searches.constraint.marks import Marks
 from causalkit_plugins.searches.constraint.separations import Separations
 from causalkit_plugins.searches.constraint.tester import Pools, Tester
 
@@ -34,7 +33,7 @@ class Skeleton:
         edges = self._edges()
         return edges[~self._imposed[edges[:, 0], edges[:, 1]]]
 
-    def marks(self) -> Marks:
+    def marks(self) -> ck.Marks:
         """The edges as they are now, with only the marks that knowledge gives."""
         return known_marks(self.tester.problem, self._edges(), self.tester.rank, self._hidden)
 

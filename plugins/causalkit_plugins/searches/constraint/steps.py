@@ -1,17 +1,20 @@
 """PC, IC and FCI: one way to find the skeleton and its colliders, and three to go on from there."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Literal
 
 import causalkit as ck
-from causalkit_plugins.searches.constraint import reasons, rules
+from causalkit_plugins.searches.constraint import reasons
 from causalkit_plugins.searches.constraint.choices import ColliderRule, Method
 from causalkit_plugins.searches.constraint.colliders import Judge, draw_colliders
 from causalkit_plugins.searches.constraint.distant import thin_by_distant_sets
-from causalkit_plugins.searches.constraint.marks import Marks
-from causalkit_plugins.searches.constraint.paths import complete_pag
 from causalkit_plugins.searches.constraint.skeleton import Skeleton
 from causalkit_plugins.searches.constraint.tester import Tester
+
+_RULES: dict[Method, Literal["meek", "pearl-verma", "zhang"]] = {
+    "pc": "meek",
+    "ic": "pearl-verma",
+    "fci": "zhang",
+}
 
 
 def find_graph(
@@ -28,7 +31,7 @@ def find_graph(
     # Tests that were cut short support no arrow, so only those of the knowledge remain.
     if not expired():
         draw_colliders(marks, evidence, rule, expired)
-        _orient(marks, judge, method, rule, expired)
+        ck.orient(marks, _RULES[method], judge.are_colliders, expired)
     reasons.record_tests(problem, skeleton)
     reasons.record_marks(problem, marks)
     if hidden:
@@ -40,18 +43,3 @@ def find_graph(
         return ck.Graph.from_pattern(pattern, names)
     # With every edge directed, it still claims no more than a class.
     return ck.Graph.from_pattern(pattern, names, "cpdag" if pattern.is_class() else "pdag")
-
-
-def _orient(
-    marks: Marks, judge: Judge, method: Method, rule: ColliderRule, expired: Callable[[], bool]
-) -> None:
-    """Add the marks that follow from the colliders and the knowledge."""
-    match method:
-        case "pc":
-            rules.follow(marks, rules.MEEK, expired)
-        case "ic":
-            rules.follow(
-                marks, [rules.no_new_collider, partial(rules.no_cycle, tail=False)], expired
-            )
-        case "fci":
-            complete_pag(marks, judge.weigh, rule, expired)

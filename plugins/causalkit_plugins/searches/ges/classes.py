@@ -12,11 +12,15 @@ from causalkit_plugins.searches.shared.lists import Lists, append, discard, new_
 # Values of `Class.marks[a, b]`
 APART, ARROW, LINE, BACK = range(4)  # no edge, a -> b, a - b, a <- b
 
+# `_into` returns a view, so both it and its caller must count references.
+_meek_rule = kernel(inline=True, allocates=True)(ck.meek_rule)
+
 
 class Class(NamedTuple):
     marks: NDArray[np.int8]
     around: Lists  # each variable's adjacent variables
     parents: Lists  # in one DAG of the class
+    compelled: Lists  # the parents that every DAG of the class has, as of the last `complete`
     allowed: ck.Bools
     required: ck.Bools
     order: ck.Ints  # of that DAG, causes first
@@ -31,7 +35,7 @@ def new_class(dag: ck.Pattern, allowed: ck.Bools, required: ck.Bools) -> Class:
         marks[a, b], marks[b, a] = ARROW, BACK
     around = new_lists(p, [dag.neighbours(node) for node in range(p)])
     parents, (order, waiting) = new_lists(p, dag.parents), np.zeros((2, p), dtype=np.int64)
-    return Class(marks, around, parents, allowed, required, order, waiting)
+    return Class(marks, around, parents, new_lists(p), allowed, required, order, waiting)
 
 
 @kernel(inline=True)
@@ -58,10 +62,11 @@ def complete(graph: Class) -> None:
     _extend(graph)
     parents = graph.parents
     for b in range(len(graph.order)):
+        graph.compelled.size[b] = 0
         for i in range(parents.size[b]):
             a = parents.items[b, i]
             if graph.required[a, b] or not graph.allowed[b, a] or _collides(graph, a, b):
-                orient(graph, a, b)
+                _compel(graph, a, b)
             else:
                 graph.marks[a, b] = graph.marks[b, a] = LINE
     settling = True
@@ -71,7 +76,7 @@ def complete(graph: Class) -> None:
             for i in range(parents.size[b]):
                 a = parents.items[b, i]
                 if graph.marks[a, b] == LINE and _implied(graph, a, b):
-                    orient(graph, a, b)
+                    _compel(graph, a, b)
                     settling = True
 
 
@@ -131,25 +136,37 @@ def _collides(graph: Class, a: int, b: int) -> bool:
     return False
 
 
-@kernel
+@kernel(inline=True)
+def _compel(graph: Class, a: int, b: int) -> None:
+    orient(graph, a, b)
+    append(graph.compelled, b, a)
+
+
+class _Edges(NamedTuple):
+    """What Meek's rules read. Counting references to the whole `Class` slows GES by a third."""
+
+    marks: NDArray[np.int8]
+    compelled: Lists
+
+
+@kernel(inline=True)
 def _implied(graph: Class, a: int, b: int) -> bool:
-    """`Pattern.implied`, Meek's four rules, for a line that the member DAG points from a to b."""
-    marks, parents = graph.marks, graph.parents
-    for i in range(parents.size[a]):
-        c = parents.items[a, i]
-        if marks[a, c] == BACK and marks[b, c] == APART:
-            return True
-    for i in range(parents.size[b]):
-        c = parents.items[b, i]
-        if marks[b, c] != BACK:
-            continue
-        if marks[a, c] == ARROW:
-            return True
-        if marks[a, c] == LINE:
-            for j in range(graph.around.size[a]):
-                d = graph.around.items[a, j]
-                if marks[b, d] == BACK and marks[a, d] == LINE and marks[c, d] == APART and c != d:
-                    return True
-                if marks[c, d] == BACK and marks[b, d] == APART and d != b:
-                    return True
-    return False
+    if not (graph.compelled.size[a] or graph.compelled.size[b]):
+        return False  # each rule needs an arrow into one end
+    edges = _Edges(graph.marks, graph.compelled)
+    return _meek_rule(edges, a, b, _into, _undecided, _unshielded, (1, 2, 3, 4))[0] > 0
+
+
+@kernel(inline=True, allocates=True)
+def _into(edges: _Edges, y: int) -> ck.Ints:
+    return edges.compelled.items[y, : edges.compelled.size[y]]
+
+
+@kernel(inline=True)
+def _undecided(edges: _Edges, x: int, y: int) -> bool:
+    return bool(edges.marks[y, x] == LINE)
+
+
+@kernel(inline=True)
+def _unshielded(edges: _Edges, x: int, y: int, z: int) -> bool:
+    return bool(edges.marks[z, x] == APART and edges.marks[y, x] != APART)

@@ -1,8 +1,13 @@
 """The marks at the ends of a skeleton's edges, which can be added to but never made invalid."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 
-import causalkit as ck
+import numpy as np
+
+from causalkit.arrays import Bools, Floats, Ints
+from causalkit.graph.graph import Graph
+from causalkit.graph.pattern import Pattern
 
 Triple = tuple[int, int, int]
 
@@ -13,12 +18,29 @@ class Marks:
     An arrowhead says that its variable is no ancestor of the other, and a tail that it is. A mark
     that would contradict earlier ones is refused, so there is never a cycle. With no `hidden`
     causes, an arrowhead at one end brings a tail at the other.
+
+    Args:
+        names: The variables. Everything else refers to them by position.
+        edges: The adjacent pairs.
+        hidden: Whether there may be hidden common causes.
+        rank: Each variable's turn where a choice must be made. By default, its position.
+
+    Example:
+        >>> marks = ck.Marks("abc", [(0, 1), (1, 2)])
+        >>> marks.draw_collider(0, 1, 2, "a and c are independent")
+        >>> marks.pag()
+        <pag on 3 nodes: 'a o-> b', 'c o-> b'>
     """
 
     def __init__(
-        self, names: Sequence[str], rank: list[int], edges: list[list[int]], hidden: bool
+        self,
+        names: Sequence[str],
+        edges: Iterable[Sequence[int]],
+        hidden: bool = True,
+        rank: Sequence[int] | None = None,
     ) -> None:
-        self.names, self.rank, self.hidden = names, rank, hidden
+        self.names, self.hidden = names, hidden
+        self.rank = list(range(len(names)) if rank is None else rank)
         self.around: list[set[int]] = [set() for _ in names]
         for a, b in edges:
             self.around[a].add(b)
@@ -40,12 +62,51 @@ class Marks:
         """Each b that has a circle, with the variables a of a *-o b."""
         return ((b, others) for b, others in enumerate(self.circles) if others)
 
+    def unshielded(self) -> Iterator[Triple]:
+        """Each x, z, y whose middle is adjacent to both ends, which are not to each other."""
+        for z, around in enumerate(self.around):
+            for x, y in combinations(sorted(around, key=self.rank.__getitem__), 2):
+                if y not in self.around[x]:
+                    yield x, z, y
+
     def is_ancestor(self, a: int, b: int) -> bool:
+        """Whether a path of `-->` edges leads from a to b."""
         return bool(self._ancestors[b] >> a & 1)
 
     def is_noncollider(self, a: int, b: int, c: int) -> bool:
         """Whether a and c are not adjacent, and the tests put b in what separates them."""
         return (a, b, c) in self.noncolliders or (c, b, a) in self.noncolliders
+
+    def impose(
+        self,
+        required: Bools,
+        allowed: Bools,
+        strength: Callable[[Ints, Ints], Floats] | None = None,
+    ) -> None:
+        """Draw the required arrows, and an arrowhead against each arrow that is not allowed.
+
+        The matrices are indexed [cause, effect]. Bans can force a cycle: then the edge of least
+        `strength(causes, effects)` is dropped.
+        """
+        ends = [(a, b) for a, around in enumerate(self.around) for b in around]
+        a, b = np.array(ends, dtype=np.int64).reshape(-1, 2).T
+        imposed, one_way = required[a, b], ~allowed[b, a]
+        for cause, effect in zip(a[imposed].tolist(), b[imposed].tolist(), strict=True):
+            self.direct(cause, effect, "knowledge requires it")
+        a, b, rank = a[one_way], b[one_way], np.array(self.rank)
+        weakness = np.zeros(len(a)) if strength is None else -strength(a, b)
+        order = np.lexsort((rank[b], rank[a], weakness))
+        for x, y in zip(a[order].tolist(), b[order].tolist(), strict=True):
+            if x in self.around[y] and not self.point(x, y, "knowledge rules out the reverse"):
+                self.drop(x, y)
+
+    def draw_collider(self, x: int, z: int, y: int, reason: str) -> None:
+        """Make x *-> z <-* y. If either arrowhead is impossible, record a conflict instead."""
+        if against := [(end, z) for end in (x, y) if self.is_ancestor(z, end)]:
+            self.conflicts += against
+        else:
+            self.point(x, z, reason)
+            self.point(y, z, reason)
 
     def drop(self, a: int, b: int) -> None:
         """Remove an edge that has no tail."""
@@ -96,7 +157,9 @@ class Marks:
         self._not_ancestors[a] |= 1 << b
         self.reasons[a, b] = reason
 
-    def pag(self) -> ck.Graph:
+    def pag(self) -> Graph:
+        """The graph, where there may be hidden causes."""
+
         def mark(a: int, b: int) -> str:
             start = "o" if b in self.circles[a] else "<" if b in self.into[a] else "-"
             return (
@@ -105,12 +168,12 @@ class Marks:
 
         names = self.names
         pairs = [(a, b) for b, around in enumerate(self.around) for a in around if a < b]
-        return ck.Graph(names, [(names[a], names[b], mark(a, b)) for a, b in pairs], "pag")
+        return Graph(names, [(names[a], names[b], mark(a, b)) for a, b in pairs], "pag")
 
-    def pattern(self) -> ck.Pattern:
+    def pattern(self) -> Pattern:
         """The graph, where there are no hidden causes."""
         arrows, lines = (
             ((a, b) for b, others in enumerate(ends) for a in others)
             for ends in (self.parents, self.circles)
         )
-        return ck.Pattern(len(self.names), arrows, lines)
+        return Pattern(len(self.names), arrows, lines)

@@ -1,13 +1,10 @@
-"""The marks that follow from others. R1 to R10 are numbered as in Zhang (2008).
-
-Meek's (1995) first three rules are R1 to R3 where there are no hidden causes.
-"""
+"""The marks that follow from others nearby. R1 to R10 are numbered as in Zhang (2008)."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
 from typing import NamedTuple
 
-from causalkit_plugins.searches.constraint.marks import Marks
+from causalkit.graph.meek import meek_rule
+from causalkit.graph.pag.marks import Marks
 
 
 class Claim(NamedTuple):
@@ -45,14 +42,14 @@ def follow(marks: Marks, rules: Iterable[Rule], expired: Callable[[], bool]) -> 
 
 
 def no_new_collider(marks: Marks) -> Iterator[Claim]:
-    """R1: a *-> b o-* c, where b is no collider, gives b --> c."""
-    names = marks.names
-    for b, others in marks.open_ends():
-        for c in others if marks.into[b] else ():
-            if before := [a for a in marks.into[b] if marks.is_noncollider(a, b, c)]:
-                x, y, z = names[min(before)], names[b], names[c]
+    """R1: c *-> a o-* b, where a is no collider, gives a --> b."""
+    for a, others in marks.open_ends():
+        for b in others if marks.into[a] else ():
+            rule, c, _ = meek_rule(marks, a, b, _into, _circle, Marks.is_noncollider, (1,))
+            if rule:
+                x, y, z = marks.names[c], marks.names[a], marks.names[b]
                 reason = f"{x} points into {y}, which is no collider between {x} and {z}"
-                yield Claim(b, c, True, reason)
+                yield Claim(a, b, True, reason)
 
 
 def no_cycle(marks: Marks, tail: bool = True) -> Iterator[Claim]:
@@ -76,29 +73,21 @@ def no_way_back(marks: Marks) -> Iterator[Claim]:
                 yield Claim(a, c, False, f"the marks from {path} allow no way back")
 
 
-def into_collider(marks: Marks) -> Iterator[Claim]:
-    """R3: a *-> b <-* c and a *-o d o-* c, where d is no collider, turn d *-o b into d *-> b."""
+def no_collider_by_reverse(marks: Marks) -> Iterator[Claim]:
+    """R3, and with no hidden causes Meek's fourth: a *-> b, where b --> a would make a collider."""
+    names, (rules, fewest) = marks.names, ((3,), 2) if marks.hidden else ((3, 4), 1)
     for b, others in marks.open_ends():
-        for d in others if len(marks.into[b]) > 1 else ():
-            for a, c in combinations(sorted(marks.into[b] & marks.circles[d]), 2):
-                if marks.is_noncollider(a, d, c):
-                    yield Claim(d, b, False, _reverse_makes_collider(marks, a, d, c))
-                    break
+        for a in others if len(marks.into[b]) >= fewest else ():
+            rule, c, d = meek_rule(marks, a, b, _into, _circle, Marks.is_noncollider, rules)
+            if rule:
+                x, y = (c, d) if rule == 3 else (d, b)
+                between = f"{names[a]} a collider between {names[x]} and {names[y]}"
+                yield Claim(a, b, False, f"the reverse would make {between}")
 
 
-def past_chain(marks: Marks) -> Iterator[Claim]:
-    """Meek's fourth: d --> c --> b and d --- a --- b, where a is no collider, give a --> b."""
-    for b, others in marks.open_ends():
-        for a in others if marks.parents[b] else ():
-            above = {d for c in marks.parents[b] & marks.around[a] for d in marks.parents[c]}
-            if found := [d for d in above if marks.is_noncollider(d, a, b)]:
-                yield Claim(a, b, True, _reverse_makes_collider(marks, min(found), a, b))
+def _into(marks: Marks, y: int) -> set[int]:
+    return marks.into[y]
 
 
-def _reverse_makes_collider(marks: Marks, a: int, b: int, c: int) -> str:
-    names = marks.names
-    return f"the reverse would make {names[b]} a collider between {names[a]} and {names[c]}"
-
-
-MEEK: list[Rule] = [no_new_collider, no_cycle, into_collider, past_chain]
-LOCAL: list[Rule] = [no_new_collider, no_way_back, into_collider, no_cycle]
+def _circle(marks: Marks, x: int, y: int) -> bool:
+    return x in marks.circles[y]

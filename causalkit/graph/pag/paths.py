@@ -1,35 +1,24 @@
-"""FCI's rules about long paths, numbered as in Zhang (2008)."""
+"""The rules about long paths, numbered as in Zhang (2008)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, product
 
-from causalkit_plugins.searches.constraint.choices import ColliderRule
-from causalkit_plugins.searches.constraint.colliders import Evidence
-from causalkit_plugins.searches.constraint.marks import Marks, Triple
-from causalkit_plugins.searches.constraint.rules import LOCAL, Claim, Rule, follow
+from causalkit.graph.pag.marks import Marks, Triple
+from causalkit.graph.pag.rules import Claim
 
-Weigh = Callable[[list[Triple]], list[Evidence]]
-
-
-def complete_pag(
-    marks: Marks, weigh: Weigh, rule: ColliderRule, expired: Callable[[], bool]
-) -> None:
-    """Apply all of Zhang's rules but R5 to R7, which are for selection bias."""
-    quick: list[Rule] = [*LOCAL, _DiscriminatingPaths(weigh, rule)]
-    follow(marks, quick, expired)
-    while follow(marks, [_uncovered_paths], expired) and follow(marks, quick, expired):
-        pass
+# For each (x, z, y): whether what separates x from y omits z, or None if that is not known.
+ColliderTest = Callable[[list[Triple]], Iterable[bool | None]]
 
 
-class _DiscriminatingPaths:
+class DiscriminatingPaths:
     """R4: on a path d *-> ... <-> a <-* b o-* c that discriminates b, the tests settle b's marks.
 
     Everything between d and b is a collider and a parent of c, and d is not adjacent to c. So b is
     a collider if what separates d from c omits it, and otherwise b --> c.
     """
 
-    def __init__(self, weigh: Weigh, rule: ColliderRule) -> None:
-        self._weigh, self._rule = weigh, rule
+    def __init__(self, are_colliders: ColliderTest) -> None:
+        self._are_colliders = are_colliders
         self._known: dict[Triple, bool | None] = {}
 
     def __call__(self, marks: Marks) -> Iterator[Claim]:
@@ -42,8 +31,7 @@ class _DiscriminatingPaths:
             for d in _far_ends(marks, a, b, c)
         ]
         if new := sorted({(d, b, c) for d, _, b, c in paths} - self._known.keys()):
-            for each in self._weigh(new):
-                self._known[each.triple] = each.verdict(self._rule)
+            self._known.update(zip(new, self._are_colliders(new), strict=True))
         for d, a, b, c in paths:
             collider = self._known[d, b, c]
             if collider is None:
@@ -70,7 +58,7 @@ def _far_ends(marks: Marks, a: int, b: int, c: int) -> list[int]:
     return []
 
 
-def _uncovered_paths(marks: Marks) -> Iterator[Claim]:
+def uncovered_paths(marks: Marks) -> Iterator[Claim]:
     """R9 and R10: a o-> c becomes a --> c where uncovered, potentially directed paths demand it.
 
     If a were no ancestor of c, such a path to c or to a parent of c would have to begin with an
