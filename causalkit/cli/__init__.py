@@ -2,14 +2,16 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from causalkit import __version__
+from causalkit.cli.streams import guard_streams
 from causalkit.errors import CausalKitError, PartError, unknown
 from causalkit.output import printable
 
@@ -28,6 +30,7 @@ _COMMANDS = (
     "plugins",
     "new-plugin",
 )
+_INTERRUPTED = 128 + signal.SIGINT  # the status that shells give
 
 
 def tell(text: object, label: str = "Note") -> None:
@@ -80,8 +83,7 @@ class _Commands(click.Group):
                 raise click.UsageError(f"{error.format_message()}\n{hint}", error.ctx) from None
             raise
         except KeyboardInterrupt:
-            tell("interrupted.", "Stopped")
-            ctx.exit(130)
+            ctx.exit(_INTERRUPTED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -91,13 +93,63 @@ def commands() -> None:
 
 
 def main() -> None:
+    """The `causalkit` program. Unlike `commands`, it takes charge of the process."""
     gc.set_threshold(100_000, 50, 100)  # imports make many objects, and almost no garbage
+    output, interrupts = guard_streams(), _watch_for_interrupts()
+    status = _run(interrupts)
+    sys.stdout.flush()
+    if status == _INTERRUPTED or interrupts:
+        _stop()
+    # A reader that has seen enough, as `head` has, is no fault.
+    if output.failure and not isinstance(output.failure, BrokenPipeError):
+        tell(f"Cannot write to standard output: {output.failure.strerror}.", "Error")
+        status = status or 2
+    gc.freeze()  # spares a full collection on the way out
+    sys.exit(status)
+
+
+def _run(interrupts: list[int]) -> int | str | None:
+    """Run the command, and return its exit status."""
     try:
         commands(prog_name="causalkit")
     except SystemExit as leaving:
-        if leaving.code == 130:  # do not wait for a thread that is still compiling
-            sys.stderr.flush()
-            os._exit(130)
-        raise
+        return leaving.code
+    except BaseException as error:  # a panic in polars is not an Exception
+        if interrupts or isinstance(error, KeyboardInterrupt):
+            return _INTERRUPTED  # libraries turn it into other errors, such as ImportError
+        if os.environ.get("CAUSALKIT_DEBUG"):
+            raise
+        if isinstance(error, MemoryError):
+            tell(f"There is not enough memory. {error}".strip(), "Error")
+            return 2
+        hint = "Set CAUSALKIT_DEBUG=1 for the traceback."
+        tell(f"Unexpected {type(error).__name__}: {error}\n{hint}", "Error")
+    return 1
+
+
+def _watch_for_interrupts() -> list[int]:
+    """A list that gains an item at each Ctrl-C, whatever becomes of the exception."""
+    interrupts: list[int] = []
+    report = sys.unraisablehook
+
+    def interrupt(number: int, _: object) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    def dropped(unraisable: Any) -> None:  # Python ignores what a finalizer or callback raises
+        if issubclass(unraisable.exc_type, KeyboardInterrupt):
+            _stop()
+        report(unraisable)
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # else it is to be ignored
+        signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = dropped
+    return interrupts
+
+
+def _stop() -> NoReturn:
+    """Leave at once, without waiting for a thread that is still compiling."""
+    try:
+        tell("interrupted.", "Stopped")
     finally:
-        gc.freeze()  # spares a full collection on the way out
+        os._exit(_INTERRUPTED)
