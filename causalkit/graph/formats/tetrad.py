@@ -10,8 +10,10 @@ from causalkit.graph.graph import Graph, Kind
 
 _NODES = re.compile(r"^[ \t]*Graph Nodes:", re.MULTILINE | re.IGNORECASE)
 _EDGES = re.compile(r"^[ \t]*Graph Edges:", re.MULTILINE | re.IGNORECASE)
+# After an edge come its tags, and a bootstrap's shares: 'ta:0.9' or '[a --> b]:0.9', by version.
+_TAG = r"[dp]d|[np]l|(?:nil|[tac]{2}):[\d.,eE-]+;?"
 _EDGE = re.compile(
-    r"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o]|\.\.\.)\s+(\S+)(?:\s+[dp]d|\s+[np]l)*(?:\s+\[.*)?"
+    rf"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o]|\.\.\.)\s+(\S+)(?:\s+(?:{_TAG}))*(?:\s+\[.*)?"
 )
 _MEANT_AS_EDGE = re.compile(r"^\d+\.|--|->|<-|o-o")
 _BRACKETED = re.compile(r"\((.+)\)|\[(.+)\]")  # a latent or a selection variable

@@ -54,13 +54,14 @@ def _sections(text: str, known: Names) -> dict[str | None, _Lines]:
 
 def _tiers(lines: _Lines, known: Names) -> tuple[list[list[str]], list[int], list[_Pair]]:
     """The tiers, those that are closed, and the arrows that may not leap over the next tier."""
-    tier_of: dict[str, int] = {}
+    numbered = []
     flags: dict[int, str] = defaultdict(str)
     for place, (label, *names) in lines:
         if not (tier := _TIER.fullmatch(label)):
             raise KnowledgeError(f"Expected a tier's number, not {label[:80]!r} ({place}).")
         flags[int(tier[1])] += tier[2]
-        tier_of |= dict.fromkeys(known.matching(names, place), int(tier[1]))  # the last one wins
+        numbered.append((int(tier[1]), names, place))
+    tier_of = known.tiers(numbered)
     members: dict[int, list[str]] = {number: [] for number in sorted(set(tier_of.values()))}
     for name, number in tier_of.items():
         members[number].append(name)

@@ -38,6 +38,23 @@ class Names:
             found += matches
         return found
 
+    def tiers(self, lines: Iterable[tuple[int, Sequence[str], str]]) -> dict[str, int]:
+        """Each variable's tier, from lines of a tier's number, its patterns and their place.
+
+        A variable that several patterns match goes with the narrowest, so `*` is "the rest", and
+        among equals with the last. Tetrad expands a star over every variable, even those already
+        placed, which would leave `1 age` and `2 *` saying nothing.
+        """
+        tier_of: dict[str, int] = {}
+        breadth: dict[str, int] = {}
+        for tier, patterns, place in lines:
+            for pattern in patterns:
+                matches = self.matching([pattern], place)
+                for name in matches:
+                    if len(matches) <= breadth.get(name, len(matches)):
+                        tier_of[name], breadth[name] = tier, len(matches)
+        return tier_of
+
     def pairs(
         self, causes: Sequence[str], effects: Sequence[str], place: str
     ) -> list[tuple[str, str]]:
