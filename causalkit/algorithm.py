@@ -24,14 +24,32 @@ from causalkit.registry import registry
 
 @attrs.frozen
 class Part:
-    """A registered part's name, with its options."""
+    """A registered part's name, with its options. `part` makes one.
+
+    Args:
+        name: As `causalkit plugins` lists it.
+        options: Keywords for the part's factory.
+
+    Example:
+        >>> ck.Part("bic", {"penalty": 1}) == ck.part("bic", penalty=1)
+        True
+    """
 
     name: str
     options: Mapping[str, Any] = attrs.field(factory=dict, hash=False)
 
 
 def part(name: str, /, **options: Any) -> Part:
-    """Give a named part its options, as in `part("omega", threshold=0.5)`."""
+    """Give a named part its options.
+
+    Args:
+        name: As `causalkit plugins` lists it.
+        **options: The part's own. They are checked when it is used.
+
+    Example:
+        >>> ck.part("omega", threshold=0.5)
+        Part(name='omega', options={'threshold': 0.5})
+    """
     if not isinstance(name, str):
         raise OptionError(f"ck.part takes a registered name, not {name!r}. See ck.register.")
     return Part(name, options)
@@ -46,7 +64,7 @@ SearchLike: TypeAlias = str | Part | Search | Preparable[Search]
 
 def _filters(given: FilterLike | Iterable[FilterLike] | None) -> tuple[FilterLike, ...]:
     if isinstance(given, Mapping):
-        raise OptionError('filters is a list, such as [ck.part("omega", threshold=0.5)].')
+        raise OptionError('filters is a list, such as [ck.part("name", option=value)].')
     if given is None:
         return ()
     return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)
@@ -56,8 +74,19 @@ def _filters(given: FilterLike | Iterable[FilterLike] | None) -> tuple[FilterLik
 class Algorithm:
     """A search, and the parts that it consults. Each is a name, a `part`, an object or a function.
 
-    `start` and `within` are algorithms that run first. The search begins from the graph of
-    `start`, and may join only pairs that are adjacent in the graph of `within`.
+    Args:
+        search: Returns the graph. Its `defaults` fill the slots that are left empty.
+        filters: Say which links may exist.
+        precedence: Says which link goes first.
+        scorer: Says what a variable's parents cost.
+        test: Says whether two variables are independent, given others.
+        start: An algorithm that runs first, from whose graph the search begins.
+        within: An algorithm that runs first, whose adjacent pairs alone the search may join.
+
+    Example:
+        >>> algorithm = ck.Algorithm("ges", scorer=ck.part("bic", penalty=1), within="pc")
+        >>> ck.discover(ck.example(), algorithm).name
+        'ges'
     """
 
     search: SearchLike
@@ -164,5 +193,17 @@ def bind(kind: Literal["test"], given: TestLike, data: Data) -> BoundTest: ...
 @overload
 def bind(kind: PartKind, given: object, data: Data) -> Bound: ...
 def bind(kind: PartKind, given: object, data: Data) -> Bound:
-    """Make a part ready to call on `data`. A part that holds other parts uses this too."""
+    """Make a part ready to call on a table. A part that holds other parts uses this too.
+
+    Args:
+        kind: "filter", "precedence", "scorer" or "test".
+        given: A name, a `part`, an object or a function.
+        data: The table.
+
+    Example:
+        >>> data = ck.Data.read(ck.example()).select(["bmi", "progression"])
+        >>> alone, explained = ck.bind("scorer", "bic", data).costs([1, 1], [[], [0]])
+        >>> bool(explained < alone)
+        True
+    """
     return _BOUND[kind](name_of(given), build(kind, given), data)

@@ -8,6 +8,7 @@ import attrs
 from causalkit.algorithm import AlgorithmLike, Part, as_algorithm, name_of
 from causalkit.data.data import Data
 from causalkit.data.reading import READING_OPTIONS
+from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.errors import KnowledgeError, OptionError, listed
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
@@ -24,7 +25,7 @@ from causalkit.storage.tables import options_of
 
 def discover(
     data: Any,
-    algorithm: AlgorithmLike = "auto",
+    algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     *,
     knowledge: Knowledge | PathLike | None = None,
     seed: int = 0,

@@ -1,17 +1,17 @@
 """The hooks through which plugins hand over their parts.
 
-Each returns `{name: factory}`. A factory takes the part's options as keywords and returns the
-part. The first line of its docstring is the part's summary in `causalkit plugins`.
+A part's hook returns `{name: factory}`. A factory takes the part's options as keywords and returns
+the part. The first line of its docstring is the part's summary in `causalkit plugins`.
 """
 
 # mypy: disable-error-code="empty-body"
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import Any, SupportsFloat
 
 import pluggy
 
+from causalkit.data.data import Data
+from causalkit.graph.graph import Graph
 from causalkit.parts.protocols import (
     Filter,
     IndependenceTest,
@@ -21,8 +21,7 @@ from causalkit.parts.protocols import (
     Search,
 )
 
-if TYPE_CHECKING:
-    from causalkit.algorithm import Algorithm
+Measure = Callable[[Data, Graph], SupportsFloat]
 
 hookspec = pluggy.HookspecMarker("causalkit")
 hookimpl = pluggy.HookimplMarker("causalkit")
@@ -56,5 +55,13 @@ def causalkit_searches() -> Mapping[str, Callable[..., Search | Preparable[Searc
 
 
 @hookspec
-def causalkit_algorithms() -> Mapping[str, Callable[..., Algorithm]]:
-    """Algorithms, which are named recipes of parts."""
+def causalkit_algorithms() -> Mapping[str, Callable[..., Any]]:
+    """Algorithms, which are named recipes of parts. Each factory returns an `Algorithm`."""
+
+
+@hookspec
+def causalkit_measures() -> Mapping[str, Measure]:
+    """Measures of a fitted DAG, as `{name: function(data, dag)}`, which `Fit` lists with its own.
+
+    The answer is a number, or an object whose `float` is one and whose `str` says more.
+    """

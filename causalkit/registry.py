@@ -66,6 +66,7 @@ class Registry:
         self.files: dict[str, Path] = {}  # by origin
         self.origin = REGISTERED  # of whatever is being loaded now
         self._entries: dict[tuple[PartKind, str], dict[str, Entry]] = defaultdict(dict)
+        self._measures: dict[str, dict[str, hookspecs.Measure]] = {}  # by origin, then name
         self._searched = False
 
     def __iter__(self) -> Iterator[Entry]:
@@ -131,6 +132,7 @@ class Registry:
             self.origin = outer
 
     def _forget(self, origin: str) -> None:
+        self._measures.pop(origin, None)
         for offers in self._entries.values():
             offers.pop(origin, None)
 
@@ -140,13 +142,19 @@ class Registry:
         manager.register(plugin, self.origin)
         manager.check_pending()
         for kind, hook in HOOKS.items():
-            for offered in getattr(manager.hook, hook)():
-                if not isinstance(offered, Mapping) or not all(
-                    isinstance(name, str) and callable(each) for name, each in offered.items()
-                ):
-                    raise PartError(f"{hook} must return {{name: factory}}, not {offered!r}.")
-                for name, factory in offered.items():
-                    self.add(Entry(kind, name, factory, self.origin))
+            for name, factory in _offered(manager, hook).items():
+                self.add(Entry(kind, name, factory, self.origin))
+        self._measures[self.origin] = _offered(manager, "causalkit_measures", "function")
+
+    def measures(self) -> dict[str, hookspecs.Measure]:
+        """The measures of a fitted DAG that plugins offer, by name."""
+        origins: dict[str, str] = {}
+        for origin, offered in self._measures.items():
+            for name in offered:
+                if origins.setdefault(name, origin) != origin:
+                    both = f"{origins[name]!r} and {origin!r}"
+                    raise PartError(f"The measure {name!r} is defined by both {both}. Rename one.")
+        return {name: self._measures[origins[name]][name] for name in sorted(origins)}
 
     def offers(self, kind: PartKind, name: str) -> list[Entry]:
         return list(self._entries.get((kind, name), {}).values())
@@ -169,6 +177,19 @@ class Registry:
         return entries[0]
 
 
+def _offered(
+    manager: pluggy.PluginManager, hook: str, what: str = "factory"
+) -> dict[str, Callable[..., Any]]:
+    found: dict[str, Callable[..., Any]] = {}
+    for offered in getattr(manager.hook, hook)():
+        if not isinstance(offered, Mapping) or not all(
+            isinstance(name, str) and callable(each) for name, each in offered.items()
+        ):
+            raise PartError(f"{hook} must return {{name: {what}}}, not {offered!r}.")
+        found.update(offered)
+    return found
+
+
 _lock = threading.RLock()
 _shared = cache(Registry)
 
@@ -181,7 +202,21 @@ def registry() -> Registry:
 
 
 def load_plugin(path: PathLike) -> None:
-    """Run a Python file, and add the parts that it registers or that its hooks return."""
+    r"""Run a Python file, and add the parts that it registers or that its hooks return.
+
+    Args:
+        path: The file. Loading it again replaces the parts that it brought before.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("mine.py").write_text(
+        ...     "import causalkit as ck\n"
+        ...     "ck.register('filter', 'strong')(lambda links: abs(links.r) > 0.3)"
+        ... )
+        >>> ck.load_plugin("mine.py")
+        >>> ck.bind("filter", "strong", ck.Data.read(ck.example())).name
+        'strong'
+    """
     registry().add_file(path)
 
 

@@ -1,14 +1,19 @@
 """The rules that keep the host and the plugins apart."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import causalkit as ck
+from causalkit.parts.protocols import KINDS
+from causalkit.registry import registry
 
 ROOT = Path(__file__).parents[1]
 HOST = sorted((ROOT / "causalkit").rglob("*.py"))
@@ -31,7 +36,7 @@ LAYERS = [
     "hookspecs registry algorithm",
     "parts kernels",
     "data graph",
-    "__init__ __version__ arrays errors options output text threads",
+    "__init__ __version__ arrays defaults errors options output text threads",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
@@ -69,6 +74,110 @@ def test_host_imports_point_down_the_layers():
                 if LEVEL.get(target, -1) < LEVEL[home]:
                     upward.append(f"{path.relative_to(ROOT)} imports {name}")
     assert upward == []
+
+
+def import_graph(*packages):
+    """For each file, the files that it imports, even in a function or only for its types."""
+    files = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts): path
+        for package in packages
+        for path in package.rglob("*.py")
+    }
+    files = {name.removesuffix(".__init__"): path for name, path in files.items()}
+    files.pop("causalkit", None)  # it imports nothing until a name is asked for
+
+    def home(name):
+        return name and (files.get(name) or home(name.rpartition(".")[0]))
+
+    return {path: set(map(home, imports(path))) - {"", path} for path in files.values()}
+
+
+def circles(graph):
+    """Circles among the entries of any one folder, a subfolder counting as one entry.
+
+    A circle of modules is one of these too, in the innermost folder that holds them all.
+    """
+    folders = defaultdict(lambda: defaultdict(set))
+    for path, targets in graph.items():
+        for target in targets:
+            folder = next(each for each in path.parents if each in target.parents)
+            folders[folder][path.relative_to(folder).parts[0]].add(
+                target.relative_to(folder).parts[0]
+            )
+    found = {}
+    for folder, entries in folders.items():
+        try:
+            TopologicalSorter(entries).prepare()
+        except CycleError as error:
+            found[folder] = error.args[1]
+    return found
+
+
+KNOWN_CIRCLES = {"causalkit/data", "causalkit/data/io", "plugins/causalkit_plugins"}
+
+
+def test_no_imports_run_in_a_circle():
+    found = circles(import_graph(ROOT / "causalkit", ROOT / "plugins" / "causalkit_plugins"))
+    found = {path.relative_to(ROOT).as_posix(): circle for path, circle in found.items()}
+    assert {path: circle for path, circle in found.items() if path not in KNOWN_CIRCLES} == {}
+
+
+@pytest.mark.parametrize(
+    ("sources", "expected"),
+    [
+        ({"a": "import top.b", "b": "def f():\n from top.a import g"}, {"a.py", "b.py"}),
+        ({"a": "from top import b", "b": "if TYPE_CHECKING:\n import top.a"}, {"a.py", "b.py"}),
+        ({"x/a": "import top.y.a", "x/b": "", "y/a": "", "y/b": "import top.x.b"}, {"x", "y"}),
+        ({"x/a": "import top.y.a", "x/b": "import top.x.a", "y/a": "import os"}, set()),
+    ],
+    ids=["in a function", "for types", "between folders", "none"],
+)
+def test_each_sort_of_circle_is_seen(tmp_path, sources, expected):
+    for name, source in sources.items():
+        (path := tmp_path / "top" / f"{name}.py").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source)
+    assert set(circles(import_graph(tmp_path / "top")).get(tmp_path / "top", ())) == expected
+
+
+# Plugins' names that are also plain words or statistics. They count only when they stand alone,
+# in quotes, or after an option.
+WORDS = {"batch", "beta", "exact", "gain", "iterative", "mixture", "not", "oracle", "order"}
+WORDS |= {"auto", "partial", "r", "r2", "rank", "refit", "sample", "stepwise"}
+# Where the host has its own meaning for such a name.
+OWN_MEANINGS = {
+    "auto": ("defaults.py", "kernels/"),  # the one place; a value of CAUSALKIT_COMPILE
+    "bic": ("analysis/fit.py",),  # the fit index
+    "r2": ("analysis/fit.py",),
+    "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
+    "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
+}
+KNOWN_NAMERS = ("data/data.py", "parts/", "authoring/scaffold/")
+
+
+def strings(path):
+    """Each string of a file but its docstrings, whose examples may use any plugin."""
+    tree = ast.parse(path.read_bytes())
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    constants = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return [node.value for node in constants if type(node.value) is str and node not in docstrings]
+
+
+def test_the_host_names_no_plugin():
+    bundled = {entry.name for entry in registry() if entry.origin == "causalkit_plugins"}
+    assert {"auto", "mml-full", "true-pag"} <= bundled
+    options = "|".join(KINDS)
+    found = []
+    for path in HOST:
+        file = path.relative_to(ROOT / "causalkit").as_posix()
+        for text in strings(path):
+            named = {text, *re.findall(rf"(?:['\"`]|--(?:{options}) )([\w-]+)", text)}
+            named |= set(re.findall(r"[\w-]+", text)) - WORDS
+            found += [
+                f"{file} names {name}: {text!r}"
+                for name in named & bundled - set(KINDS)
+                if not file.startswith(OWN_MEANINGS.get(name, ()) + KNOWN_NAMERS)
+            ]
+    assert found == []
 
 
 def test_plugins_use_only_public_names():

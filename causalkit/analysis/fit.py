@@ -8,16 +8,15 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
-from causalkit.algorithm import bind
 from causalkit.analysis.equations import Equations, data_for, equations_of
 from causalkit.analysis.independences import Independence, most_contradicted
+from causalkit.analysis.measures import Measured, measured
 from causalkit.analysis.wording import aligned, figure, or_none, units_note
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, listed
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Graph
-from causalkit.graph.names import in_name_order
 from causalkit.output import printable
 
 Arrow = tuple[str, str]
@@ -157,7 +156,13 @@ class Fit:
     @property
     def message_length(self) -> float:
         """The nits that state the DAG, its parameters and the standardised data."""
-        return float(self._message.total)
+        found = self.measures.get("message_length")
+        return found.value if found else math.nan
+
+    @cached_property
+    def measures(self) -> dict[str, Measured]:
+        """The measures that plugins offer, by name. Each has a `value`."""
+        return measured(self.data, self.dag)
 
     def contradictions(self, most: int = 5) -> list[Independence]:
         """The implied independences that the data contradict most, worst first."""
@@ -185,6 +190,7 @@ class Fit:
                 {"cause": a, "effect": b, **{key: each[a, b] for key, each in columns.items()}}
                 for a, b in self.coefficients
             ],
+            "measures": {name: or_none(each.value) for name, each in self.measures.items()},
             "r2": self.r2,
             "intercepts": self.intercepts,
             "contradictions": [
@@ -210,7 +216,8 @@ class Fit:
             test = f", p = {self.p_value:.3g}" if self.df else ": no pair is left to test"
             lines.append(f"Chi-square {self.chi2:,.2f} on {self.df:,} degrees of freedom{test}")
             lines.append(f"RMSEA {self.rmsea:.3f}, CFI {self.cfi:.3f}")
-        lines += [f"SRMR {self.srmr:.3f}, BIC {self.bic:,.1f}", f"Message length {self._message}"]
+        lines += [f"SRMR {self.srmr:.3f}, BIC {self.bic:,.1f}"]
+        lines += [printable(f"{each.title} {each.text}") for each in self.measures.values()]
         if worst := self.contradictions():
             rows = [[str(each), f"{each.partial:.3f}", f"{each.p_value:.2g}"] for each in worst]
             lines += ["", "Independences of the graph that the data contradict most:"]
@@ -239,12 +246,6 @@ class Fit:
             for child, parents in enumerate(self._equations.parents)
             for parent, value in zip(parents, of_child(child).tolist(), strict=True)
         )
-
-    @cached_property
-    def _message(self) -> Any:
-        names = in_name_order(self.data.names)  # an estimate must not follow the columns' order
-        scorer = bind("scorer", "mml-full", self.data.select(names))
-        return scorer.part.length(self.dag.to_pattern(names))
 
     @property
     def _weight(self) -> int:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.errors import OptionError
 
 if TYPE_CHECKING:
@@ -43,7 +44,10 @@ def algorithm_options(command: _Command) -> _Command:
     """Add the options that `recipe_from` reads."""
     options = [
         click.option(
-            "--algorithm", "-a", metavar="NAME", help="See `causalkit plugins`.  [default: auto]"
+            "--algorithm",
+            "-a",
+            metavar="NAME",
+            help=f"See `causalkit plugins`.  [default: {DEFAULT_ALGORITHM}]",
         ),
         click.option(
             "--set", metavar="KEY=VALUE", multiple=True, help="Set an option of the algorithm."
@@ -52,7 +56,7 @@ def algorithm_options(command: _Command) -> _Command:
             "--filter",
             metavar="PART",
             multiple=True,
-            help="Add a filter. A PART is a name with any options, as in omega:threshold=0.5.",
+            help="Add a filter. A PART is a name with any options, as in NAME:KEY=VALUE.",
         ),
         *(click.option(f"--{slot}", metavar="PART", help=text) for slot, text in _SLOTS.items()),
         click.option("--recipe", metavar="FILE", help="Run a TOML recipe, or a saved result's."),
@@ -86,7 +90,9 @@ def recipe_from(options: dict[str, Any]) -> "Recipe":
         recipe, settings = Recipe(Algorithm(search)), ()
         options = options | {"search": None}
     else:
-        recipe = Recipe(read_part("algorithm", "auto" if name is None else name, settings))
+        recipe = Recipe(
+            read_part("algorithm", DEFAULT_ALGORITHM if name is None else name, settings)
+        )
         settings = ()
     algorithm = _with_settings(recipe.algorithm, settings)
     changes = {

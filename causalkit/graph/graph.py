@@ -258,7 +258,7 @@ class Graph:
         if self.kind == "pag":
             raise GraphError(
                 "A PAG allows hidden causes, so no DAG on its nodes stands for it. Use an "
-                "algorithm that assumes none, such as 'auto'."
+                "algorithm that assumes none, such as the default one."
             )
         names = in_name_order(self.nodes)
         member = self.to_pattern(names).extended()

@@ -69,6 +69,10 @@ def _p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
+def _as_phrase(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:].removesuffix(".")
+
+
 def _indices(fit: Fit) -> list[str]:
     test = f"on {fit.df:,} degrees of freedom"
     if not math.isnan(p := fit.p_value):
@@ -79,7 +83,10 @@ def _indices(fit: Fit) -> list[str]:
         ("CFI", fit.cfi, ".3f", "by convention, good above 0.95"),
         ("SRMR", fit.srmr, ".3f", "by convention, good below 0.08"),
         ("BIC", fit.bic, ",.1f", "lower is better, on the same table"),
-        ("Message length", fit.message_length, ",.1f", "in nits; lower is better"),
+        *(
+            (title, value, ",.1f" if abs(value) >= 100 else ".4g", _as_phrase(meaning))
+            for value, title, _, meaning in fit.measures.values()
+        ),
     ]
     tiles = [
         tag("div", tag("dt", title), tag("dd", number(value, form), tag("small", words)))

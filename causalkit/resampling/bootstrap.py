@@ -7,6 +7,7 @@ from causalkit.algorithm import Algorithm, AlgorithmLike, as_algorithm, name_of
 from causalkit.analysis.stability.resamples import Resampler, Scheme
 from causalkit.analysis.stability.stability import Found, Stability
 from causalkit.data.data import Data
+from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.discovery import discover, knowledge_for, take_table_options, with_options
 from causalkit.errors import DataError
 from causalkit.graph.graph import Edge, Graph
@@ -24,7 +25,7 @@ _NEARLY_ALL = 0.9  # of the rows
 
 def bootstrap(
     data: Any,
-    algorithm: AlgorithmLike = "auto",
+    algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     resamples: int = 200,
     seed: int = 0,
     *,

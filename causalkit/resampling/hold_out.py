@@ -10,6 +10,7 @@ from causalkit.analysis.effects import Range
 from causalkit.analysis.fit import ByArrow, Fit
 from causalkit.arrays import Ints
 from causalkit.data.data import Data
+from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.discovery import discover, take_table_options
 from causalkit.errors import DataError
 from causalkit.options import check_share
@@ -49,7 +50,7 @@ class HeldOut(Fit):
 
 def hold_out(
     data: Any,
-    algorithm: AlgorithmLike = "auto",
+    algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     *,
     share: float = 0.3,
     level: float = 0.95,

@@ -5,6 +5,7 @@ from typing import Any
 
 import causalkit as ck
 from causalkit_plugins import filters, independence, precedences, scorers, searches
+from causalkit_plugins.scorers.message import message_length
 
 Factories = Mapping[str, Callable[..., Any]]
 
@@ -37,3 +38,8 @@ def causalkit_searches() -> Factories:
 @ck.hookimpl
 def causalkit_algorithms() -> Factories:
     return searches.ALGORITHMS
+
+
+@ck.hookimpl
+def causalkit_measures() -> Factories:
+    return {"message_length": message_length}

@@ -17,6 +17,7 @@ def workbench(monkeypatch, tmp_path):
     entries = copy.copy(registry()._entries)
     entries.update({key: dict(offers) for key, offers in entries.items()})
     monkeypatch.setattr(registry(), "_entries", entries)
+    monkeypatch.setattr(registry(), "_measures", dict(registry()._measures))
     monkeypatch.setattr(registry(), "files", {})
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.chdir(tmp_path)

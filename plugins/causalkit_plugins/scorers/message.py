@@ -27,6 +27,9 @@ class MessageLength:
     def total(self) -> float:
         return self.structure + self.parameters + self.data
 
+    def __float__(self) -> float:
+        return float(self.total)
+
     def __str__(self) -> str:
         return (
             f"{self.total:.2f} nits: {self.structure:.2f} for the structure"
@@ -100,3 +103,8 @@ class FullMml:
         fields = attrs.asdict(families, recurse=False)
         fields["dag_cost"] = OrderCode(self.states, self.draws, self.seed)
         return Message(table=data, **fields)
+
+
+def message_length(data: ck.Data, dag: ck.Graph) -> MessageLength:
+    """In nits; lower is better."""
+    return FullMml().prepare(data).length(dag.to_pattern(data.names))
