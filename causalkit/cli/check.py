@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from causalkit.cli.table_options import reading_options, table_options
+from causalkit.errors import listed
 from causalkit.output import printable
 
 
@@ -13,35 +14,38 @@ from causalkit.output import printable
 @table_options
 def command(file: str, **options: Any) -> None:
     """Show how the table in FILE would be used, without searching."""
-    from causalkit.data.columns import Columns
-    from causalkit.data.load import opened, path_of
-    from causalkit.data.prepare import decide, prepare
+    from causalkit.data.columns.description import HEADINGS, cautions, describe
+    from causalkit.data.columns.roles import decide
+    from causalkit.data.columns.scan import Columns
+    from causalkit.data.data import data_of, scan_source
+    from causalkit.data.io.sources import blamed_on, path_of
     from causalkit.data.reading import Reading
-    from causalkit.data.square import as_data
-    from causalkit.data.survey import HEADINGS, cautions, describe
 
     reading, remarks = Reading.of(reading_options(options)), []
-    with opened(file, reading) as content:
+    with blamed_on(path_of(file)):
+        content = scan_source(file, reading)
         if isinstance(content, Columns):
-            verdicts = decide(content)
-            described = describe(content, verdicts)
+            described = describe(content, decide(content))
             click.echo(f"{content.scan.count:,} rows and {len(content.table.names):,} columns.\n")
             if content.scan.totals:
                 click.echo(f"These figures are from a sample of {len(content.values):,} rows.\n")
             _show([HEADINGS, *(each.cells() for each in described)])
-            data = prepare(content, verdicts, path_of(file))
+            data = data_of(content, reading, path_of(file))
             if not data.ranked:
                 remarks = list(cautions(described))
         else:
-            data = as_data(content, reading, path_of(file))
+            data = data_of(content, reading, path_of(file))
             click.echo("A covariance or correlation matrix.\n")
             sds = (
-                [name, f"{sd:.4g}", "variable"]
-                for name, sd in zip(data.names, data.sd, strict=True)
+                [name, f"{sd:.4g}", "number"] for name, sd in zip(data.names, data.sd, strict=True)
             )
             _show([["Column", "SD", "Use"], *sds])
-    for remark in (*data.notes, *remarks):
+    for remark in (*data.notes, *data.moment_notes, *remarks):
         click.echo(printable(remark))
+    if data.unordered:
+        click.echo(printable(f"Methods that take only numbers refuse {listed(data.unordered)}."))
+    else:
+        _ = data.correlation  # refuses constant and collinear columns
     click.echo(f"Ready to search: {data.p:,} variables, with a sample size of {data.n:,}.")
 
 

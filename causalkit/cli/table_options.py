@@ -21,11 +21,39 @@ def _names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     return [name.strip() for row in rows for name in row if name.strip()] or None
 
 
+def _orders(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[str]] | None:
+    """Names between commas, or one name with its levels, as in size=small,medium,large."""
+    orders: dict[str, list[str]] = {}
+    for each in given:
+        name, equals, levels = each.partition("=")
+        if equals and not name.count('"') % 2:
+            *others, last = _names(context, parameter, (name,)) or [""]
+            orders |= {other: [] for other in others}
+            orders[last] = _names(context, parameter, (levels,)) or []
+        else:
+            orders |= {name: [] for name in _names(context, parameter, (each,)) or ()}
+    return orders or None
+
+
 _NAMES: dict[str, Any] = {"metavar": "A,B", "multiple": True, "callback": _names}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--columns": {**_NAMES, "help": "Use only these columns."},
     "--exclude": {**_NAMES, "help": "Leave out these columns."},
     "--adjust": {**_NAMES, "help": "Adjust the others for these groupings, such as a site."},
+    "--categorical": {**_NAMES, "help": "These columns are categories, though coded as numbers."},
+    "--ordinal": {
+        "metavar": "A[=LOW,HIGH]",
+        "multiple": True,
+        "callback": _orders,
+        "help": "This column has ordered levels. List them if they are words.",
+    },
+    "--numeric": {**_NAMES, "help": "These columns are plain numbers."},
+    "--categories": {
+        "type": click.Choice(["keep", "adjust"]),
+        "help": "Keep text columns as variables, or adjust for them.  [default: keep]",
+    },
     "--missing": {
         "type": click.Choice(["em", "complete"]),
         "help": "Use every cell, or only complete rows.  [default: em]",

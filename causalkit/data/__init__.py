@@ -1,1 +1,1 @@
-"""Tables and their moments: reading, cleaning and checking, once for every algorithm."""
+"""Tables. One passes through once: `io` (cells), `columns` (kinds), `Data`, then `views`."""

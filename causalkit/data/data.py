@@ -1,8 +1,8 @@
 """A table as algorithms see it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self
 
 import attrs
@@ -10,214 +10,269 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from causalkit.arrays import Bools, Floats, Ints, read_only
-from causalkit.data.cases import Cases, Estimate
-from causalkit.data.collinear import check_independent
-from causalkit.data.factor import Factor
-from causalkit.data.limits import check_names, check_rows
-from causalkit.data.matrix import correlation_of
-from causalkit.data.reading import DEFAULTS, Reading
-from causalkit.errors import DataError, unknown
+from causalkit.data.cases import Cases
+from causalkit.data.columns.encoding import variables_of
+from causalkit.data.columns.scan import Columns
+from causalkit.data.columns.streaming import scanned
+from causalkit.data.io.frames import open_in_memory
+from causalkit.data.io.sources import blamed_on, opened, path_of
+from causalkit.data.reading import DEFAULTS, Reading, option
+from causalkit.data.square import Matrix, chosen_part
+from causalkit.data.table import names_for
+from causalkit.data.variables import Variables
+from causalkit.data.views.covariance import given_moments
+from causalkit.data.views.moments import Moments
+from causalkit.errors import DataError, OptionError, listed
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
-class Data:
-    """Named variables with their moments and, on demand, their rows.
+class Data(Variables):
+    """Named variables with their kinds, levels and values, and their moments on demand.
 
-    `n` is the sample size that the moments are worth. It is below `row_count` when cells were
-    missing or columns adjusted for, and above it when `rows` is a sample of a large file.
+    The moments take a two-valued or ordinal variable as its codes. Asking for them raises a
+    `DataError` if a variable is `unordered`, constant or collinear.
+
+    Example:
+        >>> import causalkit as ck
+        >>> data = ck.Data.read({"dose": [1, 4, 2, 8], "cured": ["no", "yes", "no", "yes"]})
+        >>> data.kinds["cured"], data.levels["cured"]
+        ('category', ('no', 'yes'))
+        >>> round(float(data.correlation[0, 1]), 2)
+        0.84
     """
 
-    names: tuple[str, ...]
-    n: int
-    correlation: Floats
-    sd: Floats
-    mean: Floats | None = None
-    notes: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()
-    tiers: tuple[tuple[str, ...], ...] = ()  # of lagged copies, oldest first
-    source: str | None = None
-    unmeasured: tuple[tuple[str, str], ...] = ()  # pairs almost never seen in the same row
-    ranked: bool = False  # the values are normal scores
-    reading: Reading = DEFAULTS  # the options that it was read with
-    _cases: Cases | None = None
-    _columns: Ints | None = None  # where the variables are among the cases' columns
-    _factor: Factor | None = None
-
-    def __attrs_post_init__(self) -> None:
-        read_only(self.correlation)
+    _given: Moments | None = None  # moments that need no estimating
+    _origin: "tuple[Data, Ints] | None" = None  # the table that this was selected from, and where
+    _saved_rows: int | None = None  # `rows_used`, in the table of a saved result
 
     def __repr__(self) -> str:
-        return f"<Data: {self.p} variables, n = {self.n}>"
+        rows = f"{self.row_count} rows" if self.has_rows else f"n = {self.n}"
+        return f"<Data: {self.p} variables, {rows}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle keeps the moments, though no other view."""
+        made = self._made()
+        return self.__dict__ | ({"_given": made, "_origin": None} if made else {})
 
     @staticmethod
     def read(source: object, **options: Any) -> "Data":
-        """Read a path, an array or a data frame. docs/data.md lists the options."""
-        from causalkit.data.load import load
+        """Read a table.
 
-        return load(source, **options)
+        Args:
+            source: A path, an open file, a 2-D array, a data frame or a dict of columns.
+            **options: Those of docs/data.md, such as `exclude`, `categorical` and `lags`.
+
+        Example:
+            >>> import causalkit as ck
+            >>> ck.Data.read(ck.example(), categorical=["sex"]).levels["sex"]
+            ('1', '2')
+        """
+        reading = Reading.of(options)
+        if isinstance(source, Data):
+            if reading != DEFAULTS:
+                raise OptionError(
+                    f"This is already a Data, so {listed(options)} cannot apply to it."
+                )
+            return source
+        path = path_of(source)
+        with blamed_on(path):
+            return data_of(scan_source(source, reading), reading, path)
 
     @staticmethod
     def from_rows(rows: ArrayLike, names: Sequence[str] | None = None) -> "Data":
-        """From an array with one row a case, and NaN for a missing cell.
+        """From an array. Unlike `read`, this takes no number for an identifier, date or counter.
 
-        Unlike `read`, this takes no column for an identifier, a date or a counter.
+        Args:
+            rows: One row a case, with NaN for a missing cell.
+            names: One for each column. The default is x0, x1 and so on.
+
+        Example:
+            >>> import causalkit as ck
+            >>> ck.Data.from_rows([[0, 5], [1, 3], [2, 4], [3, 9]], ["id", "y"]).names
+            ('id', 'y')
         """
-        from causalkit.data.load import load_rows
-
-        return load_rows(rows, names)
+        table = open_in_memory(rows, DEFAULTS)
+        if names is not None:
+            new = dict(zip(table.names, names_for(len(table.names), names), strict=True))
+            declared = {new[name]: levels for name, levels in table.declared.items()}
+            table = attrs.evolve(table, names=tuple(map(str, names)), declared=declared)
+        return data_of(scanned(table, Reading(columns=table.names)), DEFAULTS, None)
 
     @classmethod
     def from_covariance(
         cls, matrix: ArrayLike, *, n: int, names: Sequence[str] | None = None
     ) -> Self:
-        """From a covariance or correlation matrix of `n` rows."""
-        try:
-            covariance = np.asarray(matrix, dtype=float)
-        except (TypeError, ValueError) as error:
-            raise DataError(f"The matrix must hold only numbers: {error}.") from error
-        if covariance.ndim != 2 or len(covariance) != covariance.shape[1]:
-            raise DataError(f"The matrix must be square, not of shape {covariance.shape}.")
-        if not isinstance(n, Real) or n % 1 != 0:
-            raise DataError(f"n, the number of rows, must be a whole number, not {n!r}.")
-        check_rows(int(n))
-        labels = names_for(
-            len(covariance), getattr(matrix, "columns", None) if names is None else names
-        )
-        check_names(labels)
-        correlation, sd = correlation_of(covariance, labels)
-        factor = check_independent(correlation, int(n), labels)
-        return cls(labels, int(n), correlation, sd, factor=factor)
+        """From a covariance or correlation matrix.
+
+        Args:
+            matrix: Square and positive definite. One triangle may be NaN.
+            n: The number of rows that it came from.
+            names: One for each variable. The default is a frame's own, or x0, x1 and so on.
+
+        Example:
+            >>> import causalkit as ck
+            >>> ck.Data.from_covariance([[1, 0.4], [0.4, 4]], n=250).sd.tolist()
+            [1.0, 2.0]
+        """
+        labels, moments = given_moments(matrix, n, names)
+        return cls(labels, given=moments)
 
     @classmethod
     def from_correlation(cls, correlation: Floats, *, n: int, names: Sequence[str]) -> Self:
         """From correlations that a part has worked out itself. Nothing is checked or copied."""
-        return cls(tuple(names), n, correlation, np.ones(len(names)))
+        return cls(tuple(names), given=Moments(n, correlation, np.ones(len(names))))
 
     def with_moments(self, *, n: int | None = None, correlation: Floats | None = None) -> Self:
         """The same table, with another effective sample size or other correlations."""
-        own = self.correlation if correlation is None else correlation
-        return attrs.evolve(self, n=self.n if n is None else n, correlation=own)
+        moments = attrs.evolve(self._moments, n=self.n if n is None else n)
+        if correlation is not None:
+            moments = attrs.evolve(moments, correlation=correlation, factor=None)
+        return attrs.evolve(self, given=moments, origin=None)
+
+    @cached_property
+    def n(self) -> int:
+        """The sample size that the moments are worth, or `row_count` if there can be none.
+
+        It is below `row_count` when cells are missing or columns adjusted for, and above it when
+        the rows are a sample of a large file.
+        """
+        cases = self._cases
+        if self._given or cases is None:
+            return self._given.n if self._given else self.rows_used
+        if not self.unordered and (cases.holes or cases.totals or cases.groups is not None):
+            with suppress(DataError):
+                return self._moments.n
+        return len(cases)
 
     @property
-    def p(self) -> int:
-        """The number of variables."""
-        return len(self.names)
+    def rows_used(self) -> int:
+        """How many of the table's rows went into this, with or without holes."""
+        if (cases := self._cases) is None:
+            return self._saved_rows or self._moments.n
+        return cases.totals.n if cases.totals else len(cases)
+
+    @property
+    def correlation(self) -> Floats:
+        """The correlations, after any adjusting."""
+        return self._moments.correlation
+
+    @property
+    def sd(self) -> Floats:
+        """The standard deviations, after any adjusting."""
+        return self._moments.sd
+
+    @property
+    def mean(self) -> Floats | None:
+        """The means. None for a covariance matrix."""
+        return self._moments.mean
 
     @cached_property
     def precision(self) -> Floats:
         """The inverse of the correlation matrix."""
-        factor = self._own_factor() or Factor.of(self.correlation)
-        if factor is None or not (factor is self._factor or factor.leaves(1e-13)):
-            raise DataError(
-                f"This needs more rows than columns, and there are {self.n} rows and {self.p} "
-                "columns. The algorithm 'auto' works on such tables."
-            )
-        return read_only(factor.inverse())
-
-    # Rows
-
-    @property
-    def has_rows(self) -> bool:
-        return self._cases is not None
-
-    @property
-    def row_count(self) -> int:
-        """The length of `rows`, without making them."""
-        return len(self._held()[0].values)
+        return read_only(self._moments.precision())
 
     @cached_property
     def rows(self) -> Floats:
-        """Complete rows, each column with mean 0 and mean square 1."""
-        cases, columns = self._held()
-        return read_only(cases.standardised(columns))
+        """Complete, adjusted rows, each column with mean 0 and mean square 1."""
+        self._held()
+        return read_only(self._moments.rows())
 
     @cached_property
     def filled(self) -> Bools | None:
         """Which cells of `rows` were missing and hold Gaussian draws. None if there are none."""
-        if self._cases is None or self._cases.incomplete is None:
+        self._refuse_unordered()
+        if self._cases is None or not self._cases.holes:
             return None
-        cases, columns = self._held()
-        holes: Bools = np.isnan(cases.values)[:, columns]
+        holes: Bools = np.isnan(self._cases.values(self._columns))
         return read_only(holes) if holes.any() else None
+
+    @property
+    def has_moments(self) -> bool:
+        """Whether the moments can be had. This makes them, if so."""
+        with suppress(DataError):
+            return self._moments is not None
+        return False
+
+    @property
+    def moments_made(self) -> bool:
+        """Whether the moments have been given or asked for. This does not make them."""
+        return self._made() is not None
+
+    @property
+    def moment_notes(self) -> tuple[str, ...]:
+        """What is done to get the moments, such as EM. Empty if they cannot be had."""
+        return self._moments.notes if self.has_moments else ()
 
     @property
     def row_notes(self) -> tuple[str, ...]:
         """What a method that reads `rows` must tell its user."""
         notes = []
-        if self._cases and self._cases.sampled_from:
+        if self._cases is not None and self._cases.totals:
             notes.append(
                 f"Where rows were needed, a seeded sample served: {self.row_count:,} of "
-                f"{self._cases.sampled_from:,}."
+                f"{self._cases.totals.n:,}."
             )
-        if self.filled is not None:
+        if not self.unordered and self.filled is not None:
             notes.append(
                 "Where complete rows were needed, each missing cell was filled with a seeded "
                 "Gaussian draw, given the rest of its row."
             )
         return tuple(notes)
 
-    # Parts of the table
+    @property
+    def _moments(self) -> Moments:
+        return self._given or self.view(Data._estimate)
 
-    def select(self, names: Sequence[str]) -> Self:
-        """These variables, in this order."""
-        if (names := tuple(names)) == self.names:
-            return self
-        check_names(names)
-        position = {name: index for index, name in enumerate(self.names)}
-        if absent := [name for name in names if name not in position]:
-            raise DataError(unknown("variable", absent[0], self.names))
-        at, kept = np.array([position[name] for name in names]), set(names)
-        correlation = np.empty((len(at), len(at)))
-        for start in range(0, len(at), 64):  # several times as fast as np.ix_
-            correlation[start : start + 64] = self.correlation[at[start : start + 64]].take(at, 1)
-        factor = self._own_factor() if len(at) == self.p else None
-        return attrs.evolve(
-            self,
-            names=names,
-            correlation=correlation,
-            sd=self.sd[at],
-            mean=None if self.mean is None else self.mean[at],
-            tiers=tuple(tuple(name for name in tier if name in kept) for tier in self.tiers),
-            unmeasured=tuple(pair for pair in self.unmeasured if kept.issuperset(pair)),
-            columns=at if self._columns is None else self._columns[at],
-            factor=factor and factor.reordered(at, correlation),
-        )
+    def _made(self) -> Moments | None:
+        return self._given or self._views.get(Data._estimate)
 
-    def take(self, indices: ArrayLike) -> Self:
-        """The same variables, estimated afresh from the rows at `indices`, which may repeat.
+    def _estimate(self) -> Moments:
+        self._refuse_unordered()
+        if (cases := self._cases) is None:
+            raise DataError(
+                "This needs the table, as only its kinds and levels were saved. Give it too: "
+                "ck.Result.load(path, data=...), or --data."
+            )
+        if self._origin:
+            # EM learns from every column, so with holes a part defers to the whole if it can.
+            whole, at = self._origin
+            if self.p == whole.p or whole.moments_made or (cases.holes and whole.has_moments):
+                return whole._moments.select(at)
+        with blamed_on(self.source):
+            own = cases if self._columns is None else cases.only(self._columns)
+            return Moments.of(own, self.names)
 
-        Missing cells stay missing, so nothing leaks in from other rows. Raises DataError if a
-        variable is constant or collinear in these rows.
-        """
-        cases, columns = self._held()
-        try:
-            at = np.arange(len(cases.values))[np.asarray(indices)]
-        except IndexError as error:
-            raise DataError(f"Cannot take these of {len(cases.values)} rows: {error}.") from error
-        check_rows(at.size)
-        estimate = cases.take(at.ravel(), columns).estimate(self.names)
-        return attrs.evolve(self, columns=None, **fields_of(estimate))
+    def _refuse_unordered(self) -> None:
+        if self.unordered:
+            raise DataError(
+                f"This needs numbers, but the categories of {listed(self.unordered)} have no "
+                f"order. Give their order with {option('ordinal')}, adjust for them with "
+                "--adjust, or leave them out with --exclude."
+            )
 
-    def _own_factor(self) -> Factor | None:
-        """The factor, unless `attrs.evolve` has replaced the matrix that it belongs to."""
-        return self._factor if self._factor and self._factor.matrix is self.correlation else None
+    def _selected(self, names: tuple[str, ...], at: Ints, **changes: Any) -> Self:
+        if made := self._made():
+            return super()._selected(names, at, given=made.select(at), origin=None)
+        return super()._selected(names, at, origin=(self, at))
 
-    def _held(self) -> tuple[Cases, Ints]:
-        if self._cases is None:
-            raise DataError("This needs the rows of the table, but only its covariances are known.")
-        return self._cases, np.arange(self.p) if self._columns is None else self._columns
+    def _with_cases(self, cases: Cases, **changes: Any) -> Self:
+        return super()._with_cases(cases, given=None, origin=None, **changes)
 
 
-def fields_of(estimate: Estimate) -> dict[str, Any]:
-    """The arguments of `Data` that an estimate settles."""
-    incomplete = estimate.cases.incomplete
-    return {**estimate._asdict(), "unmeasured": incomplete.unmeasured if incomplete else ()}
+def scan_source(source: object, reading: Reading) -> Columns | Matrix:
+    """A source after its one pass."""
+    with opened(source, reading) as table:
+        return table if isinstance(table, Matrix) else scanned(table, reading)
 
 
-def names_for(p: int, names: Sequence[object] | None) -> tuple[str, ...]:
-    """The names of `p` columns: those given, or x0, x1 and so on."""
-    if names is None:
-        return tuple([f"x{index}" for index in range(p)])
-    if len(names) != p:
-        raise DataError(f"There are {len(names)} names for {p} columns.")
-    return tuple(map(str, names))
+def data_of(content: Columns | Matrix, reading: Reading, path: str | None) -> Data:
+    """The data in a source that has had its pass."""
+    if isinstance(content, Columns):
+        read = variables_of(content)
+        fields = {each.alias: getattr(read, each.name) for each in attrs.fields(Variables)[:-1]}
+        return Data(**fields | {"source": path, "reading": reading})
+    matrix, left_out = chosen_part(content, reading)
+    data = Data.from_covariance(matrix.values, n=matrix.n, names=matrix.names)
+    return attrs.evolve(
+        data, notes=matrix.notes, left_out_because=left_out, source=path, reading=reading
+    )

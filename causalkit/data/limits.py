@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from causalkit.data.reading import option
-from causalkit.errors import DataError, listed
+from causalkit.errors import DataError, OptionError, listed
 
 FEWEST_ROWS = 4
 MOST_COLUMNS = 50_000
+MOST_LEVELS = 1000  # of a category: room for every country, or for three digits of a code
+MOST_GROUPS = 2000  # levels of a column that is adjusted for, each of which is a dummy column
 LONGEST_LINE = 2**26  # bytes
 HELD_CELLS = 25_000_000  # of a file or a lazy frame; past this its rows are sampled
 
@@ -35,6 +37,24 @@ def check_names(names: Sequence[str]) -> None:
     if len(set(names)) < len(names):
         twice = [name for name, count in Counter(names).items() if count > 1]
         raise DataError(f"Duplicate column names: {listed(twice)}. Give each column its own.")
+
+
+def check_levels(name: str, count: int) -> None:
+    """Refuse a column that the user calls a category, and that has too many values for one."""
+    if count > MOST_LEVELS:
+        raise OptionError(
+            f"The column {name!r} has over {MOST_LEVELS:,} values, the limit for a category. "
+            f"Merge some, or leave it out with {option('exclude')}."
+        )
+
+
+def check_groups(name: str, count: int, rows: int) -> None:
+    """Refuse to adjust for a column whose levels would use up the rows."""
+    if count > min(MOST_GROUPS, rows / 2):
+        raise OptionError(
+            f"The column {name!r} has {count:,} values, too many for {option('adjust')}, which is "
+            "for groupings such as a site."
+        )
 
 
 def check_memory(p: int) -> None:

@@ -1,11 +1,11 @@
 """The options that say how to read a table. Each overrides a guess or a default."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import attrs
 
-from causalkit.errors import OptionError
+from causalkit.errors import OptionError, listed
 from causalkit.options import bounded, check_options
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -22,6 +22,16 @@ def _words(given: object) -> tuple[str, ...]:
     return (str(given),)
 
 
+def _orders(given: object) -> dict[str, tuple[str, ...]]:
+    """Each ordinal column's levels, lowest first. None are listed if the column tells them."""
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(_words(given), ())
+    for name, levels in given.items():
+        if isinstance(levels, str | set | frozenset) or not isinstance(levels, Iterable | None):
+            raise OptionError(f"The levels of {name!r} must be a list, in order, not {levels!r}.")
+    return {str(name): () if each is None else _words(each) for name, each in given.items()}
+
+
 @attrs.frozen(kw_only=True)
 class Reading:
     """How to read a table. docs/data.md describes each option."""
@@ -29,6 +39,10 @@ class Reading:
     columns: tuple[str, ...] = attrs.field(default=(), converter=_words)
     exclude: tuple[str, ...] = attrs.field(default=(), converter=_words)
     adjust: tuple[str, ...] = attrs.field(default=(), converter=_words)
+    categorical: tuple[str, ...] = attrs.field(default=(), converter=_words)
+    ordinal: dict[str, tuple[str, ...]] = attrs.field(default=(), converter=_orders, hash=False)
+    numeric: tuple[str, ...] = attrs.field(default=(), converter=_words)
+    categories: Literal["keep", "adjust"] = "keep"
     missing: Literal["em", "complete"] = "em"
     missing_values: tuple[str, ...] = attrs.field(default=(), converter=_words)
     transform: Literal["rank"] | None = None
@@ -65,15 +79,40 @@ class Reading:
             raise OptionError(f"A subject column is used only with {option('lags')}.")
         if both := set(self.exclude) & {*self.adjust, self.subject}:
             raise OptionError(f"The column {min(both)!r} cannot be both excluded and used.")
+        if twice := sorted({name for name in self.typed if self.typed.count(name) > 1}):
+            raise OptionError(
+                f"Name {listed(twice)} only once among categorical, ordinal and numeric."
+            )
         try:
             "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             raise OptionError(f"Unknown encoding {self.encoding!r}.") from None
 
+    @property
+    def typed(self) -> tuple[str, ...]:
+        """The columns whose kind the user gave."""
+        return (*self.categorical, *self.ordinal, *self.numeric)
+
+    @property
+    def adjusts_text(self) -> bool:
+        """Whether text is adjusted for, and every variable is a number."""
+        return self.categories == "adjust"
+
     def wanted(self, names: Sequence[str]) -> list[int]:
         """The positions of the columns that are needed at all."""
         chosen = {*(self.columns or names), *self.adjust, self.subject}.difference(self.exclude)
         return [at for at, name in enumerate(names) if name in chosen]
+
+    def unwanted(self, names: Sequence[str]) -> dict[str, str]:
+        """The other columns, each with the reason."""
+        if not self.columns and not self.exclude:
+            return {}
+        wanted, excluded = set(self.wanted(names)), set(self.exclude)
+        return {
+            name: "excluded" if name in excluded else "not among the chosen columns"
+            for at, name in enumerate(names)
+            if at not in wanted
+        }
 
 
 DEFAULTS = Reading()

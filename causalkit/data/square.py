@@ -4,7 +4,6 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.data import Data
 from causalkit.data.reading import Reading, option
 from causalkit.data.table import Table
 from causalkit.errors import DataError, OptionError, unknown
@@ -52,15 +51,16 @@ def refuse_matrix(values: Floats) -> None:
             )
 
 
-def as_data(matrix: Matrix, reading: Reading, source: str | None) -> Data:
-    for name in ("adjust", "transform", "lags"):
+def chosen_part(matrix: Matrix, reading: Reading) -> tuple[Matrix, dict[str, str]]:
+    """The matrix of the wanted variables, and why each other one is left out."""
+    for name in ("adjust", "transform", "lags", "categorical", "ordinal"):
         if getattr(reading, name):
             raise OptionError(f"{option(name)} needs rows, and this is a covariance matrix.")
-    if absent := [name for name in reading.columns + reading.exclude if name not in matrix.names]:
+    named = reading.columns + reading.exclude + reading.numeric
+    if absent := [name for name in named if name not in matrix.names]:
         raise OptionError(unknown("variable", absent[0], matrix.names))
     at = reading.wanted(matrix.names)
-    names = [matrix.names[index] for index in at]
+    names = tuple(matrix.names[index] for index in at)
     n = matrix.n if reading.n is None else reading.n
-    data = Data.from_covariance(matrix.values[at][:, at], n=n, names=names)
-    left_out = tuple(sorted(set(matrix.names).difference(names), key=matrix.names.index))
-    return attrs.evolve(data, notes=matrix.notes, left_out=left_out, source=source)
+    part = Matrix(names, matrix.values[at][:, at], n, matrix.notes)
+    return part, reading.unwanted(matrix.names)

@@ -4,7 +4,8 @@ A word is held as a number made from its hash. So one array carries every kind o
 blocks that were read apart, even on different machines, agree on their codes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple, Self
@@ -13,8 +14,10 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats
+from causalkit.data.limits import MOST_LEVELS
+from causalkit.errors import DataError
 
-MOST_SPELLINGS = 200
+MOST_SPELLINGS = 4 * MOST_LEVELS  # each level in a few letter cases
 
 
 class Cell(NamedTuple):
@@ -31,10 +34,33 @@ class Words:
     count: int
     first: Cell
     codes: dict[str, float]  # of the first `MOST_SPELLINGS` spellings
+    counts: dict[str, int]  # of the same
 
     def merged(self, later: Self) -> Self:
         codes = dict(islice((self.codes | later.codes).items(), MOST_SPELLINGS))
-        return type(self)(self.count + later.count, self.first, codes)
+        counts = Counter(self.counts)
+        counts.update(later.counts)
+        kept = {word: counts[word] for word in codes}
+        return type(self)(self.count + later.count, self.first, codes, kept)
+
+
+@attrs.frozen
+class Levels:
+    """The values of a column that holds categories."""
+
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+    codes: tuple[float, ...] = ()  # each label's number in a block; none if cells hold the labels
+
+
+BOOLEAN = Levels(("False", "True"), codes=(0.0, 1.0))
+
+
+class Source(NamedTuple):
+    """The polars frame behind a block, and the function that made the block from it."""
+
+    frame: Any
+    parse: Callable[[Any, Sequence[int]], "Block"]
 
 
 @attrs.frozen(eq=False)
@@ -44,6 +70,7 @@ class Block:
     values: Floats
     places: Sequence[int]  # of each row
     words: dict[int, Words] = attrs.Factory(dict)  # by column
+    source: Source | None = None  # only where there are words
 
     def without(self, missing_values: Sequence[str]) -> Self:
         """With the numbers among `missing_values`, such as -999, made missing."""
@@ -66,7 +93,24 @@ class Table:
     blocks: Callable[[list[int]], Iterable[Block]]
     place: str = "in row {} (counting from 0)"
     notes: Sequence[str] = ()  # complete once the blocks are read
-    categorical: frozenset[str] = frozenset()  # declared so by a data frame
+    declared: Mapping[str, Levels] = attrs.Factory(dict)  # categories, by the source's own word
     in_memory: bool = False  # one block, which may be the user's own array
     named: bool = True  # false for a bare array, whose names say nothing
     partitions: Callable[[list[int]], list[Any]] | None = None  # Dask's delayed blocks
+
+
+def names_for(p: int, names: Sequence[object] | None) -> tuple[str, ...]:
+    """The names of `p` columns: those given, or x0, x1 and so on."""
+    if names is None:
+        return tuple([f"x{index}" for index in range(p)])
+    if len(names) != p:
+        raise DataError(f"There are {len(names)} names for {p} columns.")
+    return tuple(map(str, names))
+
+
+def headings(labels: Iterable[object]) -> tuple[str, ...]:
+    """A frame's column labels as names, with one for each label that is blank."""
+    return tuple(
+        str(label) or (f"column {at + 1}" if at else "row labels")
+        for at, label in enumerate(labels)
+    )

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+from zlib import adler32, crc32
 
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
 # Among numbers these mean missing. Among words they are levels, as in a test of '+' or '-'.
@@ -16,6 +18,22 @@ DATE = re.compile(
     rf"|\d\d?[- ]?{_MONTH}[- ,]*\d\d|{_MONTH}[- ]\d{{1,4}}\b"
 )
 
+# As pandas' and R's `cut` and polars' `qcut` write them: '(0.5, 1.2]' or '[-Inf,3)'.
+INTERVAL = re.compile(r"(?i)[(\[](-?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?)), ?[-+\d.einf]+[)\]]")
+
+_REGION = re.compile(r"(?i)eu|eur|emea|apac|apj|latam|mena|anz|europe|asia(.pacific)?|oceania")
+_COUNTRY_CODE = re.compile(r"[A-Z]{2}")
+_WRITTEN = {
+    decimal: re.compile(
+        rf"(?:(-)?[$€£] ?)?([-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+(?:[{decimal}]\d*)?"
+        rf"|(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity|nan))(?: ?[$€£%])?",
+        re.ASCII | re.IGNORECASE,
+    )
+    for decimal, group in (".,", ",.")
+}
+_BARE = {
+    decimal: str.maketrans(decimal, ".", f"{group} '\u2019") for decimal, group in (".,", ",.")
+}
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
 
 
@@ -24,6 +42,30 @@ def canonical(word: str) -> str:
     word = unicodedata.normalize("NFKC", word).rstrip(".") or word
     folded = word.casefold()
     return folded if len(word) > 2 or folded in _ANY_CASE else word
+
+
+def code_of(word: str) -> float:
+    """The number that stands for a word, in every spelling and every process. It has 53 bits."""
+    text = canonical(word).encode(errors="replace")
+    return float(2**52 + (crc32(text) << 20) + adler32(text) % 1_048_573)  # the prime below 2**20
+
+
+def number_in(cell: str, decimal: str) -> float | None:
+    """A number as people write it: grouped, with a currency or per cent sign, and so on."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if not (found := _WRITTEN[decimal].fullmatch(cell)):
+        return None
+    number = float(found[2].translate(_BARE[decimal])) * (-1 if found[1] else 1)
+    return number / 100 if cell[-1] == "%" else number
+
+
+def na_is_a_place(others: Collection[str]) -> bool:
+    """Whether 'NA', beside these labels, is North America or Namibia and not a missing value."""
+    if any(label.casefold() in ("north america", "americas") for label in others):
+        return False
+    countries = len(others) > 2 and all(map(_COUNTRY_CODE.fullmatch, others))
+    return countries or any(map(_REGION.fullmatch, others))
 
 
 def is_number(cell: str) -> bool:
@@ -36,3 +78,7 @@ def is_missing(cell: str) -> bool:
 
 
 _UPPER_MISSING = {word.upper() for word in MISSING}
+
+
+def percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"

@@ -10,6 +10,7 @@ import numpy as np
 from causalkit.algorithm import Algorithm, AlgorithmLike
 from causalkit.analysis.stability.stability import Stability
 from causalkit.data.data import Data
+from causalkit.data.views.moments import Moments
 from causalkit.errors import CausalKitError, DataError, PartError, listed
 from causalkit.graph.formats.saved import graph_from_dict, graph_to_dict
 from causalkit.graph.graph import Graph
@@ -66,7 +67,7 @@ def to_dict(
         "screened": trace.screened,
         "within": trace.within and graph_to_dict(trace.within),
         "stability": stability and stability.to_dict(),
-        "moments": _moments(data) if data and data.p <= MOST_STORED else None,
+        "moments": _moments(data) if data and data.p <= MOST_STORED and data.has_moments else None,
     }
 
 
@@ -176,4 +177,4 @@ def _read_moments(
     sd = np.array(saved["sd"], dtype=float).reshape(len(names))
     mean = saved["mean"] and np.array(saved["mean"], dtype=float).reshape(len(names))
     ranked = table_options.get("transform") == "rank"
-    return Data(names, int(saved["n"]), correlation, sd, mean, ranked=ranked)
+    return Data(names, ranked=ranked, given=Moments(int(saved["n"]), correlation, sd, mean))

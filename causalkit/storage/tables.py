@@ -6,14 +6,22 @@ from typing import Any
 import attrs
 
 from causalkit.data.data import Data
-from causalkit.data.reading import Reading
+from causalkit.data.reading import DEFAULTS, Reading
 from causalkit.errors import OptionError
 
 
 def options_of(reading: Reading) -> dict[str, Any]:
     """The options that differ from their defaults."""
-    changed = attrs.asdict(reading, filter=lambda field, value: value != field.default)
-    return {name: list(each) if isinstance(each, tuple) else each for name, each in changed.items()}
+    options: dict[str, Any] = {}
+    if reading is DEFAULTS:
+        return options
+    for name in attrs.fields_dict(Reading):
+        if (value := getattr(reading, name)) != getattr(DEFAULTS, name):
+            options[name] = list(value) if isinstance(value, tuple) else value
+    if orders := reading.ordinal:
+        listed = {name: list(levels) for name, levels in orders.items()}
+        options["ordinal"] = listed if any(orders.values()) else list(orders)
+    return options
 
 
 def checked_options(given: object) -> dict[str, Any]:

@@ -18,10 +18,10 @@ def read(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Makes a file of a few kilobytes go the way of one of gigabytes."""
-    from causalkit.data.io import delimited, files, frames
+    from causalkit.data.io import columnar, delimited, files
 
     monkeypatch.setattr(files, "_HEAD_BYTES", 1024)
     monkeypatch.setattr(files, "_CHUNK_BYTES", 4096)
     monkeypatch.setattr(files, "_FEWEST_LINES", 1)
-    monkeypatch.setattr(frames, "_BATCH_CELLS", 500)
+    monkeypatch.setattr(columnar, "_BATCH_CELLS", 500)
     monkeypatch.setattr(delimited, "_NUMPY_BYTES", 0)

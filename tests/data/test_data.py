@@ -1,4 +1,4 @@
-"""Moments, rows, and parts of a table."""
+"""Scatter, rows, and parts of a table."""
 
 import pickle
 import subprocess
@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 
 import causalkit as ck
 from causalkit.data import cases, limits
-from causalkit.data.moments import Moments
+from causalkit.data.scatter import Scatter
 from oracles.tables import NAMES, assert_moments, by_name, chain, residuals, said, with_holes
 
 
 @given(st.integers(0, 99), st.lists(st.integers(1, 59), max_size=5, unique=True))
 def test_merged_moments_are_those_of_the_whole_at_any_offset(seed, cuts):
     rows = (chain(seed=seed) + 1e9) - 1e9  # so that the offset can be added exactly
-    first, *rest = map(Moments.of, np.split(rows + 1e9, sorted(cuts)))
+    first, *rest = map(Scatter.of, np.split(rows + 1e9, sorted(cuts)))
     for part in rest:
         first = first.merged(part)
     np.testing.assert_allclose(first.scatter / 59, np.cov(rows.T), atol=1e-6)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import causalkit as ck
-from causalkit.data.moments import Moments
+from causalkit.data.scatter import Scatter
 from oracles.tables import by_name, chain, said
 
 N = 3000
@@ -67,7 +67,7 @@ def test_a_stray_word_outside_the_sample_is_still_an_error(read, small_chunks):
 
 def test_memory_does_not_grow_with_the_file(tmp_path, small_chunks, monkeypatch):
     monkeypatch.setattr("causalkit.data.io.files._CHUNK_BYTES", 2**16)
-    monkeypatch.setattr("causalkit.data.intake.HELD_CELLS", 4000)
+    monkeypatch.setattr("causalkit.data.columns.streaming.HELD_CELLS", 4000)
     header, _, body = FRAME[["a", "b", "c", "d"]].to_csv(index=False).partition("\n")
     peaks = []
     for copies in (10, 10, 60):
@@ -92,12 +92,12 @@ def test_a_dask_frame_on_a_local_cluster():
         assert_same(sampled, ck.Data.read(FRAME))
         assert sampled.row_count <= 400
         assert_same(ck.Data.read(frame[frame.i > 1300]), ck.Data.read(FRAME[FRAME.i > 1300]))
-        assert all(client.run(lambda: "causalkit.data.scan" in __import__("sys").modules).values())
+        assert all(client.run(lambda: "causalkit.data.columns.scan" in __import__("sys").modules).values())
 
 
 def test_a_sorted_column_of_many_labels_does_not_swell_the_moments(read, small_chunks, monkeypatch):
-    widths, merged = [], Moments.merged
-    monkeypatch.setattr(Moments, "merged", lambda a, b: widths.append(len(a.mean)) or merged(a, b))
+    widths, merged = [], Scatter.merged
+    monkeypatch.setattr(Scatter, "merged", lambda a, b: widths.append(len(a.mean)) or merged(a, b))
     frame = FRAME[["a", "b"]].assign(batch=[f"b{at // 10}" for at in range(N)])
     assert read(frame.to_csv(index=False), max_rows=100).n == N
     assert max(widths) < 60

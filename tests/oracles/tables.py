@@ -40,4 +40,4 @@ def assert_moments(data, rows, tolerance=1e-9):
 
 
 def said(data):
-    return "\n".join(data.notes)
+    return "\n".join(data.notes + data.moment_notes)

@@ -1,14 +1,38 @@
-"""Turning polars columns, of text or of any other type, into a block of floats."""
+"""Turning columns, of text or of any other type, into a block of floats."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+from math import isnan, nan
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import attrs
 import numpy as np
-import polars as pl
 
 from causalkit.arrays import Floats
-from causalkit.data.table import MOST_SPELLINGS, Block, Cell, Words
-from causalkit.data.words import MISSING, MISSING_AMONG_NUMBERS, canonical
+from causalkit.data.reading import Reading
+from causalkit.data.table import MOST_SPELLINGS, Block, Cell, Source, Words
+from causalkit.data.words import MISSING, MISSING_AMONG_NUMBERS, code_of, na_is_a_place, number_in
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FEW_ROWS = 2000  # below this a dict finds the distinct cells before polars has planned its query
+_MISSING = frozenset(word.lower() for word in MISSING)
+
+
+class Text(NamedTuple):
+    """A column as its distinct spellings, so that each is read only once."""
+
+    spellings: list[str]
+    which: Any  # each row's position among them, or -1 for none
+    numbers: Floats | None = None  # for the rows with no spelling, if not all are missing
+
+    @classmethod
+    def of(cls, cells: Sequence[str | None]) -> "Text":
+        spellings = [cell for cell in dict.fromkeys(cells) if cell is not None]
+        position: dict[str | None, int] = {None: -1}
+        position.update(zip(spellings, range(len(spellings)), strict=True))
+        return cls(spellings, np.fromiter(map(position.__getitem__, cells), np.intp, len(cells)))
 
 
 @attrs.frozen
@@ -17,81 +41,130 @@ class Cells:
 
     decimal: str = "."
     missing_values: tuple[str, ...] = ()
+    labelled: frozenset[int] = frozenset()  # columns that are known to hold categories
+    finds_places: bool = True  # 'NA' may be North America
 
-    def block(self, frame: pl.DataFrame, places: Sequence[int]) -> Block:
-        plain = [_is_plain(kind) for kind in frame.dtypes]
-        if all(plain):
+    @classmethod
+    def of(
+        cls,
+        reading: Reading,
+        names: Sequence[str],
+        decimal: str | None = None,
+        declared: Collection[str] = (),
+    ) -> Self:
+        """For blocks of the columns `names`, of which the source calls `declared` categories."""
+        known = {
+            *reading.categorical,
+            *reading.ordinal,
+            *(() if reading.adjusts_text else declared),
+        }
+        known.difference_update(reading.numeric)
+        labelled = frozenset(at for at, name in enumerate(names) if name in known)
+        decimal = decimal or reading.decimal or "."
+        return cls(decimal, reading.missing_values, labelled, not reading.adjusts_text)
+
+    def block(self, frame: "pl.DataFrame", places: Sequence[int]) -> Block:
+        """The block of a polars frame."""
+        if all(kind.is_float() or _is_small_integer(kind) for kind in set(frame.dtypes)):
             values = frame.to_numpy().astype(float, copy=False)
             return Block(values, places).without(self.missing_values)
-        values = np.empty(frame.shape, order="F")
-        words = {}
-        for at, column in enumerate(frame.iter_columns()):
-            if plain[at]:
-                values[:, at] = column.cast(pl.Float64).to_numpy()
-            else:
-                values[:, at], found = self._parsed(_as_text(column), places)
-                if found:
-                    words[at] = found
+        block = self.joined(map(self.from_polars, frame.iter_columns()), frame.width, places)
+        return attrs.evolve(block, source=Source(frame, self.block)) if block.words else block
+
+    def joined(self, columns: Iterable[Floats | Text], p: int, places: Sequence[int]) -> Block:
+        """The block of `p` columns."""
+        values, words = np.empty((len(places), p), order="F"), {}
+        for at, column in enumerate(columns):
+            if not isinstance(column, Text):
+                values[:, at] = column
+            elif found := self._read(column, at in self.labelled, places, values[:, at]):
+                words[at] = found
         return Block(values, places, words).without(self.missing_values)
 
-    def _parsed(self, text: pl.Series, places: Sequence[int]) -> tuple[Floats, Words | None]:
-        if self.decimal == ".":
-            numbers = text.cast(pl.Float64, strict=False)
-            if numbers.null_count() == text.null_count():
-                return numbers.to_numpy(), None
-        spellings = text.unique(maintain_order=True).drop_nulls()
-        trimmed = spellings.str.strip_chars().str.strip_chars("\0")
-        numbers = self._numbers(trimmed)
-        missing = [*MISSING, *self.missing_values]
-        lower = trimmed.str.to_lowercase()
-        if (numbers.is_not_nan() & numbers.is_not_null()).any():
-            missing += MISSING_AMONG_NUMBERS
-        absent = lower.is_in([word.lower() for word in missing]).to_numpy()
-        is_word = numbers.is_null().to_numpy() & ~absent
-        meaning = np.append(np.where(absent, np.nan, numbers.to_numpy()), np.nan)
-        # Only a few spellings can be levels. The rest need no more than to stay distinct.
-        words = trimmed.filter(is_word)
-        few = words.head(MOST_SPELLINGS).to_list()
-        unified = pl.concat(
-            [pl.Series(list(map(canonical, few)), dtype=pl.String), words[len(few) :]]
-        )
-        meaning[:-1][is_word] = codes = (unified.hash(0).to_numpy() >> 11).astype(float)
-        which = text.cast(pl.Enum(spellings)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        if not few:
-            return meaning[which], None
-        rows = np.append(is_word, False)[which]
-        first = Cell(places[int(rows.argmax())], few[0][:80])
-        return meaning[which], Words(
-            int(rows.sum()), first, dict(zip(few, codes[: len(few)].tolist(), strict=True))
-        )
+    def from_polars(self, column: "pl.Series") -> Floats | Text:
+        import polars as pl
 
-    def _numbers(self, text: pl.Series) -> pl.Series:
-        """Numbers as people write them: grouped, with a currency or per cent sign, and so on."""
-        point, group = (r"\.", ",") if self.decimal == "." else (",", r"\.")
-        cell = pl.col("cell").str.normalize("NFKC").str.replace("−", "-", literal=True)
-        bare = cell.str.replace_all(r"^[$€£] ?| ?[$€£%]$", "").str.replace(r"^-[$€£]", "-")
-        grouped = bare.str.contains(
-            rf"^[-+]?[1-9]\d{{0,2}}([{group} '\u2019]\d{{3}})+({point}\d*)?$"
-        )
-        digits = (
-            pl.when(grouped)
-            .then(bare.str.replace_all(rf"[{group} '\u2019]", ""))
-            .when(~bare.str.contains(group))
-            .then(bare)
-        )
-        number = digits.str.replace(point, ".").cast(pl.Float64, strict=False)
-        scaled = pl.when(cell.str.ends_with("%")).then(number / 100).otherwise(number)
-        return text.to_frame("cell").select(scaled).to_series()
+        kind = column.dtype
+        if kind != pl.String:
+            if kind.is_numeric() or kind == pl.Boolean:
+                return column.cast(pl.Float64).to_numpy()
+            if kind == pl.Duration:
+                return (column.dt.total_microseconds() / 1e6).to_numpy()
+            if kind.is_nested() or kind in (pl.Object, pl.Binary):
+                return Text.of([None if cell is None else str(cell) for cell in column.to_list()])
+            column = column.cast(pl.String)
+        if len(column) < _FEW_ROWS:
+            return Text.of(column.to_list())
+        numbers = None
+        if any(cell and number_in(cell, self.decimal) is not None for cell in column[:20]):
+            column, numbers = self._without_plain_numbers(column)
+        spellings = column.unique(maintain_order=True).drop_nulls()
+        which = column.cast(pl.Enum(spellings)).to_physical().cast(pl.Int32).fill_null(-1)
+        return Text(spellings.to_list(), which.to_numpy(), numbers)
+
+    def _without_plain_numbers(self, text: "pl.Series") -> "tuple[pl.Series, Floats]":
+        """polars parses these far faster than they could be listed."""
+        import polars as pl
+
+        cell = pl.col("cell")
+        pointed = cell
+        if self.decimal == ",":
+            plain = ~cell.str.contains(".", literal=True)
+            pointed = pl.when(plain).then(cell.str.replace(",", ".", literal=True))
+        number = pointed.cast(pl.Float64, strict=False)
+        both = text.to_frame("cell").select(rest=pl.when(number.is_null()).then(cell), plain=number)
+        return both["rest"], both["plain"].to_numpy()
+
+    def _read(self, text: Text, labelled: bool, places: Sequence[int], out: Floats) -> Words | None:
+        """Write a column's numbers and the codes of its words into `out`."""
+        which = text.which.astype(np.intp, copy=False)
+        counts = np.bincount(which + 1, minlength=len(text.spellings) + 1)[1:].tolist()
+        cells = [cell.strip().strip("\0") for cell in text.spellings]
+        meaning = self._meanings(cells, counts, text.numbers, labelled)
+        worded = [at for at, number in enumerate(meaning) if number is None]
+        for at in worded:
+            meaning[at] = code_of(cells[at])
+        np.array([*meaning, nan]).take(which, out=out, mode="wrap")
+        if text.numbers is not None:
+            np.copyto(out, text.numbers, where=which < 0)
+        if not worded:
+            return None
+        codes: dict[str, Any] = {}
+        tally: dict[str, int] = {}
+        for at in islice(worded, MOST_SPELLINGS):
+            codes[cells[at]], tally[cells[at]] = meaning[at], tally.get(cells[at], 0) + counts[at]
+        first = Cell(places[int((which == worded[0]).argmax())], cells[worded[0]][:80])
+        return Words(sum(counts[at] for at in worded), first, codes, tally)
+
+    def _meanings(
+        self, cells: list[str], counts: list[int], plain: Floats | None, labelled: bool
+    ) -> list[float | None]:
+        """For each spelling a number, NaN if it means missing or is unused, or None for a word."""
+        missing = _MISSING.union(word.lower() for word in self.missing_values)
+        meaning = [
+            nan if not count or cell.lower() in missing else number_in(cell, self.decimal)
+            for cell, count in zip(cells, counts, strict=True)
+        ]
+        numbers = [at for at, each in enumerate(meaning) if each is not None and not isnan(each)]
+        if not labelled and (numbers or (plain is not None and not np.isnan(plain).all())):
+            for at, cell in enumerate(cells):
+                if meaning[at] is None and cell.lower() in MISSING_AMONG_NUMBERS:
+                    meaning[at] = nan
+            if shares := [at for at in numbers if cells[at].endswith("%")]:
+                bare = any(meaning[at] and not cells[at].endswith("%") for at in numbers)
+                if bare or (plain is not None and np.nan_to_num(plain).any()):
+                    for at in shares:  # 30 beside 30% may be 30 or 0.3, so the column is refused
+                        meaning[at] = None
+        elif (
+            self.finds_places and "NA" in cells and "NA" not in map(str.upper, self.missing_values)
+        ):
+            others = [cell for cell, each in zip(cells, meaning, strict=True) if each is None]
+            if na_is_a_place(others):
+                for at, cell in enumerate(cells):
+                    meaning[at] = None if cell == "NA" and counts[at] else meaning[at]
+        return meaning
 
 
-def _is_plain(kind: pl.DataType) -> bool:
-    return kind in (pl.Float64, pl.Boolean) or kind.is_float() or kind.is_integer()
-
-
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.Duration:
-        column = column.dt.total_microseconds() / 1e6
-    elif column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
-        cells = [None if cell is None else str(cell) for cell in column.to_list()]
-        return pl.Series(cells, dtype=pl.String)
-    return column.cast(pl.String)
+def _is_small_integer(kind: "pl.DataType") -> bool:
+    """numpy has no integers of 128 bits."""
+    return kind.is_integer() and not str(kind).endswith("128")

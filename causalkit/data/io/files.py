@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import IO, Any
 
+from causalkit.data.io.columnar import open_polars
 from causalkit.data.io.delimited import open_text
-from causalkit.data.io.frames import open_polars
 from causalkit.data.limits import LONGEST_LINE
 from causalkit.data.reading import Reading
 from causalkit.data.square import Matrix

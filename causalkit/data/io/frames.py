@@ -1,39 +1,40 @@
 """Arrays and data frames."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from causalkit.data.data import names_for
-from causalkit.data.limits import check_names
+from causalkit.arrays import Floats
+from causalkit.data.io.cells import Cells, Text
+from causalkit.data.io.columnar import open_arrow, open_polars, polars_levels
+from causalkit.data.io.forks import polars
 from causalkit.data.reading import Reading
-from causalkit.data.table import Block, Table
-from causalkit.errors import DataError, listed
-
-if TYPE_CHECKING:
-    import polars as pl
+from causalkit.data.table import BOOLEAN, Block, Levels, Table, headings, names_for
+from causalkit.errors import DataError
 
 _NUMERIC = "fiub"  # numpy's kinds
-_BATCH_CELLS = 2**21
 
 
 def open_in_memory(source: Any, reading: Reading) -> Table:
     """Open anything but a file."""
-    library = type(source).__module__.partition(".")[0]
+    library = _library(source)
     if library in ("dask", "dask_expr") and hasattr(source, "columns"):
-        from causalkit.data.io.dask import open_dask
-
-        return open_dask(source, reading)
+        return _open_dask(source, reading)
     if hasattr(source, "iloc") and source.ndim == 2:
-        return open_pandas(source, reading)
+        return _open_pandas(source, reading)
     if library == "polars" and hasattr(source, "lazy"):
         return open_polars(source, reading)
     if isinstance(source, Mapping):
         return _open_columns(list(source), list(source.values()), reading)
     if hasattr(source, "__arrow_c_stream__") and not hasattr(source, "dtype"):
-        return open_polars(_from_arrow(source), reading)
+        return open_arrow(source, reading)
     return _open_array(source, reading)
+
+
+def _library(source: object) -> str:
+    return type(source).__module__.partition(".")[0]
 
 
 def _open_array(source: Any, reading: Reading) -> Table:
@@ -49,7 +50,8 @@ def _open_array(source: Any, reading: Reading) -> Table:
     names = names_for(array.shape[1], None)
     if array.dtype.kind not in _NUMERIC:
         return _open_columns(names, list(array.T), reading)
-    if array.dtype.kind == "b" or array.dtype == np.float16:
+    declared = dict.fromkeys(names, BOOLEAN) if array.dtype.kind == "b" else {}
+    if declared or array.dtype == np.float16:
         array = array.astype(np.float32)
     if type(source) is not np.ndarray and isinstance(source, np.ma.MaskedArray):
         array = np.where(source.mask, np.nan, array)
@@ -58,120 +60,137 @@ def _open_array(source: Any, reading: Reading) -> Table:
         values = array if len(wanted) == len(names) else array.take(wanted, axis=1)
         yield Block(values, range(len(values))).without(reading.missing_values)
 
-    return Table(names, blocks, in_memory=True, named=False)
+    return Table(names, blocks, declared=declared, in_memory=True, named=False)
 
 
-def open_pandas(frame: Any, reading: Reading) -> Table:
-    names = _names(frame.columns)
+def _open_pandas(frame: Any, reading: Reading) -> Table:
+    names, declared = headings(frame.columns), _declared(frame)
     return Table(
         names,
-        lambda wanted: [pandas_block(frame, wanted, reading)],
-        notes=_boolean_notes(names, [kind.kind == "b" for kind in frame.dtypes], reading),
-        categorical=_categories(frame),
+        lambda wanted: [_pandas_block(frame, wanted, _cells(reading, names, wanted, declared))],
+        declared=declared,
         in_memory=True,
     )
 
 
-def _names(labels: Any) -> tuple[str, ...]:
-    return tuple(
-        str(label) or (f"column {at + 1}" if at else "row labels")
-        for at, label in enumerate(labels)
+def _open_dask(frame: Any, reading: Reading) -> Table:
+    """Each partition becomes a block where it lives."""
+    import dask
+
+    names, declared = headings(frame.columns), _declared(frame)
+    for name, levels in declared.items():
+        if "__UNKNOWN_CATEGORIES__" in levels.labels:  # Dask's mark for those it has not seen yet
+            declared[name] = Levels()
+
+    def partitions(wanted: list[int]) -> list[Any]:
+        cells = _cells(reading, names, wanted, declared)
+        convert = dask.delayed(lambda part: _pandas_block(part, wanted, cells))
+        return [convert(part) for part in frame.to_delayed()]
+
+    return Table(
+        names,
+        lambda wanted: (part.compute() for part in partitions(wanted)),
+        "in row {} of a partition (counting from 0)",
+        declared=declared,
+        partitions=partitions,
     )
 
 
-def _boolean_notes(names: Sequence[str], is_boolean: list[bool], reading: Reading) -> list[str]:
-    found = [names[at] for at in reading.wanted(names) if is_boolean[at]]
-    return [f"In {listed(found)}, False is 0 and True is 1."] if found else []
+def _cells(
+    reading: Reading, names: Sequence[str], wanted: list[int], declared: Mapping[str, Levels]
+) -> Cells:
+    return Cells.of(reading, [names[at] for at in wanted], declared=declared)
 
 
-def _categories(frame: Any) -> frozenset[str]:
-    kinds = zip(_names(frame.columns), frame.dtypes, strict=True)
-    return frozenset(name for name, kind in kinds if hasattr(kind, "categories"))
+def _declared(frame: Any) -> dict[str, Levels]:
+    kinds = zip(headings(frame.columns), frame.dtypes.tolist(), strict=True)
+    return {name: levels for name, kind in kinds if (levels := _levels(kind))}
 
 
-def pandas_block(frame: Any, wanted: list[int], reading: Reading) -> Block:
+def _levels(kind: Any) -> Levels | None:
+    """What a type of numpy's or pandas' declares."""
+    if getattr(kind, "kind", "") == "b":
+        return BOOLEAN
+    if hasattr(kind, "categories"):
+        return Levels(tuple(map(str, kind.categories.tolist())), bool(kind.ordered))
+    return Levels() if hasattr(getattr(kind, "pyarrow_dtype", None), "index_type") else None
+
+
+def _pandas_block(frame: Any, wanted: list[int], cells: Cells) -> Block:
     if len(wanted) < frame.shape[1]:
         frame = frame.iloc[:, wanted]
-    kinds = list(frame.dtypes)
-    if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC for kind in kinds):
-        block = Block(frame.to_numpy(dtype=float), range(len(frame)))
-        return block.without(reading.missing_values)
-    columns = []
-    for (_, column), kind in zip(frame.items(), kinds, strict=True):
-        if kind.kind in _NUMERIC:
-            columns.append(column.to_numpy(dtype=float, na_value=np.nan))
-        elif isinstance(kind, np.dtype) and kind.kind in "mM":
-            columns.append(column.to_numpy())
-        else:
-            columns.append(column.astype(object).where(column.notna(), None).to_numpy())
-    return _block(_frame_of(columns), 0, reading)
+    places = range(len(frame))
+    if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC for kind in frame.dtypes.tolist()):
+        return Block(frame.to_numpy(dtype=float), places).without(cells.missing_values)
+    return cells.joined(
+        (_from_pandas(each.array) for _, each in frame.items()), len(wanted), places
+    )
 
 
-def _open_columns(names: Sequence[object], columns: list[Any], reading: Reading) -> Table:
+def _from_pandas(array: Any) -> Floats | Text:
+    kind = array.dtype.kind
+    if kind in _NUMERIC:
+        numbers: Floats = array.to_numpy(dtype=float, na_value=np.nan)
+        return numbers
+    if kind in "cm":
+        return _from_sequence(np.asarray(array))
+    if hasattr(array, "codes"):
+        return Text(list(map(str, array.categories.tolist())), array.codes)
+    try:
+        which, distinct = array.factorize()
+    except (TypeError, NotImplementedError):  # cells such as lists cannot be hashed
+        return _from_sequence(array.to_numpy(dtype=object, na_value=None))
+    return Text(list(map(str, (distinct.astype(str) if kind == "M" else distinct).tolist())), which)
+
+
+def _open_columns(labels: Sequence[object], columns: list[Any], reading: Reading) -> Table:
     lengths = {len(column) if hasattr(column, "__len__") else None for column in columns}
     if len(lengths) > 1 or None in lengths:
         raise DataError("The columns must be sequences of one length.")
-    labels, frame = _names(names), _frame_of(columns)
-    check_names(labels)
-    return open_polars(frame.rename(dict(zip(frame.columns, labels, strict=True))), reading)
-
-
-def _frame_of(columns: list[Any]) -> "pl.DataFrame":
-    import polars as pl
-
-    def series(cells: Any) -> pl.Series:
-        kind = cells.dtype.kind if isinstance(cells, np.ndarray) and cells.ndim == 1 else "O"
-        if kind == "c":
-            raise DataError("The table holds complex numbers.")
-        if kind in _NUMERIC:
-            return pl.Series(cells.astype(float, copy=False))
-        if kind in "mM":
-            return pl.Series(cells.astype(f"{kind}8[us]"))
-        return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
-
-    return pl.DataFrame({str(at): series(cells) for at, cells in enumerate(columns)})
-
-
-def _from_arrow(source: Any) -> "pl.DataFrame":
-    import polars as pl
-
-    try:
-        return pl.DataFrame(source)
-    except (pl.exceptions.PolarsError, TypeError, ValueError) as error:
-        raise DataError(f"Cannot read this Arrow table: {error}") from error
-
-
-def open_polars(frame: "pl.DataFrame | pl.LazyFrame", reading: Reading) -> Table:
-    """A lazy frame, as of a Parquet file, is read a batch at a time."""
-    import polars as pl
+    names, columns = headings(labels), list(map(_typed, columns))
+    found = (
+        polars_levels(each.dtype, reading)
+        if _library(each) == "polars"
+        else _levels(getattr(each, "dtype", None))
+        for each in columns
+    )
+    declared = {name: levels for name, levels in zip(names, found, strict=True) if levels}
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
-        if isinstance(frame, pl.DataFrame):
-            yield _block(frame[:, wanted], 0, reading)
-            return
-        start, size = 0, max(_BATCH_CELLS // len(wanted), len(wanted))
-        try:
-            for batch in frame.select(pl.nth(wanted)).collect_batches(chunk_size=size):
-                yield _block(batch, start, reading)
-                start += len(batch)
-        except pl.exceptions.PolarsError as error:
-            raise _unreadable(error) from error
+        cells = _cells(reading, names, wanted, declared)
+        parsed = (_from_any(columns[at], cells) for at in wanted)
+        yield cells.joined(parsed, len(wanted), range(len(columns[0])))
 
-    try:
-        schema = frame.collect_schema()
-    except pl.exceptions.PolarsError as error:
-        raise _unreadable(error) from error
-    names = _names(schema)
-    notes = _boolean_notes(names, [kind == pl.Boolean for kind in schema.values()], reading)
-    return Table(names, blocks, notes=notes, in_memory=isinstance(frame, pl.DataFrame))
+    return Table(names, blocks, declared=declared, in_memory=True)
 
 
-def _unreadable(error: Exception) -> DataError:
-    return DataError(f"Cannot read the table: {str(error).splitlines()[0]}")
+def _typed(column: Any) -> Any:
+    """A list of numbers or booleans as an array, and an Arrow array as a polars one."""
+    if _library(column) == "pyarrow":
+        return polars().Series(column)
+    if not hasattr(column, "dtype") and not isinstance(next(iter(column), ""), str):
+        with suppress(ValueError):
+            if (array := np.asarray(column)).dtype.kind in _NUMERIC and array.ndim == 1:
+                return array
+    return column
 
 
-def _block(frame: "pl.DataFrame", start: int, reading: Reading) -> Block:
-    from causalkit.data.io.cells import Cells
+def _from_any(column: Any, cells: Cells) -> Floats | Text:
+    if _library(column) == "polars":
+        return cells.from_polars(column)
+    if _library(column) == "pandas":
+        return _from_pandas(getattr(column, "array", column))
+    return _from_sequence(column)
 
-    cells = Cells(reading.decimal or ".", reading.missing_values)
-    return cells.block(frame, range(start, start + len(frame)))
+
+def _from_sequence(cells: Any) -> Floats | Text:
+    is_array = isinstance(cells, np.ndarray) and cells.ndim == 1
+    kind = cells.dtype.kind if is_array else "O"
+    if kind == "c":
+        raise DataError("The table holds complex numbers.")
+    if kind in _NUMERIC + "m":
+        numbers: Floats = cells / np.timedelta64(1, "s") if kind == "m" else cells.astype(float)
+        return numbers if type(numbers) is np.ndarray else np.ma.filled(numbers, np.nan)
+    if is_array:
+        cells = (cells.astype("M8[us]").astype(str) if kind == "M" else cells).tolist()
+    return Text.of([None if cell is None else str(cell) for cell in cells])

@@ -13,7 +13,7 @@ _CACHED_CELLS = 2**16  # a slice this large stays in the processor's cache while
 
 
 @attrs.frozen(eq=False)
-class Moments:
+class Scatter:
     """The count, means and centred cross-products of some rows.
 
     A column with a missing cell gets NaN, and leaves the other columns' moments intact.
@@ -21,7 +21,7 @@ class Moments:
 
     n: int
     mean: Floats
-    scatter: Floats
+    products: Floats
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
@@ -41,23 +41,23 @@ class Moments:
         """The moments of both sets of rows, by the update of Chan, Golub and LeVeque."""
         n, gap = self.n + other.n, other.mean - self.mean
         between = gap * (self.n * other.n / n) ** 0.5
-        scatter = between * between[:, None]
-        scatter += self.scatter
-        scatter += other.scatter
-        return type(self)(n, self.mean + gap * (other.n / n), scatter)
+        products = between * between[:, None]
+        products += self.products
+        products += other.products
+        return type(self)(n, self.mean + gap * (other.n / n), products)
 
     def select(self, at: Ints | list[int]) -> Self:
         """These columns. The position -1 stands for a column of zeros."""
         index = np.asarray(at)
-        mean, scatter = self.mean[index], self.scatter[np.ix_(index, index)]
-        mean[index < 0] = scatter[index < 0] = scatter[:, index < 0] = 0
-        return type(self)(self.n, mean, scatter)
+        mean, products = self.mean[index], self.products[np.ix_(index, index)]
+        mean[index < 0] = products[index < 0] = products[:, index < 0] = 0
+        return type(self)(self.n, mean, products)
 
     def adjusted(self, p: int) -> Self:
         """The first `p` columns less their regression on the rest, each of which costs a row."""
-        basis = whitening(self.scatter[p:, p:])
-        explained = self.scatter[:p, p:] @ basis
-        left = self.scatter[:p, :p] - explained @ explained.T
+        basis = whitening(self.products[p:, p:])
+        explained = self.products[:p, p:] @ basis
+        left = self.products[:p, :p] - explained @ explained.T
         return type(self)(self.n - basis.shape[1], self.mean[:p], left)
 
 
@@ -68,9 +68,9 @@ def slices(rows: Floats) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n, step)]
 
 
-def whitening(scatter: Floats) -> Floats:
+def whitening(products: Floats) -> Floats:
     """Weights that turn dummy columns, however redundant, into orthonormal ones."""
-    values, vectors = np.linalg.eigh(scatter)
+    values, vectors = np.linalg.eigh(products)
     kept = values > 1e-10 * max(values.max(initial=0), 1)
     weights: Floats = vectors[:, kept] / np.sqrt(values[kept])
     return weights

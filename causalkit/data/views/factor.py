@@ -13,9 +13,8 @@ _SMALL = 64  # numpy cannot exploit a triangle, so larger ones are split into pr
 
 @attrs.frozen(eq=False)
 class Factor:
-    """The factor of `matrix`, whose variables are those at `order` in `lower`."""
+    """The factor of a matrix whose variables are those at `order` in `lower`."""
 
-    matrix: Floats
     lower: Floats
     order: Ints | None = None
 
@@ -24,13 +23,13 @@ class Factor:
         """None unless the matrix is positive definite."""
         try:
             with blas_for(len(matrix) ** 3):
-                return cls(matrix, np.asarray(np.linalg.cholesky(matrix.T), dtype=float))
+                return cls(np.asarray(np.linalg.cholesky(matrix.T), dtype=float))
         except np.linalg.LinAlgError:
             return None
 
-    def reordered(self, at: Ints, matrix: Floats) -> Self:
-        """The factor of `matrix`, which is this one's with its variables in the order `at`."""
-        return type(self)(matrix, self.lower, at if self.order is None else self.order[at])
+    def reordered(self, at: Ints) -> Self:
+        """The factor of the same matrix with its variables in the order `at`."""
+        return type(self)(self.lower, at if self.order is None else self.order[at])
 
     def inverse(self) -> Floats:
         with blas_for(len(self.lower) ** 3):

@@ -5,7 +5,7 @@ them. Scans of consecutive parts merge, which serves files and Dask partitions a
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, Self
 
@@ -14,13 +14,23 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.limits import check_memory
-from causalkit.data.moments import Moments
-from causalkit.data.table import Block, Cell, Words
+from causalkit.data.reading import Reading
+from causalkit.data.scatter import Scatter
+from causalkit.data.table import Block, Cell, Table, Words
 
-MOST_LEVELS = 50  # a text column with more is no grouping
+MOST_DUMMIES = 50  # levels of a column, past which its cross-products cost more than the reading
 ABSENT = -np.inf  # the level of a missing cell
 
 Level = tuple[int, float]  # a column and one of its values
+
+
+class Plan(NamedTuple):
+    """How to scan a table."""
+
+    room: float = np.inf  # the most rows to hold
+    seed: int = 0
+    labelled: frozenset[int] = frozenset()  # columns whose levels the moments may need
+    all_text: bool = False  # so may those of any column of text
 
 
 class _Rows(NamedTuple):
@@ -46,22 +56,23 @@ def _tickets(rows: Ints, seed: int) -> Floats:
 class Totals:
     """The moments of the columns, followed by those of a dummy for each of `levels`."""
 
-    moments: Moments
+    moments: Scatter
     levels: tuple[Level, ...]
 
     @classmethod
-    def of(cls, values: Floats, labelled: frozenset[int]) -> Self:
+    def of(cls, values: Floats, dummies: Mapping[int, int]) -> Self:
+        """`dummies` has the columns that get some, each with the most levels that it may have."""
         check_memory(values.shape[1])
         levels: list[Level] = []
         columns = [values]
-        for column in sorted(labelled):
+        for column, most in sorted(dummies.items()):
             codes = levels_in(values[:, column])
-            if len(found := np.unique(codes)) <= MOST_LEVELS + 1:
+            if len(found := np.unique(codes)) <= most:
                 levels += [(column, code) for code in found.tolist()]
                 columns.append(codes[:, None] == found)
-        return cls(Moments.of(np.hstack(columns) if levels else values), tuple(levels))
+        return cls(Scatter.of(np.hstack(columns) if levels else values), tuple(levels))
 
-    def select(self, columns: Sequence[int | Level]) -> Moments:
+    def select(self, columns: Sequence[int | Level]) -> Scatter:
         """The moments of columns and dummies. A level that never occurred is all zeros."""
         p = len(self.moments.mean) - len(self.levels)
         at = {level: index for index, level in enumerate(self.levels, p)}
@@ -74,7 +85,7 @@ class Totals:
             # A sorted column of dates has few values in each block, and no end of them in all.
             met = sorted({*self.levels, *other.levels})
             counts = Counter(column for column, _ in met)
-            levels = [level for level in met if counts[level[0]] <= MOST_LEVELS + 1]
+            levels = [level for level in met if counts[level[0]] <= MOST_DUMMIES + 1]
             both: list[int | Level] = [*range(len(self.moments.mean) - len(self.levels)), *levels]
             return type(self)(self.select(both).merged(other.select(both)), tuple(levels))
 
@@ -104,39 +115,36 @@ class Scan:
     missing: Ints  # cells, by column
     words: dict[int, Words]
     infinite: dict[int, Cell]  # each column's first
-    labelled: frozenset[int]  # numeric columns that may be adjusted for
-    room: float  # the most rows to hold
+    plan: Plan
     held: tuple[_Rows, ...]
     rate: float = 1.0
     totals: Totals | None = None  # once the rows are sampled
-    moments: Moments | None = None  # of a bare array, which is most likely used as it is
+    moments: Scatter | None = None  # of a bare array, which is most likely used as it is
 
     @classmethod
     def of(
         cls,
         block: Block,
-        labelled: frozenset[int] = frozenset(),
-        room: float = np.inf,
-        seed: int = 0,
+        plan: Plan,
         start: int = 0,
     ) -> Self:
         """Scan a block. `start` numbers its first row, for the draw of the sample."""
         values = block.values
         n, (missing, infinite) = len(values), _faults(block, np.einsum("ij->j", values))
         positions = np.arange(n)
-        tickets = _tickets(positions + start, seed) if room < np.inf else np.zeros(0)
+        tickets = _tickets(positions + start, plan.seed) if plan.room < np.inf else np.zeros(0)
         held = (_Rows(values, positions, tickets),)
-        return cls(n, missing, block.words, infinite, labelled, room, held)._thinned()
+        return cls(n, missing, block.words, infinite, plan, held)._thinned()
 
     @classmethod
     def of_array(cls, block: Block) -> Self:
         """Scan a whole table of numbers, where one pass gives the moments and shows any holes."""
         n, p = block.values.shape
         check_memory(p)
-        moments = Moments.of(block.values)
+        moments = Scatter.of(block.values)
         missing, infinite = _faults(block, moments.mean)
         held = (_Rows(block.values, np.arange(n), np.zeros(0)),)
-        return cls(n, missing, {}, infinite, frozenset(), np.inf, held, moments=moments)
+        return cls(n, missing, {}, infinite, Plan(), held, moments=moments)
 
     def merged(self, later: Self) -> Self:
         """The scan of these rows followed by those of `later`."""
@@ -167,19 +175,43 @@ class Scan:
         return values, np.concatenate([rows.positions for rows in self.held])
 
     def _totals(self) -> Totals:
-        labelled = self.labelled.union(self.words)
-        parts = (Totals.of(rows.values, labelled) for rows in self.held if len(rows.values))
+        two_valued = (at for at, words in self.words.items() if len({*words.codes.values()}) <= 2)
+        dummies = dict.fromkeys(two_valued, 2) | dict.fromkeys(self.plan.labelled, MOST_DUMMIES + 1)
+        if self.plan.all_text:
+            dummies |= dict.fromkeys(self.words, MOST_DUMMIES + 1)
+        parts = (Totals.of(rows.values, dummies) for rows in self.held if len(rows.values))
         return self.totals or reduce(Totals.merged, parts)
 
     def _thinned(self) -> Self:
         """Halve the rate until the sample fits. It then depends on the tickets alone."""
-        if sum(len(rows.values) for rows in self.held) <= self.room:
+        if sum(len(rows.values) for rows in self.held) <= self.plan.room:
             return self
         totals, rate = self._totals(), self.rate
         tickets = np.concatenate([rows.tickets for rows in self.held])
-        while np.count_nonzero(tickets < rate) > self.room:
+        while np.count_nonzero(tickets < rate) > self.plan.room:
             rate /= 2
         return attrs.evolve(self, held=self._under(rate), rate=rate, totals=totals)
 
     def _under(self, rate: float) -> tuple[_Rows, ...]:
         return self.held if rate == self.rate else tuple(rows.under(rate) for rows in self.held)
+
+
+@attrs.frozen(eq=False)
+class Columns:
+    """The wanted columns of a scanned table."""
+
+    table: Table
+    reading: Reading
+    names: tuple[str, ...]
+    scan: Scan
+    values: Floats  # of the rows held
+    positions: Ints  # of those rows in the table
+
+    def seen(self, at: int) -> Floats:
+        """A column without its missing cells."""
+        column: Floats = self.values[:, at].astype(float)
+        return column[~np.isnan(column)]
+
+    def count(self, at: int) -> int:
+        """How many cells of a column are not missing, in the whole table."""
+        return self.scan.count - int(self.scan.missing[at])

@@ -1,4 +1,4 @@
-"""Moments of a table with missing cells, and how many complete rows they are worth."""
+"""Scatter of a table with missing cells, and how many complete rows they are worth."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,11 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Bools, Floats, pairs_in
-from causalkit.data.collinear import dependent_sets, refusal
-from causalkit.data.em import Gaussian
-from causalkit.data.moments import Moments, standardise
+from causalkit.data.cases import seen_together
+from causalkit.data.scatter import Scatter, standardise
+from causalkit.data.views.collinear import dependent_sets, refusal
+from causalkit.data.views.em import Gaussian
+from causalkit.data.words import percent
 from causalkit.errors import listed
 
 # The efficiency is that given all other variables, which understates it in a wide table. A search
@@ -27,7 +29,6 @@ class Incomplete:
     scale: Floats
     model: Gaussian
     worth: int  # the effective number of rows
-    unmeasured: tuple[tuple[str, str], ...]
     notes: tuple[str, ...]
 
     @classmethod
@@ -37,10 +38,7 @@ class Incomplete:
         p, seen = len(names), ~np.isnan(table[:, : len(names)])
         if sets := list(_dependent_sets(table, seen, model.precision[:p, :p])):
             raise refusal([[names[at] for at in each] for each in sets])
-        counted = seen.astype(float)
-        together = counted.T @ counted
-        rare = together < min(max(10, np.median(together) / 10), len(table) / 4)
-        np.fill_diagonal(rare, False)
+        together, rare = seen_together(seen)
         # One sample size serves every pair, so it must be honest about the least observed. A
         # pair that was seen still tells less when the variables to condition on were not.
         efficiency = max(np.median(model.efficiency[:p]), seen.mean() ** _CONDITIONED)
@@ -48,11 +46,11 @@ class Incomplete:
         worth = max(worth, int(seen.all(axis=1).sum()))
         unmeasured = tuple((names[a], names[b]) for a, b in pairs_in(np.triu(rare)))
         notes = tuple(_notes(names, seen, worth, unmeasured, model.converged))
-        return cls(names, centre, scale, model, worth, unmeasured, notes)
+        return cls(names, centre, scale, model, worth, notes)
 
-    def moments(self) -> Moments:
+    def scatter(self) -> Scatter:
         scatter = self.model.covariance * (self.scale * self.scale[:, None]) * (self.worth - 1)
-        return Moments(self.worth, self.centre + self.scale * self.model.mean, scatter)
+        return Scatter(self.worth, self.centre + self.scale * self.model.mean, scatter)
 
     def completed(self, table: Floats) -> Floats:
         """The named columns, with holes drawn from a stream that depends on the name alone."""
@@ -86,10 +84,6 @@ def _notes(
         yield "So much is missing that EM did not settle. Leave out the emptiest columns."
 
 
-def percent(share: float) -> str:
-    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
-
-
 def _dependent_sets(table: Floats, seen: Bools, precision: Floats) -> Iterator[list[int]]:
     """Exact dependence, which EM only approaches, checked on the rows where it can be seen."""
     named: set[int] = set()
@@ -109,10 +103,10 @@ def _dependent_sets(table: Floats, seen: Bools, precision: Floats) -> Iterator[l
 def _exact(table: Floats, seen: Bools, columns: list[int]) -> list[list[int]]:
     if len(columns) < 2:
         return []
-    moments = Moments.of(table[:, columns][seen[:, columns].all(axis=1)])
-    varying = np.flatnonzero(moments.scatter.diagonal())
+    moments = Scatter.of(table[:, columns][seen[:, columns].all(axis=1)])
+    varying = np.flatnonzero(moments.products.diagonal())
     if len(varying) < 2:
         return []
-    correlation = moments.select(varying).scatter
+    correlation = moments.select(varying).products
     standardise(correlation)
     return [[columns[varying[at]] for at in each] for each in dependent_sets(correlation)]

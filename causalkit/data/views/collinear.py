@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.factor import Factor
 from causalkit.data.reading import option
+from causalkit.data.views.factor import Factor
 from causalkit.errors import DataError, listed
 
 # A variable is collinear when the others leave less than this share of its variance unexplained.

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from causalkit.data.columns import VARIABLE, Columns, Verdict
-from causalkit.data.missing import percent
+from causalkit.data.columns.roles import NUMBER, Verdict
+from causalkit.data.columns.scan import Columns
 from causalkit.data.reading import option
+from causalkit.data.words import percent
 from causalkit.errors import listed
 
 SKEWED = 2.0  # the skew of an exponential distribution
 FAR = 5.0  # robust standard deviations from the median, past which a value is an outlier
-_MAD_TO_SD = 1.4826
+_MAD_TO_SD = 1.4826  # for a normal distribution
+_MOST_SHOWN = 6  # levels
 
 
 @attrs.frozen
@@ -34,7 +36,6 @@ class Description:
 
     def cells(self) -> list[str]:
         """Its line under `HEADINGS`."""
-        use = ": ".join(filter(None, [self.verdict.role, self.verdict.reason]))
         figures = [""] * 4
         if shape := self.shape:
             figures = [
@@ -43,7 +44,20 @@ class Description:
                 f"{shape.skew:.1f}",
                 f"{shape.outliers:,}",
             ]
-        return [self.name, percent(self.missing) if self.missing else "", *figures, use]
+        return [self.name, percent(self.missing) if self.missing else "", *figures, self._use()]
+
+    def _use(self) -> str:
+        verdict, levels = self.verdict, self.verdict.levels
+        if verdict.role == "grouping":
+            return f"adjusted for: {len(verdict.groups):,} levels"
+        if not verdict.searched:
+            return ": ".join(filter(None, [verdict.role, verdict.reason]))
+        if levels is None:
+            return "number"
+        kind = "number" if verdict.as_number else "ordinal" if levels.ordered else "category"
+        shown = [label if len(label) <= 24 else label[:21] + "..." for label in levels.labels]
+        more = f" and {len(shown) - _MOST_SHOWN:,} more" if len(shown) > _MOST_SHOWN else ""
+        return f"{kind}: {(' < ' if levels.ordered else ', ').join(shown[:_MOST_SHOWN])}{more}"
 
 
 HEADINGS = ["Column", "Missing", "Mean", "SD", "Skew", "Outliers", "Use"]
@@ -53,7 +67,7 @@ def describe(columns: Columns, verdicts: dict[int, Verdict]) -> list[Description
     return [
         Description(
             name,
-            verdicts.get(at, VARIABLE),
+            verdicts.get(at, NUMBER),
             columns.scan.missing[at] / columns.scan.count,
             None if at in verdicts else _shape(columns, at),
         )

@@ -1,20 +1,23 @@
-"""Taking in an opened table: choosing its columns, and driving the pass over its rows."""
+"""Choosing the columns of an opened table, and driving the one pass over its rows."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing, nullcontext
 from itertools import islice
+from typing import Any
 
 import attrs
 import numpy as np
 
-from causalkit.data.columns import Columns, is_identifier
-from causalkit.data.limits import HELD_CELLS, check_names, check_rows
+from causalkit.data.columns.names import is_identifier
+from causalkit.data.columns.scan import Columns, Plan, Scan
+from causalkit.data.limits import HELD_CELLS, check_levels, check_names, check_rows
 from causalkit.data.reading import Reading
-from causalkit.data.scan import Scan
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
 from causalkit.data.table import Block, Table
 from causalkit.errors import DataError, OptionError, unknown
 from causalkit.threads import one_blas_thread
+
+_STRIDE = 2**32  # between the row numbers that Dask partitions draw their tickets by
 
 
 def scanned(table: Table, reading: Reading) -> Columns | Matrix:
@@ -56,7 +59,7 @@ def _refuse_totals(columns: Columns) -> None:
 
 
 def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:
-    named = [*reading.columns, *reading.adjust, *filter(None, [reading.subject])]
+    named = [*reading.columns, *reading.adjust, *reading.typed, *filter(None, [reading.subject])]
     if not named and not reading.exclude:
         return list(range(len(names)))
     known = set(names)
@@ -78,26 +81,48 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
         (block,) = table.blocks(wanted)
         if not len(block.values):
             return None
-        return Scan.of(block) if table.named or block.words else Scan.of_array(block)
+        bare = not (table.named or block.words or table.declared or reading.typed)
+        return Scan.of_array(block) if bare else Scan.of(block, Plan())
     if reading.lags and reading.max_rows:
         raise OptionError("Lags need consecutive rows, so max_rows cannot sample them.")
     p = len(wanted)
     room = np.inf if reading.lags else reading.max_rows or max(HELD_CELLS // p, 4 * p)
-    groupings = {*reading.adjust, *table.categorical}
+    ordered = (name for name, levels in table.declared.items() if levels.ordered or levels.codes)
+    categories = {*reading.categorical, *reading.ordinal}
+    coded = {*reading.adjust, *categories, *(table.declared if reading.adjusts_text else ordered)}
     labelled = frozenset(
-        at for at, name in enumerate(names) if name in groupings or is_identifier(name)
+        at for at, name in enumerate(names) if name in coded or is_identifier(name)
     )
+    plan = Plan(room, reading.seed, labelled, reading.adjusts_text)
     if table.partitions:
-        from causalkit.data.io.dask import scan_partitions
-
-        return scan_partitions(table.partitions(wanted), labelled, room, reading.seed)
-    scan = None
+        return _scan_partitions(table.partitions(wanted), plan)
+    scan, limited = None, [at for at, name in enumerate(names) if name in categories]
     with closing(_read_ahead(iter(table.blocks(wanted)))) as blocks:
         for block in blocks:
             if len(block.values):
-                later = Scan.of(block, labelled, room, reading.seed, scan.count if scan else 0)
+                for at in limited if scan is None else ():  # refuse before reading the rest
+                    check_levels(names[at], len(np.unique(block.values[:, at])) - 1)
+                later = Scan.of(block, plan, scan.count if scan else 0)
                 scan = scan.merged(later) if scan else later
     return scan
+
+
+def _scan_partitions(blocks: list[Any], plan: Plan) -> Scan | None:
+    """Scan each Dask partition where it lives. Only moments and a sample of rows come back."""
+    import dask
+
+    def scan(block: Block, start: int) -> Scan | None:
+        return Scan.of(block, plan, start) if len(block.values) else None
+
+    scans = [dask.delayed(scan)(block, at * _STRIDE) for at, block in enumerate(blocks)]
+    while len(scans) > 1:
+        scans = [dask.delayed(_merged)(*scans[at : at + 2]) for at in range(0, len(scans), 2)]
+    whole: Scan | None = scans[0].compute()
+    return whole
+
+
+def _merged(first: Scan | None, later: Scan | None = None) -> Scan | None:
+    return first.merged(later) if first and later else first or later
 
 
 def _read_ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:

@@ -1,0 +1,132 @@
+"""The levels of a column: their labels, their order, and those too rare to count."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from causalkit.arrays import Floats
+from causalkit.data.columns.scan import Columns
+from causalkit.data.limits import check_levels
+from causalkit.data.reading import option
+from causalkit.data.table import Levels
+from causalkit.data.words import INTERVAL, canonical, code_of, number_in
+from causalkit.errors import OptionError, listed
+
+# A level is rare in under 5 rows, the usual floor for a cell of a contingency table, or in one row
+# of 1,000. Rare levels are strays only while together they fill at most one cell in 50.
+_FEWEST_ROWS, _RARE_SHARE, _STRAY_SHARE = 5, 0.001, 0.02
+
+
+class Level(NamedTuple):
+    label: str
+    code: float  # in the blocks
+    rows: float  # an estimate, for a number in a table that was sampled
+
+
+def levels_found(columns: Columns, at: int) -> list[Level]:
+    """The levels that occur, in an order that depends on neither the container nor the rows'.
+
+    Numbers come first, by value, then words by the alphabet, so 'no' and 'false' are first of two.
+    A level with several spellings goes by its commonest.
+    """
+    words, found = columns.scan.words.get(at), {}
+    if words:
+        for word in sorted(words.codes, key=lambda word: (-words.counts[word], word)):
+            label, code, rows = found.get(words.codes[word]) or (word, words.codes[word], 0)
+            found[code] = Level(label, code, rows + words.counts[word])
+    worded = sorted(found.values(), key=lambda level: _alphabetical(level.label))
+    if words and words.count == columns.count(at):
+        return worded
+    declared = columns.table.declared.get(columns.names[at]) or Levels()
+    labels = dict(zip(_codes(declared, columns), declared.labels, strict=True))
+    weight = columns.scan.count / len(columns.values)
+    numbers, counts = np.unique(columns.seen(at), return_counts=True)
+    return [
+        Level(labels.get(number) or f"{number + 0:.15g}", number, count * weight)
+        for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
+        if number not in found
+    ] + worded
+
+
+def _alphabetical(label: str) -> tuple[bool, str, str]:
+    return label not in ("-", "None"), canonical(label).casefold(), label
+
+
+def as_levels(found: Sequence[Level], ordered: bool = False) -> Levels:
+    return Levels(tuple(each.label for each in found), ordered, tuple(each.code for each in found))
+
+
+def strays(found: Sequence[Level]) -> list[Level]:
+    """The rare levels, if they are a sliver of the column beside two or more common ones."""
+    total = sum(level.rows for level in found)
+    rare = [each for each in found if each.rows < _FEWEST_ROWS or each.rows <= _RARE_SHARE * total]
+    few = sum(level.rows for level in rare) <= _STRAY_SHARE * total
+    return rare if few and len(found) - len(rare) >= 2 else []
+
+
+def in_own_order(columns: Columns, at: int, found: Sequence[Level]) -> Levels | None:
+    """The levels in the order that the source declares, or that they have as intervals."""
+    declared = columns.table.declared.get(columns.names[at])
+    if declared and declared.ordered and (levels := _in_order(declared, columns, found)):
+        return levels
+    if INTERVAL.fullmatch(found[0].label):
+        starts = {each: float(it[1]) for each in found if (it := INTERVAL.fullmatch(each.label))}
+        if len(starts) == len(found):
+            return as_levels(sorted(found, key=starts.__getitem__), ordered=True)
+    return None
+
+
+def in_asked_order(columns: Columns, at: int, found: Sequence[Level]) -> Levels:
+    """The levels of a column that the user calls ordinal."""
+    name = columns.names[at]
+    if labels := columns.reading.ordinal[name]:
+        check_levels(name, len(labels))
+        code = {canonical(level.label): level.code for level in found}
+        written = zip(labels, _codes(Levels(labels), columns), strict=True)
+        codes = tuple(code.get(canonical(label), own) for label, own in written)
+        if len(set(codes)) < len(codes):
+            raise OptionError(f"The order of {name!r} names a level twice: {listed(labels)}.")
+        if unlisted := [level.label for level in found if level.code not in set(codes)]:
+            raise OptionError(
+                f"The column {name!r} also holds {listed(unlisted)}. Add each to its order, or "
+                f"call it missing with {option('missing_values')}."
+            )
+        return Levels(labels, True, codes)
+    declared = columns.table.declared.get(name)
+    levels = in_own_order(columns, at, found) or (declared and _in_order(declared, columns, found))
+    if levels:
+        return levels
+    if at in columns.scan.words and len(found) > 2:
+        raise OptionError(
+            f"The order of {listed(level.label for level in found)} in {name!r} is unknown. List "
+            f"them from the lowest: --ordinal {name}=A,B,C, or ordinal={{{name!r}: [...]}}."
+        )
+    return as_levels(found, ordered=True)
+
+
+def _in_order(declared: Levels, columns: Columns, found: Sequence[Level]) -> Levels | None:
+    """Those that occur, in the declared order. None unless that covers them all."""
+    place = {code: at for at, code in enumerate(_codes(declared, columns))}
+    if any(level.code not in place for level in found):
+        return None
+    return as_levels(sorted(found, key=lambda level: place[level.code]), ordered=True)
+
+
+def _codes(levels: Levels, columns: Columns) -> Sequence[float]:
+    """What stands for each label in the blocks."""
+    if levels.codes:
+        return levels.codes
+    labels = [label.strip() for label in levels.labels]
+    numbers = (number_in(label, columns.reading.decimal or ".") for label in labels)
+    return [code_of(a) if b is None else b for a, b in zip(labels, numbers, strict=True)]
+
+
+def positions(column: Floats, codes: Sequence[float], out: Floats) -> None:
+    """Write each cell's position among `codes` into `out`, and NaN where it is none of them."""
+    order = np.argsort(codes)
+    known = np.append(np.take(codes, order), np.nan)
+    at = known[:-1].searchsorted(column)
+    absent = known.take(at) != column
+    np.append(order, np.nan).take(at, out=out, mode="clip")
+    out[absent] = np.nan

@@ -1,0 +1,33 @@
+"""What the name of a column says about it.
+
+A number is never left out for being unique or sorted: its column's name must agree.
+"""
+
+import re
+
+IDENTIFIER = re.compile(
+    r"(.*[\W_])?(?i:id|uid|uuid)|.*[a-z](ID|Id)|(?i:id)[\W_].*"
+    r"|(?i:subject|subj|patient|participant|respondent|record)[\W_]?(?i:id|no|nr|number|code)?"
+)
+ROW_LABEL = re.compile(
+    r"(?i)unnamed: 0(\.\d+)?|row labels|__index_level_\d+__|\.\.\.1|row[\W_]?names?"
+)
+SERIAL = re.compile(r"(?i)(.*[\W_])?(no\.?|nr|num|number|key|seqn?|#)|index|row|case|obs")
+DATED = re.compile(r"(?i)(.*[\W_])?(date|datetime|timestamp)|date[\W_].*")
+# These name a date only if the values are a spreadsheet's day numbers too.
+MAYBE_DATED = re.compile(
+    r"(?i)date.*|.*(date|datum|[\W_](dt|at|on))|(.*[\W_])?(dob|birthday|born|fecha)([\W_].*)?"
+    r"|day|week|month|when|visit|start|end|admission|discharge"
+    r"|(admitt|discharg|enroll|creat|updat|record|collect|sampl|measur|start|end|hir|visit)ed"
+)
+SUGGESTIVE = re.compile(  # any of them, in any letter case
+    "|".join(
+        each.pattern.removeprefix("(?i)")
+        for each in (IDENTIFIER, ROW_LABEL, SERIAL, DATED, MAYBE_DATED)
+    ),
+    re.IGNORECASE,
+)
+
+
+def is_identifier(name: str) -> bool:
+    return IDENTIFIER.fullmatch(name) is not None

@@ -1,0 +1,100 @@
+"""What the user is told about the columns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from causalkit.data.columns.roles import Verdict
+from causalkit.data.columns.scan import Columns
+from causalkit.data.reading import option
+from causalkit.data.table import Levels
+from causalkit.data.variables import adjusted_note
+from causalkit.errors import DataError, listed
+
+_MISSING_CODES = (-9999, -999, -99, 99, 999, 9999)
+_CELLS_SEARCHED = 1_000_000  # for those codes, from the top of the table
+
+
+def refuse_unreadable(columns: Columns, verdicts: dict[int, Verdict]) -> None:
+    faults = [
+        f"The column {columns.names[at]!r} holds numbers, but also {verdict.reason}."
+        for at, verdict in verdicts.items()
+        if verdict.role == "unreadable"
+    ]
+    if faults:
+        more = [f"So do {len(faults) - 5} more columns."] if len(faults) > 5 else []
+        advice = (
+            f"Correct the cell, call it missing with {option('missing_values')}, call the "
+            "column --categorical, or leave it out with --exclude."
+        )
+        if len(faults) > 1:
+            advice += " If the names are on that line, --skip those above it."
+        if any(re.match(r"'-?[\d.]*,\d", verdict.reason) for verdict in verdicts.values()):
+            advice += " For decimal commas, set --decimal."
+        if any(re.match(r"'[^']*%'", verdict.reason) for verdict in verdicts.values()):
+            advice += " Write a per cent sign on every number of a column, or on none."
+        raise DataError("\n".join([*faults[:5], *more, advice]))
+
+
+def column_notes(columns: Columns, verdicts: dict[int, Verdict]) -> Iterator[str]:
+    left_out, two_valued, rare = defaultdict(list), defaultdict(list), []
+    for at, verdict in verdicts.items():
+        name, levels = columns.names[at], verdict.levels
+        if verdict.role == "left out":
+            left_out[verdict.reason].append(name)
+        elif verdict.role == "subject":
+            yield f"Lags never cross from one {name!r} to another."
+        if verdict.groups:
+            yield adjusted_note(name, len(verdict.groups))
+        if levels:
+            yield from _on_spellings(columns, at, levels)
+            if len(levels.labels) == 2:
+                two_valued[levels.labels].append(name)
+            if verdict.rare and len(levels.labels) > 2:
+                rare.append(f"{listed(verdict.rare, most=3)} in {name!r}")
+            elif verdict.rare:
+                yield (
+                    f"In {name!r}, too rare to be a level and read as missing: "
+                    f"{listed(verdict.rare)}. To keep every level, use {option('categorical')}."
+                )
+    for (first, second), names in two_valued.items():
+        yield f"In {listed(names)}, {first!r} is 0 and {second!r} is 1."
+    if rare:
+        more = f"; and in {len(rare) - 5} more columns" if len(rare) > 5 else ""
+        yield f"Rare levels, kept though they may be slips: {'; '.join(rare[:5])}{more}."
+    for reason, names in left_out.items():
+        yield f"Left out ({reason}): {listed(names, most=100)}."
+
+
+def _on_spellings(columns: Columns, at: int, levels: Levels) -> Iterator[str]:
+    if not (words := columns.scan.words.get(at)):
+        return
+    name, label = columns.names[at], dict(zip(levels.codes, levels.labels, strict=True))
+    merged = sorted(word for word, code in words.codes.items() if label.get(code, word) != word)
+    if merged:
+        said = ", ".join(f"{word!r} is read as {label[words.codes[word]]!r}" for word in merged[:8])
+        yield f"In {name!r}, {said}{', and so on' * (len(merged) > 8)}."
+    if "NA" in levels.labels:
+        yield (
+            f"In {name!r}, 'NA' is read as a place, like the other levels. If it means missing, "
+            f"say so with {option('missing_values')}."
+        )
+
+
+def suspect_codes(columns: Columns, variables: list[int]) -> Iterator[str]:
+    """Nines far outside the rest of a column are how surveys and instruments write "missing"."""
+    head = columns.values[: max(_CELLS_SEARCHED // len(columns.names), 100)]
+    ends = np.fmin.reduce(head), np.fmax.reduce(head)
+    for code in _MISSING_CODES:
+        names = []
+        for at in sorted(set(np.flatnonzero(ends[code > 0] == code).tolist()) & set(variables)):
+            rest = head[np.isfinite(head[:, at]) & (head[:, at] != code), at]
+            if len(rest) and np.abs(rest - code).min() > np.ptp(rest) > 0:
+                names.append(columns.names[at])
+        if names:
+            yield (
+                f"{code} lies far from the other values of {listed(names)}, and was read as a "
+                f"number. If it means missing, say so with {option('missing_values')}."
+            )

@@ -1,0 +1,1 @@
+"""What is computed from a table when a part first asks for it."""
