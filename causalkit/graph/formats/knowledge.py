@@ -43,7 +43,12 @@ def _from_toml(text: str, known: Names) -> Knowledge:
         if not isinstance(value, list) or not all(_well_formed(key, item) for item in value):
             raise KnowledgeError(f"Write {key} as in: {key} = {_SHAPES[key]}")
     closed = rules.pop("closed_tiers", [])
-    tiers = [known.matching(tier, "tiers") for tier in rules.pop("tiers", [])]
+    written = list(enumerate(rules.pop("tiers", [])))
+    tier_of = known.tiers((at, tier, "tiers") for at, tier in written)
+    tiers = [  # a name that is typed in two tiers stays in both, and so is refused
+        [name for name in known.matching(tier, "tiers") if name in tier or tier_of[name] == at]
+        for at, tier in written
+    ]
     pairs = {
         key: [pair for a, b in given for pair in known.pairs([a], [b], key)]
         for key, given in rules.items()

@@ -121,3 +121,13 @@ def test_public_files(public_data):
     path = public_data / "airfoil-self-noise" / "airfoil-self-noise.knowledge.txt"
     knowledge = read_knowledge(path, names)
     assert ([*map(len, knowledge.tiers)], knowledge.closed_tiers) == ([3, 2, 1], (0,))
+
+
+def test_a_star_among_toml_tiers_is_the_rest_but_a_name_typed_twice_is_refused(read):
+    assert read('tiers = [["age"], ["*"], ["lab*"]]').tiers == (
+        ("age",),
+        tuple(name for name in NAMES if name not in ("age", "lab1", "lab2")),
+        ("lab1", "lab2"),
+    )
+    with pytest.raises(ck.KnowledgeError, match="'age' is in both tier 0 and tier 1"):
+        read('tiers = [["age"], ["age", "sex"]]')
