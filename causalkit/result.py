@@ -51,7 +51,23 @@ class Probability(NamedTuple):
 
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Result:
-    """A graph, with what is needed to explain it and to find it again."""
+    """A graph, with what is needed to explain it and to find it again. `discover` makes one.
+
+    Attributes:
+        graph: What the search found.
+        algorithm: Its parts.
+        seed: Of its random choices.
+        knowledge: The rules that it obeyed.
+        table_options: Those of `Data.read` that were not the default.
+        versions: Of causalkit, numpy and Python.
+        stability: The resamples of `--bootstrap`, or None.
+
+    Example:
+        >>> result = ck.discover(ck.example(), "pc", columns=["bmi", "bp"])
+        >>> result.save("result.json")
+        >>> ck.Result.load("result.json").graph
+        <cpdag on 2 nodes: 'bmi --- bp'>
+    """
 
     graph: Graph
     _chosen: AlgorithmLike  # as the user asked for it

@@ -46,7 +46,17 @@ class Adjustment(NamedTuple):
 class Effect:
     """The change in `effect`, in its own units, when `cause` is raised by one of its units.
 
-    `direct` and `indirect` are None where the graph cannot tell them apart.
+    Attributes:
+        total: Its least and greatest value over the DAGs that the graph stands for.
+        direct: The same for the part along their own edge, or None if the graph cannot tell.
+        indirect: The same for the rest.
+        adjustments: Each set of variables to hold fixed, with the total that it gives.
+        notes: What to know before trusting the answer.
+
+    Example:
+        >>> graph = ck.Graph.from_edges([("bmi", "bp", "---")])
+        >>> print(ck.effect(ck.example(), graph, "bmi", "bp").total)
+        0 to 1.238
     """
 
     cause: str
@@ -105,9 +115,22 @@ class Effect:
 def effect(
     data: Any, graph: GraphLike, cause: str, effect: str, ties: Iterable[tuple[str, str]] = ()
 ) -> Effect:
-    """The effect of `cause` on `effect`, over all the DAGs that the graph stands for.
+    """The effect of one variable on another, over all the DAGs that a graph stands for.
 
-    A PAG that does not identify it raises `GraphError`. `ties` are arrows that only a tie decided.
+    Args:
+        data: A table, in any form that `discover` takes.
+        graph: A `Graph`, a graph file or a networkx graph.
+        cause: The variable that is raised by one of its units.
+        effect: The variable whose change is wanted.
+        ties: Arrows that only a tie decided. A note names any that the answer rests on.
+
+    Raises:
+        GraphError: The graph is a PAG that does not identify the effect.
+
+    Example:
+        >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
+        >>> print(ck.effect(ck.example(), graph, "bmi", "progression").total)
+        3.046
     """
     found = as_graph(graph)
     found.check_pair(cause, effect)

@@ -40,8 +40,16 @@ class ByArrow(dict[Arrow, _Value]):
 def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
     """Fit the linear equations of a graph, or of one of its DAGs if directions are undecided.
 
-    `data` is anything that `discover` takes, and `graph` a `Graph` or a graph file. Chi-square is
-    n times the discrepancy, as in lavaan; with `wishart` it is n - 1 times, as in LISREL.
+    Args:
+        data: A table, in any form that `discover` takes.
+        graph: A `Graph`, a graph file or a networkx graph.
+        wishart: Make chi-square n - 1 times the discrepancy, as LISREL does, and not n times, as
+            lavaan does.
+
+    Example:
+        >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
+        >>> round(ck.fit(ck.example(), graph).coefficients["bmi", "bp"], 2)
+        1.24
     """
     found = as_graph(graph)
     return Fit(data_for(data, found), found, wishart)
@@ -49,9 +57,20 @@ def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
 
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Fit:
-    """A DAG's equations and fit indices, each computed on first use.
+    """A DAG's equations and fit indices, each computed on first use. `fit` makes one.
 
     Indices that compare the graph with the complete one are NaN unless rows outnumber variables.
+
+    Attributes:
+        data: The graph's variables, in its order.
+        graph: The graph as it was given.
+        dag: The DAG of that graph that was fitted.
+        wishart: Whether chi-square uses n - 1.
+
+    Example:
+        >>> fit = ck.fit(ck.example(), ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")]))
+        >>> fit.df, round(fit.chi2, 1), round(fit.r2["progression"], 2)
+        (1, 127.0, 0.19)
     """
 
     data: Data

@@ -38,7 +38,17 @@ class TotalEffects:
 
 
 def total_effects(data: Any, graph: GraphLike) -> TotalEffects:
-    """The total effect of each variable on each other, in the data's units."""
+    """The total effect of each variable on each other, in the data's units.
+
+    Args:
+        data: A table, in any form that `discover` takes.
+        graph: A `Graph`, a graph file or a networkx graph.
+
+    Example:
+        >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
+        >>> print(ck.total_effects(ck.example(), graph)["bmi", "progression"])
+        3.046
+    """
     found = as_graph(graph)
     table = data_for(data, found)
     ends = (_in_pag if found.kind == "pag" else _in_dags)(table, found)

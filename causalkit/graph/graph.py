@@ -37,7 +37,17 @@ def mirrored(mark: str) -> str:
 
 
 class Edge(NamedTuple):
-    """One edge. The mark reads from `source` to `target`."""
+    """One edge.
+
+    Args:
+        source: The name of one end.
+        target: That of the other.
+        mark: "-->", "---", "<->", "o->" or "o-o", read from `source` to `target`.
+
+    Example:
+        >>> print(ck.Edge("rain", "wet"))
+        rain --> wet
+    """
 
     source: str
     target: str
@@ -48,7 +58,7 @@ class Edge(NamedTuple):
 
 
 def _tidy(edges: Iterable[Sequence[str]]) -> tuple[Edge, ...]:
-    """Spell each edge one way and list it once, so that equal graphs have equal edges."""
+    """Write each edge one way and list it once, so that equal graphs have equal edges."""
     tidy = set()
     for given in edges:
         if isinstance(given, str | Set) or not isinstance(given, Sized) or len(given) not in (2, 3):
@@ -80,6 +90,18 @@ class Graph:
     """Named nodes and marked edges, checked to be valid for their `kind`.
 
     Two graphs are equal when their kinds, edges and sets of nodes are.
+
+    Args:
+        nodes: The names of the variables.
+        edges: Each an `Edge`, a (cause, effect) pair or a (source, target, mark) triple.
+        kind: "dag", "cpdag", "pdag" or "pag".
+
+    Example:
+        >>> graph = ck.Graph(["a", "b", "c"], [("a", "b"), ("b", "c")])
+        >>> graph.path("a", "c")
+        ['a', 'b', 'c']
+        >>> graph.cpdag()
+        <cpdag on 3 nodes: 'a --- b', 'b --- c'>
     """
 
     nodes: tuple[str, ...] = attrs.field(converter=_names, eq=frozenset)
@@ -120,9 +142,16 @@ class Graph:
         nodes: Iterable[str] | None = None,
         kind: Kind | None = None,
     ) -> Self:
-        """From (cause, effect) pairs or (source, target, mark) triples.
+        """A graph from its edges.
 
-        The kind defaults to the first of dag, cpdag, pdag and pag that can hold the edges.
+        Args:
+            pairs: (cause, effect) pairs or (source, target, mark) triples.
+            nodes: By default, those that the edges name.
+            kind: By default, the first of dag, cpdag, pdag and pag that can hold the edges.
+
+        Example:
+            >>> ck.Graph.from_edges([("a", "b", "---")])
+            <cpdag on 2 nodes: 'a --- b'>
         """
         edges = _tidy(pairs)
         if nodes is None:
@@ -219,6 +248,7 @@ class Graph:
         return matrix
 
     def index(self, node: str) -> int:
+        """A node's position in `nodes`."""
         try:
             return self._positions[node]
         except KeyError:
@@ -241,9 +271,11 @@ class Graph:
         return edge.mark if edge.source == a else mirrored(edge.mark)
 
     def parents(self, node: str) -> list[str]:
+        """The nodes with a `-->` edge into this one, in name order."""
         return in_name_order(self.nodes[i] for i in self._pattern.parents[self.index(node)])
 
     def children(self, node: str) -> list[str]:
+        """The nodes with a `-->` edge from this one, in name order."""
         return in_name_order(self.nodes[i] for i in self._pattern.children[self.index(node)])
 
     def path(self, cause: str, effect: str) -> list[str] | None:

@@ -59,8 +59,17 @@ class Constraints:
 class Knowledge:
     """Rules that every search obeys. Contradictions are refused when the rules are made.
 
-    No arrow runs from a later tier to an earlier one, and a closed tier (counted from 0) has no
-    edges among its members. `forbidden` bans one direct arrow, `nonadjacent` any edge.
+    Args:
+        tiers: Lists of names. No arrow runs from a later tier to an earlier one.
+        required: (cause, effect) arrows that the graph must have.
+        forbidden: Direct arrows that it must not have.
+        nonadjacent: Pairs that may have no edge of any kind.
+        closed_tiers: The tiers, counted from 0, that have no edges among their members.
+
+    Example:
+        >>> known = ck.Knowledge(tiers=[["age", "sex"], ["bmi"]], closed_tiers=[0])
+        >>> known.ban("bmi", "age")
+        'bmi is in a later tier (1) than age (0)'
     """
 
     tiers: tuple[tuple[str, ...], ...] = attrs.field(default=(), converter=_tiers)

@@ -6,7 +6,7 @@ from causalkit.analysis.effects import Range
 from causalkit.graph.graph import Edge, Graph
 from causalkit.report.lettering import counted
 from causalkit.report.markup import Markup, bullets, name, row, table, tag
-from causalkit.report.strength import spelled
+from causalkit.report.strength import format_range
 from causalkit.report.styles import MEANINGS, Resampled, Support
 
 SYMBOLS = {"-->": "→", "---": "—", "<->": "↔", "o->": "o→", "o-o": "o–o"}
@@ -23,7 +23,7 @@ def _share(value: float) -> Markup:
 
 def _strength(edge: Edge, strengths: Mapping[Edge, Range]) -> str:
     if edge.mark == "-->" and edge in strengths:
-        return spelled(strengths[edge])
+        return format_range(strengths[edge])
     return "–"
 
 

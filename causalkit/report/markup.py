@@ -14,14 +14,14 @@ class Markup(str):
 
 def tag(name: str, *children: str, **attributes: str) -> Markup:
     """An element. In an attribute's name `_` stands for `-`, and is dropped at the end."""
-    spelled = "".join(
+    written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{escape(printable(value))}"'
         for key, value in attributes.items()
     )
     inside = "".join(
         child if isinstance(child, Markup) else escape(printable(child)) for child in children
     )
-    return Markup(f"<{name}{spelled}>{inside}</{name}>")
+    return Markup(f"<{name}{written}>{inside}</{name}>")
 
 
 def name(text: str) -> Markup:

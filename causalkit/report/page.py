@@ -100,7 +100,7 @@ def _viewer(picture: Picture, variables: int) -> Markup:
 
 
 def _recipe(recipe: str, source: str | None, found: Findings) -> list[str]:
-    # What cannot be shown or copied is spelled as TOML spells it. It occurs only in strings.
+    # What cannot be shown or copied gets TOML's escape. It occurs only in strings.
     shown = "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08X}" for c in recipe)
     command = f"causalkit discover {shlex.quote(source or 'table.csv')} --recipe recipe.toml"
     versions = ", ".join(f"{package} {version}" for package, version in found.versions.items())
@@ -142,7 +142,7 @@ def _document(title: str, lead: str, sections: dict[str, list[str]], facts: obje
         tag("section", tag("h2", heading), *content, id=heading.lower())
         for heading, content in sections.items()
     ]
-    # Only a "<" can end a script element early, and JSON can spell it otherwise.
+    # Only a "<" can end a script element early, and JSON can escape it.
     stored = Markup(json.dumps(facts, separators=(",", ":")).replace("<", "\\u003c"))
     body = tag(
         "body",

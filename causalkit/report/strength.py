@@ -50,5 +50,5 @@ def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edge, R
     }
 
 
-def spelled(strength: Range) -> str:
+def format_range(strength: Range) -> str:
     return " to ".join(dict.fromkeys(map(number, strength)))

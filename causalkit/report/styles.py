@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 from causalkit.analysis.effects import ROUNDING, Range
 from causalkit.graph.graph import Edge, Graph
 from causalkit.output import printable
-from causalkit.report.strength import spelled
+from causalkit.report.strength import format_range
 
 # Blue and orange stay apart for colour-blind readers, and differ in lightness for print.
 POSITIVE, NEGATIVE, NEUTRAL, FAINT = "#1c5a99", "#dd6b20", "#4a5568", "#aab2bd"
@@ -102,7 +102,7 @@ def by_evidence(
             least = max(strength.low, -strength.high, 0)
             stroke = stroke._replace(width=0.9 + 2.7 * min(least, 1))
             if edge.mark == "-->":
-                label = spelled(strength)
+                label = format_range(strength)
                 facts.append(f"standardised coefficient {label}")
         if support:
             stroke = stroke._replace(opacity=_opacity(share := support.of(*edge[:2])))

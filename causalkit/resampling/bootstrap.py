@@ -40,10 +40,27 @@ def bootstrap(
 ) -> Stability:
     """Find how often each edge comes back when the rows are resampled.
 
-    A resample is a `fraction` of the rows, three quarters by default. `replace=True` gives the
-    classical bootstrap, which inflates false edges. `scheduler` is the address of a Dask cluster,
-    and `time_limit` holds for each search. The rest is as in `discover`. The answer depends on
-    neither `n_jobs` nor the cluster.
+    The answer depends on neither `n_jobs` nor the cluster.
+
+    Args:
+        data: A table, in any form that `discover` takes.
+        algorithm: A name, a `part` or an `Algorithm`.
+        resamples: How many to search.
+        seed: Of the resamples and of their searches.
+        knowledge: A `Knowledge` or its file, which holds in every resample.
+        fraction: The share of the rows in a resample: by default three quarters, or all if they
+            are drawn with replacement.
+        replace: Draw with replacement. This is the classical bootstrap, which inflates false edges.
+        n_jobs: The number of threads. By default, one a core.
+        scheduler: The address of a Dask cluster to search on, or its `Client`.
+        time_limit: Seconds for each search.
+        progress: True for a bar, or a function of (stage, done, total).
+        **options: Those of the algorithm and of `Data.read`.
+
+    Example:
+        >>> stability = ck.bootstrap(ck.example(), "pc", resamples=5, columns=["bmi", "bp"])
+        >>> stability.adjacent("bmi", "bp")
+        1.0
     """
     check_count("resamples", resamples, 1, _MOST_RESAMPLES)
     seed = Run(seed, n_jobs, time_limit).seed

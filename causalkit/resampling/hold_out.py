@@ -23,7 +23,18 @@ _FEWEST_ROWS = 10
 
 @attrs.frozen(slots=False, eq=False, repr=False, kw_only=True)
 class HeldOut(Fit):
-    """The fit, on held-out rows, of the graph in `result`, which the other rows chose."""
+    """The fit, on held-out rows, of the graph that the other rows chose. `hold_out` makes one.
+
+    Attributes:
+        result: The search of the other rows.
+        level: Of the confidence intervals.
+        intervals: A (low, high) pair for each coefficient, at [cause, effect].
+
+    Example:
+        >>> held = ck.hold_out(ck.example(), "pc", columns=["bmi", "bp"])
+        >>> held.result.data.n, held.n
+        (309, 133)
+    """
 
     result: Result
     level: float
@@ -57,10 +68,24 @@ def hold_out(
     seed: int = 0,
     **options: Any,
 ) -> HeldOut:
-    """Search without a `share` of the rows, and then fit the graph on those.
+    """Search without a share of the rows, and then fit the graph on those.
 
     The split and the search are one call, so the rows behind an interval cannot have chosen the
-    graph. `options` are those of `discover`.
+    graph.
+
+    Args:
+        data: A table, in any form that `discover` takes.
+        algorithm: A name, a `part` or an `Algorithm`.
+        share: Of the rows, to hold out.
+        level: Of the confidence intervals.
+        seed: Of the split and of the search.
+        **options: Those of `discover`.
+
+    Example:
+        >>> held = ck.hold_out(ck.example(), "pc", columns=["bmi", "bp"])
+        >>> low, high = held.intervals["bmi", "bp"]
+        >>> 0 < low < high
+        True
     """
     from scipy.special import stdtrit
 

@@ -41,7 +41,21 @@ class PairShares(NamedTuple):
 
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Stability:
-    """The graphs of many resamples. A share is a frequency, not the probability of a true edge."""
+    """The graphs of many resamples, which `bootstrap` returns.
+
+    A share is a frequency, not the probability of a true edge.
+
+    Attributes:
+        name: The algorithm's.
+        nodes: The variables.
+        knowledge: The rules that every search obeyed.
+        notes: What to know before trusting the shares.
+
+    Example:
+        >>> stability = ck.bootstrap(ck.example(), "pc", resamples=5, columns=["bmi", "bp"])
+        >>> stability.marks("bmi", "bp")
+        {'---': 1.0}
+    """
 
     name: str
     nodes: tuple[str, ...]

@@ -120,7 +120,7 @@ class _Parser:
 def write(graph: Graph) -> str:
     name = stand_ins(graph.nodes, _allowed)
     quoted = {old: '"' + new.replace('"', '\\"') + '"' for old, new in name.items()}
-    operator = {mark: spelling for spelling, mark in _MARKS.items()}
+    operator = {mark: symbol for symbol, mark in _MARKS.items()}
     lines = [
         quoted[old] + (f" [original={encoded(old)}]" if new != old else "")
         for old, new in name.items()

@@ -62,8 +62,15 @@ def read_graph(
 ) -> Graph:
     """Read a saved result, Tetrad text, dagitty, an edge list or a matrix.
 
-    Only a matrix, which may be a file or an array, needs its `format`: the tool whose convention
-    it follows. `nodes` names an array's rows. `kind` overrides the one that the edges suggest.
+    Args:
+        source: A file, or a matrix as an array.
+        format: Only a matrix needs one: the tool whose convention it follows.
+        nodes: The names of an array's rows.
+        kind: Overrides the kind that the edges suggest.
+
+    Example:
+        >>> ck.read_graph([[0, 1], [0, 0]], "networkx", nodes=["rain", "wet"])
+        <dag on 2 nodes: 'rain --> wet'>
     """
     if isinstance(source, str | os.PathLike):
         if nodes is not None:
@@ -107,9 +114,18 @@ def write_graph(
     *,
     inputs: Iterable[PathLike] = (),
 ) -> str:
-    """The graph as text, written to `path` too if there is one, but never over one of `inputs`.
+    """A graph as another tool's text.
 
-    The format defaults to the one that the path's extension stands for.
+    Args:
+        graph: The graph to write.
+        path: A file to write the text to, as well as returning it.
+        format: By default, the one that the path's extension stands for.
+        inputs: Files that must not be written over.
+
+    Example:
+        >>> text = ck.write_graph(ck.Graph.from_edges([("rain", "wet")]), "graph.dagitty")
+        >>> ck.read_graph("graph.dagitty")
+        <dag on 2 nodes: 'rain --> wet'>
     """
     if format is None:
         suffix = Path(path or "").suffix.lower()

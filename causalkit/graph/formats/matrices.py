@@ -32,7 +32,17 @@ def _codes(convention: str | None) -> dict[str, tuple[int, int]]:
 
 
 def to_matrix(graph: Graph, convention: str) -> Ints:
-    """The matrix that the named tool would hold for the graph, in the order of its nodes."""
+    """The matrix that another tool would hold for a graph, in the order of its nodes.
+
+    Args:
+        graph: The graph to convert.
+        convention: "networkx", "gcastle", "flopsearch", "lingam", "pcalg", "pcalg-pag" or
+            "causal-learn".
+
+    Example:
+        >>> ck.to_matrix(ck.Graph.from_edges([("rain", "wet")]), "causal-learn").tolist()
+        [[0, -1], [1, 0]]
+    """
     if not isinstance(graph, Graph):
         raise GraphError(f"Expected a ck.Graph, such as result.graph, not {type(graph).__name__}.")
     codes = _codes(convention)

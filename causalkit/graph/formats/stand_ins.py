@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 
 def stand_ins(names: Sequence[str], allowed: Callable[[str], object]) -> dict[str, str]:
-    """Each name if it is allowed, or else a unique one spelled as R's `make.names` would."""
+    """Each name if it is allowed, or else a unique one made as R's `make.names` would."""
     taken = {name for name in names if allowed(name)}
     chosen, uses = {}, dict[str, int]()
     for name in names:
