@@ -25,8 +25,9 @@ from causalkit.cli.table_options import table_from, table_options
 @click.option("--repeats", type=int, help="[default: 10, or 1 for all of --data]")
 @click.option(
     "--against",
-    type=click.Choice(["class", "dag"]),
-    help="The truth for errors.  [default: dag if simulated noise is not Gaussian, else class]",
+    type=click.Choice(["class", "dag", "either"]),
+    help="The truth for errors.  [default: either for simulated columns of several types, dag if "
+    "simulated noise is not Gaussian, else class]",
 )
 @click.option("--knowledge", metavar="FILE", help="What every algorithm is told.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")

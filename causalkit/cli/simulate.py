@@ -1,7 +1,6 @@
 """`causalkit simulate`, and the options that describe a simulation."""
 
 import io
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,6 +18,12 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _RANGE: dict[str, Any] = {"type": float, "nargs": 2, "metavar": "LOW HIGH"}
 _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "variables": ({"type": int}, "Observed variables.  [default: 10]"),
+    "columns": (
+        {"metavar": "TYPES"},
+        "Types to take in turn, from number,category,scale,count,flag,amount.",
+    ),
+    "levels": ({**_RANGE, "type": int}, "Levels of a category.  [default: 2 5]"),
+    "tables": ({"type": float}, "Share of categories that follow tables.  [default: 0.5]"),
     "degree": ({"type": float}, "Mean number of neighbours.  [default: 4]"),
     "graph": ({"type": click.Choice(["random", "scale-free"])}, "[default: random]"),
     "hubs": ({"type": click.Choice(["causes", "effects"])}, "If scale-free.  [default: causes]"),
@@ -31,7 +36,7 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "hidden": ({"type": int}, "Hidden common causes.  [default: 0]"),
     "standardised": ({"is_flag": True}, "Keep variance and R2 from rising along the order."),
     "cohen": ({"is_flag": True}, "Use the generator of Cohen et al. (1994)."),
-    "model": ({"metavar": "FILE"}, "Use the linear model in this JSON file."),
+    "model": ({"metavar": "FILE"}, "Use the model in this JSON or BIF file."),
 }
 
 
@@ -59,7 +64,7 @@ def simulation_from(options: dict[str, Any]) -> tuple["ModelLike | None", dict[s
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of model and rows.")
 @click.option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .parquet file for the rows.")
 @click.option("--truth", metavar="FILE", help="Write the true graph, hidden variables included.")
-@click.option("--save-model", metavar="FILE", help="Write the whole model, for --model.")
+@click.option("--save-model", metavar="FILE", help="Write the whole model, as .json or .bif.")
 def command(
     rows: int,
     seed: int,
@@ -68,9 +73,10 @@ def command(
     save_model: str | None,
     **options: Any,
 ) -> None:
-    """Draw rows from a linear model whose graph is known."""
+    """Draw rows from a model whose graph is known."""
     import polars
 
+    from causalkit.evaluation.network import model_text
     from causalkit.evaluation.workloads import model_maker
     from causalkit.graph.formats import write_graph
     from causalkit.graph.formats.cells import to_cell
@@ -85,17 +91,23 @@ def command(
     if suffix not in ("", ".csv", ".tsv", ".txt", ".parquet"):
         raise OptionError(f"Cannot write rows as {suffix}: use .csv, .tsv, .txt or .parquet.")
     model = model_maker(*simulation_from(options))(seed)
-    frame = polars.DataFrame(model.sample(rows, seed), list(model.names), orient="row")
+    saved = model_text(model, save_model) if save_model else ""
+    frame = model.sample(rows, seed)
+    if not isinstance(frame, polars.DataFrame):
+        frame = polars.DataFrame(frame, list(model.names), orient="row")
     content = io.BytesIO()
     if suffix == ".parquet":
         frame.write_parquet(content)
     else:
         separator = "\t" if suffix in (".tsv", ".txt") else ","
+        for name in frame.select(polars.col(polars.Categorical)).columns:
+            labels = frame[name].cast(polars.String)
+            frame = frame.with_columns(labels.replace({x: to_cell(x) for x in labels.unique()}))
         frame.rename(to_cell).write_csv(content, separator=separator)
     if truth:
         write_graph(model.full_graph, truth, inputs=inputs)
     if save_model:
-        write_file(save_model, json.dumps(model.to_dict()) + "\n", inputs)
+        write_file(save_model, saved, inputs)
     if output:
         write_file(output, content.getvalue(), inputs)
     else:

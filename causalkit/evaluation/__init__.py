@@ -7,23 +7,29 @@ from causalkit.evaluation.metrics import (
     adjustment_distance,
     equivalent,
     errors,
+    mixed_errors,
     omitted_arrows,
     omitted_edges,
     shd,
 )
 from causalkit.evaluation.model import Model
+from causalkit.evaluation.network import Network
+from causalkit.evaluation.random_networks import random_network
 
 __all__ = [
     "CohenMeasures",
     "Errors",
     "Model",
+    "Network",
     "adjustment_distance",
     "cohen_measures",
     "cohen_model",
     "equivalent",
     "errors",
+    "mixed_errors",
     "omitted_arrows",
     "omitted_edges",
     "random_model",
+    "random_network",
     "shd",
 ]

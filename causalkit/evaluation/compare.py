@@ -10,10 +10,12 @@ import attrs
 from causalkit.algorithm import AlgorithmLike, Part, as_algorithm, name_of
 from causalkit.data.data import Data
 from causalkit.discovery import knowledge_for
-from causalkit.errors import CausalKitError, OptionError, listed, unknown
-from causalkit.evaluation.reference_graph import Against, Yardstick, confounded
-from causalkit.evaluation.scoreboard import Comparison, Trial
-from causalkit.evaluation.workloads import ROWS, Given, ModelLike, Simulated, model_maker
+from causalkit.errors import CausalKitError, GraphError, OptionError, listed, unknown
+from causalkit.evaluation.metrics import Errors, errors, with_true_arrows
+from causalkit.evaluation.model import among
+from causalkit.evaluation.reference_graph import Yardstick, confounded
+from causalkit.evaluation.scoreboard import Against, Comparison, Trial
+from causalkit.evaluation.workloads import ROWS, Given, ModelLike, Simulated, Truth, model_maker
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.options import check_count
@@ -76,11 +78,10 @@ def compare(
     known, knowledge_notes = knowledge_for(first, knowledge)
     known.constraints(first.names)
     truths = [workload.truth(repeat) for repeat in range(repeats)]
-    if against is None:
-        # Noise that is not Gaussian reveals the DAG, but only if nothing is hidden.
-        revealed = not all(each.gaussian for each in truths) and not any(map(confounded, truths))
-        against = "dag" if revealed else "class"
-    yardsticks = [Yardstick(each, against, known) for each in truths]
+    against = against or _revealed(truths)
+    if against == "either" and (kind := truths[0].graph.kind) != "dag":
+        raise GraphError(f"The true graph is a {kind}: count errors against its class.")
+    yardsticks = [Yardstick(each, "dag" if against == "dag" else "class", known) for each in truths]
     yardsticks[0].graph  # noqa: B018  (refuses a truth of the wrong kind before any search)
 
     entrants = [
@@ -95,9 +96,25 @@ def compare(
     for repeat, yardstick in enumerate(yardsticks):
         for label in recipes:
             outcome = next(outcomes)
-            errors = yardstick.errors(outcome.graph) if outcome.graph else None
-            trials.append(Trial(label, repeat, yardstick.graph, errors, *outcome))
+            counted = _errors(yardstick, outcome.graph, against) if outcome.graph else None
+            trials.append(Trial(label, repeat, yardstick.graph, counted, *outcome))
     return Comparison(tuple(trials), against, workload.rows, (*workload.notes, *knowledge_notes))
+
+
+def _revealed(truths: list[Truth]) -> Against:
+    """How much of the DAG the rows can reveal, beyond its class."""
+    if any(map(confounded, truths)):
+        return "class"
+    if any(each.mixed for each in truths):
+        return "either"
+    return "class" if all(each.gaussian for each in truths) else "dag"
+
+
+def _errors(yardstick: Yardstick, estimate: Graph, against: Against) -> Errors:
+    if against != "either" or "pag" in (yardstick.graph.kind, estimate.kind):
+        return yardstick.errors(estimate)
+    dag = among(yardstick.truth.graph, yardstick.truth.observed)
+    return errors(with_true_arrows(yardstick.graph, dag, estimate), estimate)
 
 
 def _recipes(algorithms: Iterable[Entrant] | Mapping[str, Entrant]) -> dict[str, Recipe]:

@@ -40,8 +40,8 @@ def random_model(
     check_count("seed", seed, 0)
     if not 0 <= variables * degree / 2 <= _MOST_EDGES:
         raise OptionError(f"degree must give from 0 to {_MOST_EDGES:,} edges, not {degree!r}.")
-    _check_range("weights", weights)
-    _check_range("variances", variances)
+    check_range("weights", weights)
+    check_range("variances", variances)
     rng = np.random.default_rng(seed)
     count = min(round(variables * degree / 2), variables * (variables - 1) // 2)
     pairs = (_any_pairs if graph == "random" else _attached_pairs)(variables, count, rng)
@@ -67,7 +67,7 @@ def random_model(
     return model.standardised() if standardised else model
 
 
-def _check_range(name: str, given: tuple[float, float]) -> None:
+def check_range(name: str, given: tuple[float, float]) -> None:
     try:
         low, high = given
         fits = 0 <= low <= high < np.inf

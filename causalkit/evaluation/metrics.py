@@ -47,6 +47,35 @@ def errors(truth: Graph, estimate: Graph) -> Errors:
     )
 
 
+def mixed_errors(truth: Graph, estimate: Graph) -> Errors:
+    """`errors`, where a pair is right if it matches either the true DAG or its class.
+
+    Columns of several kinds may reveal directions that the class leaves open. So a true arrow
+    there is no error, and neither is an undirected edge.
+
+    Args:
+        truth: The true DAG.
+        estimate: A graph of any kind.
+
+    Example:
+        >>> truth = Graph.from_edges([("a", "b")])
+        >>> [mixed_errors(truth, Graph.from_edges([("a", "b", mark)])).shd
+        ...  for mark in ("-->", "---", "<--")]
+        [0, 0, 1]
+    """
+    check_comparable(truth, estimate)
+    if truth.kind != "dag":
+        raise GraphError(f"The true graph must be a DAG, not a {truth.kind}.")
+    return errors(with_true_arrows(truth.cpdag(), truth, estimate), estimate)
+
+
+def with_true_arrows(true_class: Graph, dag: Graph, estimate: Graph) -> Graph:
+    """The class, with those of the DAG's arrows that the estimate has too."""
+    shared = {frozenset(edge[:2]): edge for edge in set(dag.edges) & set(estimate.edges)}
+    edges = [shared.get(frozenset(edge[:2]), edge) for edge in true_class.edges]
+    return Graph(true_class.nodes, edges, "pdag")
+
+
 def equivalent(truth: Graph, estimate: Graph) -> bool:
     """Whether the two graphs stand for the same independences."""
     check_comparable(truth, estimate)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import attrs
 import numpy as np
@@ -24,7 +24,7 @@ NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
     "exponential": lambda rng, size: rng.standard_exponential(size) - 1,
     "laplace": lambda rng, size: rng.laplace(0, math.sqrt(0.5), size),
 }
-_BLOCK = 4096  # rows drawn at a time, so that a tall table is held in memory only once
+BLOCK = 4096  # rows drawn at a time, so that a tall table is held in memory only once
 _MOST_VALUES = 1_000_000_000
 _KEYS = {key: key for key in ("nodes", "edges", "noise", "hidden")} | {
     "variance": "variances",
@@ -34,9 +34,50 @@ _KEYS = {key: key for key in ("nodes", "edges", "noise", "hidden")} | {
 _Value = TypeVar("_Value", float, str)
 
 
+class Simulator:
+    """What linear models and networks share: a DAG, some of whose variables may be hidden."""
+
+    full_graph: Graph
+    hidden: tuple[str, ...]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The observed variables, in the order of a sample's columns."""
+        return tuple(name for name in self.full_graph.nodes if name not in self.hidden)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The DAG on the observed variables."""
+        return among(self.full_graph, self.names)
+
+    def _empty_table(self, rows: int, seed: int) -> Floats:
+        check_count("rows", rows, 1)
+        check_count("seed", seed, 0)
+        if rows * len(self.names) > _MOST_VALUES:
+            raise OptionError(
+                f"{rows:,} rows of {len(self.names):,} variables are more than the limit of "
+                f"{_MOST_VALUES:,} values."
+            )
+        return np.empty((rows, len(self.names)))
+
+    def __repr__(self) -> str:
+        return (
+            f"<model of {len(self.names)} observed and {len(self.hidden)} hidden variables, "
+            f"{len(self.full_graph.edges)} edges>"
+        )
+
+
 @attrs.frozen(slots=False, repr=False)
-class Model:
-    """Each variable is a weighted sum of its causes, plus an intercept and independent noise."""
+class Model(Simulator):
+    """Each variable is a weighted sum of its causes, plus an intercept and independent noise.
+
+    Get one from `Model.from_edges`, `Model.load` or `random_model`.
+
+    Example:
+        >>> model = Model.from_edges([("rain", "wet", 0.5)])
+        >>> model.covariance().tolist(), model.sample(100).shape
+        ([[1.0, 0.5], [0.5, 1.25]], (100, 2))
+    """
 
     full_graph: Graph
     coefficients: Mapping[tuple[str, str], float]
@@ -58,7 +99,13 @@ class Model:
     ) -> Self:
         """From (cause, effect, coefficient) triples.
 
-        `variances`, `noise` and `intercepts` are one value for all variables, or values by name.
+        Args:
+            edges: The triples.
+            nodes: The order of the columns, with any lone variables.
+            variances: Of the noise: one value for all variables, or values by name.
+            noise: Its shape, likewise: "gaussian", "uniform", "exponential" or "laplace".
+            intercepts: Likewise.
+            hidden: The variables that samples leave out.
         """
         coefficients = {}
         for edge in edges:
@@ -89,10 +136,7 @@ class Model:
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a model's JSON file, as `to_dict` lays it out. Only `edges` is needed."""
-        try:
-            saved = json.loads(read_text(path))
-        except (ValueError, RecursionError) as error:
-            raise DataError(f"{path} is not a model, as it is not JSON: {error}.") from error
+        saved = parse_json(read_text(path), path)
         if not isinstance(saved, dict) or "edges" not in saved:
             raise DataError(f"{path} is not a model: it has no 'edges'.")
         try:
@@ -113,29 +157,12 @@ class Model:
             "hidden": list(self.hidden),
         }
 
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        """The observed variables, in the order of a sample's columns."""
-        return tuple(name for name in self.full_graph.nodes if name not in self.hidden)
-
-    @cached_property
-    def graph(self) -> Graph:
-        """The DAG on the observed variables."""
-        return among(self.full_graph, self.names)
-
     def sample(self, rows: int, seed: int = 0) -> Floats:
         """Independent rows of the observed variables."""
-        check_count("rows", rows, 1)
-        check_count("seed", seed, 0)
-        if rows * len(self.names) > _MOST_VALUES:
-            raise OptionError(
-                f"{rows:,} rows of {len(self.names):,} variables are more than the limit of "
-                f"{_MOST_VALUES:,} values."
-            )
+        table = self._empty_table(rows, seed)
         rng, nodes = np.random.default_rng(seed), self.full_graph.nodes
-        table = np.empty((rows, len(self.names)))
-        for start in range(0, rows, _BLOCK):
-            size = min(_BLOCK, rows - start)
+        for start in range(0, rows, BLOCK):
+            size = min(BLOCK, rows - start)
             block = np.empty((len(nodes), size))
             for child, parents, weights in self._equations:
                 name = nodes[child]
@@ -185,12 +212,6 @@ class Model:
             equations.append((child, parents, weights))
         return equations
 
-    def __repr__(self) -> str:
-        return (
-            f"<model of {len(self.names)} observed and {len(self.hidden)} hidden variables, "
-            f"{len(self.coefficients)} edges>"
-        )
-
 
 def among(dag: Graph, names: Sequence[str]) -> Graph:
     """The DAG on some of its variables. A chain through the others becomes one arrow."""
@@ -205,6 +226,13 @@ def among(dag: Graph, names: Sequence[str]) -> Graph:
             else:
                 reached += set(dag.children(child)).difference(reached)
     return Graph(names, edges)
+
+
+def parse_json(text: str, path: PathLike) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path} is not a model, as it is not JSON: {error}.") from error
 
 
 def _finite(what: str, value: object) -> float:

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
@@ -11,9 +11,10 @@ import numpy as np
 from causalkit.analysis.wording import aligned, or_none
 from causalkit.errors import OptionError, unknown
 from causalkit.evaluation.metrics import Errors
-from causalkit.evaluation.reference_graph import Against
 from causalkit.graph.graph import Graph
 from causalkit.output import printable
+
+Against: TypeAlias = Literal["class", "dag", "either"]
 
 MEASURES = (*attrs.fields_dict(Errors), "seconds", "cpu_seconds")
 _COLUMNS = {
@@ -23,7 +24,7 @@ _COLUMNS = {
     "arrowhead_precision": ("arrowhead", "precision", ".2f"),
     "arrowhead_recall": ("arrowhead", "recall", ".2f"),
 }
-_YARDSTICKS = {"dag": "DAG", "pag": "PAG"}
+_TRUTHS = {"dag": "DAG", "pag": "PAG"}
 
 
 @attrs.frozen
@@ -121,10 +122,11 @@ class Comparison:
                 footnotes.append(f"The time limit stopped {name} in {stopped} of {repeats} runs.")
         if repeats > 1:
             footnotes.insert(0, "Errors are mean ± standard deviation; times, median (quartiles).")
+        either = self.against == "either" and truth.kind != "pag"
         lines = [
             f"{len(truth.nodes):,} variables, {self.rows:,} rows, {repeats:,} "
             f"repeat{'s' * (repeats > 1)}; errors against the true "
-            f"{_YARDSTICKS.get(truth.kind, 'equivalence class')}",
+            f"{'DAG or its class' if either else _TRUTHS.get(truth.kind, 'equivalence class')}",
             "",
             *aligned(table),
             "",

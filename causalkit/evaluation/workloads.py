@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import attrs
+import numpy as np
 
 from causalkit.analysis.stability.resamples import Resampler, Scheme, rows_of
 from causalkit.data.data import Data
@@ -11,13 +12,16 @@ from causalkit.data.limits import FEWEST_ROWS
 from causalkit.errors import GraphError, OptionError, listed
 from causalkit.evaluation.generators import random_model
 from causalkit.evaluation.model import Model
+from causalkit.evaluation.network import Network, load_model
+from causalkit.evaluation.random_networks import random_network
 from causalkit.graph.formats import as_graph
 from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_count, check_options
 from causalkit.output import PathLike
 
-ModelLike: TypeAlias = Model | PathLike | Callable[[int], Model]
+AnyModel: TypeAlias = Model | Network
+ModelLike: TypeAlias = AnyModel | PathLike | Callable[[int], AnyModel]
 VARIABLES, ROWS = 10, 1000  # of a simulation, unless the user says otherwise
 
 
@@ -28,42 +32,60 @@ class Truth:
     graph: Graph
     observed: tuple[str, ...]
     gaussian: bool  # or not known to be otherwise
+    mixed: bool = False  # neither all numbers nor all categories
 
 
 @attrs.frozen
 class Simulated:
     """Fresh rows in each repeat, from the model of that repeat's seed."""
 
-    model: Callable[[int], Model]
+    model: Callable[[int], AnyModel]
     rows: int
     seed: int
     notes = ()
 
     def table(self, repeat: int) -> Data:
         model = self._model(repeat)
-        return Data.from_rows(model.sample(self.rows, self.seed + repeat), model.names)
+        rows = model.sample(self.rows, self.seed + repeat)
+        return (
+            Data.from_rows(rows, model.names) if isinstance(rows, np.ndarray) else Data.read(rows)
+        )
 
     def truth(self, repeat: int) -> Truth:
         model = self._model(repeat)
+        if isinstance(model, Network):
+            mixed = set(model.columns.values()) not in ({"category"}, {"number"})
+            return Truth(model.full_graph, model.names, True, mixed)
         return Truth(model.full_graph, model.names, set(model.noise.values()) == {"gaussian"})
 
-    def _model(self, repeat: int) -> Model:
-        if not isinstance(model := self.model(self.seed + repeat), Model):
-            raise OptionError(f"The function `model` must return a Model, not {model!r}.")
+    def _model(self, repeat: int) -> AnyModel:
+        if not isinstance(model := self.model(self.seed + repeat), Model | Network):
+            raise OptionError(
+                f"The function `model` must return a Model or a Network, not {model!r}."
+            )
         return model
 
 
-def model_maker(model: ModelLike | None, simulation: dict[str, Any]) -> Callable[[int], Model]:
-    """The function from a seed to a model. `simulation` holds the options of `random_model`."""
+def model_maker(model: ModelLike | None, simulation: dict[str, Any]) -> Callable[[int], AnyModel]:
+    """The function from a seed to a model.
+
+    `simulation` holds the options of `random_model`, or with `columns` those of `random_network`.
+    """
     if model is None:
         options: dict[str, Any] = {"variables": VARIABLES, **simulation}
-        check_options("the simulation", random_model, options)
-        return lambda seed: random_model(**options, seed=seed)
+        make: Callable[..., AnyModel] = random_network if "columns" in options else random_model
+        if "columns" not in options and (idle := sorted(options.keys() & {"levels", "tables"})):
+            raise OptionError(f"{listed(idle)} would be ignored: name the types of `columns` too.")
+        if isinstance(options.get("columns"), str):
+            options["columns"] = [name.strip() for name in options["columns"].split(",")]
+        label = "a simulation with `columns`" if "columns" in options else "the simulation"
+        check_options(label, make, options)
+        return lambda seed: make(**options, seed=seed)
     if simulation:
         raise OptionError(f"{listed(simulation)} would be ignored, as a model is given.")
     if callable(model):
         return model
-    fixed = model if isinstance(model, Model) else Model.load(model)
+    fixed = model if isinstance(model, Model | Network) else load_model(model)
     return lambda seed: fixed
 
 

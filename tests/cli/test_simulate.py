@@ -53,6 +53,9 @@ def test_a_name_stays_text_in_a_spreadsheet(simulate, tmp_path):
         ("-o same.csv --truth ./same.csv", "a file of their own"),
         ("-o rows.xlsx", "Cannot write rows as .xlsx"),
         ("--truth truth.txt -o nowhere/rows.csv", "no folder"),
+        ("--save-model model.bif --truth truth.txt", "BIF cannot hold a linear model"),
+        ("--levels 2 3", "name the types of `columns`"),
+        ("--columns number,flag --noise laplace", "'noise'"),
         ("--rows 0 --truth truth.txt", "rows must be"),
     ],
 )
@@ -63,3 +66,16 @@ def test_a_refusal_writes_nothing(simulate, tmp_path, line, said):
     assert (result.exit_code, result.stdout) == (2, "")
     assert said in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [saved]
+
+
+def test_a_discrete_network_goes_through_bif_as_text(simulate):
+    first = simulate("--columns category --tables 1 --levels 3 3 --rows 30 --save-model net.bif")
+    cells = {cell for line in first.stdout.splitlines()[1:] for cell in line.split(",")}
+    assert cells == {"a", "b", "c"}
+    assert simulate("--model net.bif --rows 30").stdout == first.stdout
+
+
+def test_a_label_stays_text_in_a_spreadsheet(simulate, tmp_path):
+    text = "variable x { type discrete [1] { =1+1 }; } probability (x) { table 1; }"
+    (tmp_path / "net.bif").write_text(text)
+    assert simulate("--model net.bif --rows 1").stdout == "x\n'=1+1\n"

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from causalkit.errors import CausalKitError, GraphError, OptionError, unknown
 from causalkit.graph.formats import (
+    bif,
     dagitty,
     drawings,
     edge_list,
@@ -41,6 +42,7 @@ class _Format(NamedTuple):
 FORMATS = {
     "json": _Format(saved.write, (".json",), saved.read, saved.recognise),
     "tetrad": _Format(tetrad.write, (".txt", ".tetrad"), tetrad.read, tetrad.recognise),
+    "bif": _Format(bif.write, (".bif",), bif.read, bif.recognise),
     "dagitty": _Format(dagitty.write, (".dagitty", ".dag"), dagitty.read, dagitty.recognise),
     "edges": _Format(edge_list.write, (".csv",), edge_list.read, edge_list.recognise),
     "dot": _Format(drawings.dot, (".dot", ".gv")),

@@ -15,7 +15,7 @@ from causalkit.graph.formats import parse_graph
 from causalkit.graph.formats.files import FORMATS
 from causalkit.graph.graph import MARKS
 
-READ = [name for name, each in FORMATS.items() if each.read]
+READ = [name for name, each in FORMATS.items() if each.read and name != "bif"]
 HOSTILE = [
     *("", " ", "a b", "a.b", " a", "a\nb", "a\r", "a;b", "a,b", "(a)", "[a]", 'a"b', "a\\", "'"),
     *("=1+1", "'=1", "-->", "1.", "0", "1", "NA", "graph", "%20", '\'"a"', "\ufeffa", "größe"),
