@@ -6,12 +6,14 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import attrs
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from causalkit.arrays import Floats, Ints
 from causalkit.errors import OptionError, unknown
 
 Column: TypeAlias = Literal["number", "category", "scale", "count", "flag", "amount"]
+Columns: TypeAlias = Mapping[str, Floats]
 
 _ROUNDING = 0.02  # what probabilities printed to two decimals may miss a sum of 1 by
 _MOST_LOG_MEAN = 20.0  # keeps a count's mean within what numpy's Poisson draws take
@@ -57,13 +59,7 @@ class Table:
         if (self.probabilities < 0).any() or (abs(sums - 1) > _ROUNDING).any():
             raise OptionError("Each row of its table must be probabilities that sum to 1.")
 
-    def draw(
-        self,
-        causes: "Mechanisms",
-        values: Mapping[str, Floats],
-        rows: int,
-        rng: np.random.Generator,
-    ) -> Floats:
+    def draw(self, causes: "Mechanisms", values: Columns, rows: int, rng: Generator) -> Floats:
         configuration = np.zeros(rows, dtype=np.intp)
         for name, size in zip(self.parents, self._sizes(causes), strict=True):
             cuts = self.cuts.get(name)
@@ -121,13 +117,7 @@ class Additive:
             if weights.shape != (shape := (len(causes[name].levels) or 1, sums)):
                 raise OptionError(f"The weights of its parent {name!r} need the shape {shape}.")
 
-    def draw(
-        self,
-        causes: "Mechanisms",
-        values: Mapping[str, Floats],
-        rows: int,
-        rng: np.random.Generator,
-    ) -> Floats:
+    def draw(self, causes: "Mechanisms", values: Columns, rows: int, rng: Generator) -> Floats:
         sums = np.tile(self.intercept, (rows, 1))
         for name, weights in self.weights.items():
             sums += effect(causes[name], values[name], weights)
@@ -174,7 +164,7 @@ def from_plain(plain: Mapping[str, Any]) -> Mechanism:
     return Table(**plain) if "probabilities" in plain else Additive(**plain)
 
 
-def _choose(odds: Floats, rng: np.random.Generator) -> Ints:
+def _choose(odds: Floats, rng: Generator) -> Ints:
     """One level for each row, in proportion to its odds."""
     below = odds.cumsum(axis=1)
     levels: Ints = (below <= rng.random((len(odds), 1)) * below[:, -1:]).sum(axis=1)

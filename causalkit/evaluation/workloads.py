@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import attrs
-import numpy as np
 
 from causalkit.analysis.stability.resamples import Resampler, Scheme, rows_of
 from causalkit.data.data import Data
@@ -46,10 +45,10 @@ class Simulated:
 
     def table(self, repeat: int) -> Data:
         model = self._model(repeat)
-        rows = model.sample(self.rows, self.seed + repeat)
-        return (
-            Data.from_rows(rows, model.names) if isinstance(rows, np.ndarray) else Data.read(rows)
-        )
+        if isinstance(model, Model):
+            return Data.from_rows(model.sample(self.rows, self.seed + repeat), model.names)
+        categories = [name for name in model.names if model.levels[name]]
+        return Data.read(model.sample(self.rows, self.seed + repeat), categorical=categories)
 
     def truth(self, repeat: int) -> Truth:
         model = self._model(repeat)

@@ -19,6 +19,7 @@ SPEED = [
     "averaging",
     "tables",
     "bootstrap",
+    "categorical",
 ]
 OTHERS = ["analysis", "overheads", "scaling", "accuracy", "real", "trust", "tradeoff"]
 

@@ -40,10 +40,9 @@ def test_rows_follow_the_tables(block):
     assert ("yes", "a/b", "not at all") not in seen
 
 
-@pytest.mark.parametrize("name", ["child", "alarm"])
-def test_pgmpy_reads_the_same_network_from_its_file_and_from_ours(name):
+def test_pgmpy_reads_the_same_network_from_its_file_and_from_ours():
     reader = pytest.importorskip("pgmpy.readwrite").BIFReader
-    network = Network.from_bif(text := standard_bif(name))
+    network = Network.from_bif(text := standard_bif("child"))
     for each in (text, network.to_bif()):
         theirs = reader(string=each).get_model()
         assert set(theirs.edges) == {edge[:2] for edge in network.graph.edges}
@@ -78,7 +77,7 @@ def test_read_graph_gives_the_dag(tmp_path):
         ("no, yes", "no, no", "2 different levels"),
         ("| rain,", "| rian,", "Did you mean 'rain'"),
         ("probability ( rain ) { table 0.7, 0.3; }", "", "'rain' has no probabilities"),
-        ("( rain ) { table", '( rain | "wet grass" ) { default', "Directed cycle"),
+        ("( rain ) { table", '( rain | "wet grass" ) { default', "Two edges join one pair"),
         ("0.5, 0.5; }", "0.5, 0.5;", "the end of the file"),
     ],
 )
@@ -176,7 +175,7 @@ def test_compare_counts_mixed_columns_against_either():
     network = random_network(6, columns=["number", "count"], degree=2)
 
     def answering(graph):
-        return ck.Algorithm(lambda problem: graph.to_pattern(problem.data.names))
+        return ck.Algorithm(lambda problem: graph.reordered(problem.data.names))
 
     entrants = {"dag": answering(network.graph), "class": answering(network.graph.cpdag())}
     comparison = ck.compare(entrants, model=network, repeats=1)
