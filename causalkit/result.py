@@ -12,8 +12,9 @@ import numpy as np
 
 from causalkit import __version__
 from causalkit.algorithm import Algorithm, AlgorithmLike, name_of
+from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.data.data import Data
-from causalkit.errors import DataError, GraphError, OptionError
+from causalkit.errors import DataError, OptionError
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
@@ -141,6 +142,7 @@ class Result:
         return self.graph.dag()
 
     def to_networkx(self) -> Any:
+        """A `DiGraph` whose edges carry their `mark`."""
         return self.graph.to_networkx()
 
     def probability(self, a: str, b: str) -> Probability | None:
@@ -162,17 +164,19 @@ class Result:
             lines.append(f"The search's parts cannot be asked for more. {error}")
         return "\n".join(map(printable, lines))
 
-    def summary(self) -> str:
-        """The graph as text."""
+    def summary(self, *, notes: bool = True) -> str:
+        """The graph as text, with its assumptions and, if `notes`, the notes."""
         graph = self.graph
-        rows = f"{self._data.n:,} rows, " if self._data else ""
+        rows = f"{self._data.rows_used:,} rows, " if self._data else ""
         title = (
             f"{self.name}: {rows}{len(graph.nodes):,} variables, {len(graph.edges):,} edges, "
             f"{KINDS[graph.kind]}" + ("" if self.complete else ", stopped by the time limit")
         )
         flags = {"imposed": set(self.knowledge.required), "tie": set(self.ties)}
         lines = summary.graph_lines(graph, self.probability, flags)
-        return "\n".join([printable(title), "", *lines, *map(printable, self.assumptions)]).rstrip()
+        text = "\n".join([printable(title), "", *lines, *map(printable, self.assumptions)])
+        told = "\n".join(printable(f"Note: {note}") for note in self.notes) if notes else ""
+        return f"{text.rstrip()}\n\n{told}".rstrip()
 
     __repr__ = summary
 
@@ -199,6 +203,8 @@ class Result:
         """Draw the graph, and write it to `path` if there is one. The options are `ck.plot`'s."""
         from causalkit.report.picture import plot
 
+        around = options.get("around", ())
+        refuse_left_out(self._data, around if isinstance(around, list | tuple) else [str(around)])
         options["stability"] = options.get("stability") or self.stability
         own = {"data": self._data, "probability": self._linked, "ties": self.ties}
         return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
@@ -219,7 +225,7 @@ class Result:
     def _repr_html_(self) -> str:
         from causalkit.report.notebook import cell
 
-        return cell(self, self.plot())
+        return cell(self, self._data, self.plot())
 
     def export(self, path: PathLike | None = None, format: str | None = None) -> str:
         """The graph in another tool's format, by default the one for the path's extension."""
@@ -270,9 +276,7 @@ class Result:
         return lambda a, b: sum(self.probability(a, b) or ())
 
     def _pair(self, a: str, b: str) -> tuple[int, int]:
-        for name in (a, b):
-            if self._data and name in self._data.left_out:
-                raise GraphError(f"{name!r} was left out of the search: the notes say why.")
+        refuse_left_out(self._data, (a, b))
         self.graph.check_pair(a, b)
         return self._positions[a], self._positions[b]
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from causalkit.analysis.equations import data_for, equations_of, inverses
+from causalkit.analysis.equations import equations_of, inverses
+from causalkit.analysis.graph_data import data_for, refuse_categories, refuse_left_out
 from causalkit.analysis.identification import Paths
 from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
-from causalkit.analysis.wording import aligned, figure, units_note
+from causalkit.analysis.wording import aligned, figure, unit_notes
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, listed
@@ -32,6 +33,9 @@ class Range(NamedTuple):
 
     def __str__(self) -> str:
         return " to ".join(dict.fromkeys(map(figure, self)))
+
+
+_ZERO = Range(0.0, 0.0)
 
 
 class Adjustment(NamedTuple):
@@ -126,18 +130,19 @@ def effect(
 
     Raises:
         GraphError: The graph is a PAG that does not identify the effect.
+        DataError: A category of over two levels is, or may cause, one of the two variables.
 
     Example:
         >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
         >>> print(ck.effect(ck.example(), graph, "bmi", "progression").total)
         3.046
     """
-    found = as_graph(graph)
+    found, table = as_graph(graph), Data.read(data)
+    refuse_left_out(table, (name for name in (cause, effect) if name not in found.nodes))
     found.check_pair(cause, effect)
-    x, y = found.index(cause), found.index(effect)
-    table = data_for(data, found)
-    answer = (_in_pag if found.kind == "pag" else _in_dags)(table, found, x, y)
-    notes = [*answer.notes, *units_note(table)]
+    table = data_for(table, found)
+    answer = (_among_categories if table.unordered else _among_numbers)(table, found, cause, effect)
+    notes = [*answer.notes, *unit_notes(table, (cause, effect))]
     if doubtful := _bearing_on(found, list(ties), cause, effect):
         notes.insert(0, f"This rests on {listed(doubtful)}, whose direction only a tie decided.")
     return attrs.evolve(answer, notes=tuple(notes))
@@ -151,6 +156,31 @@ def slopes(covariance: Floats, x: int, given: Sequence[Sequence[int]], y: int) -
     return np.where(np.abs(values) < ROUNDING, 0.0, values)
 
 
+def _among_numbers(data: Data, graph: Graph, cause: str, effect: str) -> Effect:
+    if graph.kind == "pag":
+        return _in_pag(data, graph, cause, effect)
+    return _in_dags(data, graph, graph.index(cause), graph.index(effect))
+
+
+def _among_categories(data: Data, graph: Graph, cause: str, effect: str) -> Effect:
+    """An effect depends only on the two variables and their possible ancestors."""
+    paths, answer = Paths(graph), f"The effect of {cause!r} on {effect!r}"
+    refuse_categories(data.select([cause, effect]), answer)
+    if not paths.first_steps(cause, effect):
+        return _no_effect(cause, effect)
+    needed = paths.upstream([cause, effect])
+    data = data.select([name for name in graph.nodes if name in needed])
+    refuse_categories(data, answer)
+    if graph.kind != "pag":  # there, other variables can show that an edge hides no common cause
+        edges = [edge for edge in graph.edges if needed.issuperset(edge[:2])]
+        graph = Graph(data.names, edges, "pdag")
+    return _among_numbers(data, graph, cause, effect)
+
+
+def _no_effect(cause: str, effect: str) -> Effect:
+    return Effect(cause, effect, _ZERO, _ZERO, _ZERO, notes=(_NO_PATH.format(cause, effect),))
+
+
 def _in_dags(data: Data, graph: Graph, x: int, y: int) -> Effect:
     # On the covariances that the fitted equations imply, adjusting for a DAG's parents of x gives
     # exactly that DAG's sum over paths, so the effects agree with the coefficients of `fit`.
@@ -159,7 +189,7 @@ def _in_dags(data: Data, graph: Graph, x: int, y: int) -> Effect:
     sets = parent_sets(pattern, x, data.names[x])
     totals = slopes(implied, x, sets, y) * unit
     adjustments = _adjustments(data, x, y, sets, totals)
-    direct: Range | None = Range(0.0, 0.0)
+    direct: Range | None = _ZERO
     indirect: Range | None = _range(totals)
     if y in pattern.children[x] | pattern.undecided[x]:
         direct, indirect = _split(data, implied, pattern, x, y, sets, totals)
@@ -200,29 +230,29 @@ def _split(
     return _range(values), _range(gap * (abs(gap) >= ROUNDING * unit) + 0.0 for gap in gaps)
 
 
-def _in_pag(data: Data, graph: Graph, x: int, y: int) -> Effect:
-    cause, effect, paths, zero = data.names[x], data.names[y], Paths(graph), Range(0.0, 0.0)
+def _in_pag(data: Data, graph: Graph, cause: str, effect: str) -> Effect:
+    paths = Paths(graph)
     steps = paths.first_steps(cause, effect)
     if not steps:
-        return Effect(cause, effect, zero, zero, zero, notes=(_NO_PATH.format(cause, effect),))
+        return _no_effect(cause, effect)
     given, slope = identified(data, paths, cause, effect)
-    value = slope * float(data.sd[y] / data.sd[x])
+    value = slope * float(data.sd[data.names.index(effect)] / data.sd[data.names.index(cause)])
     total = Range(value, value)
     adjustments = (Adjustment(tuple(given), value, value),)
     if effect not in steps:
-        return Effect(cause, effect, total, zero, total, adjustments)
+        return Effect(cause, effect, total, _ZERO, total, adjustments)
     if steps == [effect]:
-        return Effect(cause, effect, total, total, zero, adjustments)
+        return Effect(cause, effect, total, total, _ZERO, adjustments)
     # Beside another causal path, an edge of a PAG may stand for hidden causes and no direct effect.
     return Effect(cause, effect, total, None, None, adjustments)
 
 
 def identified(data: Data, paths: Paths, cause: str, effect: str) -> tuple[list[str], float]:
     """What a PAG says to adjust for, and the total effect in standard units."""
-    given, at = paths.adjustment(cause, effect), paths.graph.index
+    given, at = paths.adjustment(cause, effect), dict(zip(data.names, range(data.p), strict=True))
     if len(given) + 3 > data.n:
         raise GraphError(f"{data.n} rows are too few to adjust for {len(given)} variables.")
-    return given, slopes(data.correlation, at(cause), [list(map(at, given))], at(effect)).item()
+    return given, slopes(data.correlation, at[cause], [[at[x] for x in given]], at[effect]).item()
 
 
 def _adjustments(

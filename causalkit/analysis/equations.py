@@ -3,33 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.data import Data
-from causalkit.errors import DataError, GraphError, listed, unknown
+from causalkit.errors import DataError
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
 from causalkit.parts.families import LEAST_VARIANCE
 
 _BATCH = 2**21  # entries of the blocks that are inverted at once
-
-
-def data_for(data: Any, graph: Graph) -> Data:
-    """The graph's variables, in its order, from anything that `load` reads."""
-    table = Data.read(data)
-    known = set(table.names)
-    absent = [name for name in graph.nodes if name not in known]
-    if dropped := [name for name in absent if name in table.left_out]:
-        raise DataError(f"The graph needs {listed(dropped)}, left out when the table was read.")
-    if absent:
-        lines = [unknown("variable in the graph:", name, table.names) for name in absent[:10]]
-        raise DataError("\n".join(lines))
-    if not graph.nodes:
-        raise GraphError("The graph has no variables.")
-    return table.select(graph.nodes)
 
 
 def inverses(

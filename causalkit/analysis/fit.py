@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
-from causalkit.analysis.equations import Equations, data_for, equations_of
+from causalkit.analysis.equations import Equations, equations_of
+from causalkit.analysis.graph_data import data_for, refuse_categories
 from causalkit.analysis.independences import Independence, most_contradicted
 from causalkit.analysis.measures import Measured, measured
-from causalkit.analysis.wording import aligned, figure, or_none, units_note
+from causalkit.analysis.wording import aligned, figure, or_none, unit_notes
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, listed
@@ -45,6 +46,9 @@ def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
         graph: A `Graph`, a graph file or a networkx graph.
         wishart: Make chi-square n - 1 times the discrepancy, as LISREL does, and not n times, as
             lavaan does.
+
+    Raises:
+        DataError: A variable is a category of over two levels.
 
     Example:
         >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
@@ -85,6 +89,7 @@ class Fit:
 
     @_equations.default
     def _fitted(self) -> Equations:
+        refuse_categories(self.data, "A linear fit")
         return equations_of(self.data, self.dag)
 
     @property
@@ -189,7 +194,7 @@ class Fit:
 
     @property
     def notes(self) -> list[str]:
-        notes = [self._caveat(), *units_note(self.data)]
+        notes = [self._caveat(), *unit_notes(self.data, self.data.names)]
         if chosen := [str(edge) for edge in self.dag.edges if self.graph.edge(*edge[:2]) != edge]:
             notes.append(
                 f"The graph leaves some directions open. The equations take {listed(chosen)}; "
@@ -229,7 +234,9 @@ class Fit:
                     [f"  {cause}", *(figure(each[cause, effect]) for each in columns.values()), ""]
                     for cause in causes
                 ]
-        lines = [f"{self.n:,} rows, {self.data.p:,} variables, {len(self.dag.edges):,} edges", ""]
+        used = self.data.rows_used
+        count = f"{used:,} rows" + (f" (worth {self.n:,})" if used != self.n else "")
+        lines = [f"{count}, {self.data.p:,} variables, {len(self.dag.edges):,} edges", ""]
         lines += [*aligned(table), ""] if self.dag.edges else []
         if not math.isnan(self.chi2):
             test = f", p = {self.p_value:.3g}" if self.df else ": no pair is left to test"

@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 
 from causalkit.analysis.effects import ROUNDING, Range, identified
-from causalkit.analysis.equations import data_for, equations_of, inverses
+from causalkit.analysis.equations import equations_of, inverses
+from causalkit.analysis.graph_data import data_for, refuse_categories
 from causalkit.analysis.identification import Paths
 from causalkit.analysis.parent_sets import closed, parent_sets
 from causalkit.arrays import Floats
@@ -51,6 +52,7 @@ def total_effects(data: Any, graph: GraphLike) -> TotalEffects:
     """
     found = as_graph(graph)
     table = data_for(data, found)
+    refuse_categories(table, "A table of all effects")
     ends = (_in_pag if found.kind == "pag" else _in_dags)(table, found)
     for end in ends:
         np.fill_diagonal(end, 1.0)

@@ -1,9 +1,11 @@
 """Figures as text."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from causalkit.data.data import Data
+from causalkit.errors import listed
 from causalkit.output import printable
 
 
@@ -17,8 +19,18 @@ def or_none(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def units_note(data: Data) -> list[str]:
-    return ["The table was ranked, so its units are normal scores."] * data.ranked
+def unit_notes(data: Data, names: Iterable[str]) -> list[str]:
+    """What one unit is, for those of these variables that are not in the table's own."""
+    by_levels = defaultdict(list)
+    for name in names:
+        if levels := data.levels[name]:
+            by_levels[levels].append(name)
+    return ["The table was ranked, so its units are normal scores."] * data.ranked + [
+        f"In {listed(group)}, {levels[0]!r} is 0 and {levels[1]!r} is 1."
+        if len(levels) == 2
+        else f"In {listed(group)}, one unit is one step along {listed(levels)}."
+        for levels, group in by_levels.items()
+    ]
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -64,7 +64,8 @@ def command(file: str, **options: Any) -> None:
     elif options["format"] != "text":
         click.echo(result.export(format=options["format"]).encode(), nl=False)
     else:
-        click.echo("\n\n".join(each.summary() for each in (result, result.stability) if each))
+        stability = f"\n\n{result.stability.summary()}" if result.stability else ""
+        click.echo(result.summary(notes=False) + stability)
     if options["plot"]:
         result.plot(options["plot"])
     if options["report"]:

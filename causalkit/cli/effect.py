@@ -25,8 +25,8 @@ def command(cause: str, effect: str, form: str, **options: Any) -> None:
     from causalkit.analysis import effects
 
     saved = saved_from(options)
-    saved.tell_notes()
     answer = effects.effect(saved.data, saved.graph, cause, effect, saved.ties)
+    saved.tell_notes((cause, effect), answer.notes)
     spread = _stability_range(saved, cause, effect)
     if form == "json":
         click.echo(json.dumps({**answer.to_dict(), "stability": spread and attrs.asdict(spread)}))

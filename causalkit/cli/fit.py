@@ -32,10 +32,10 @@ def command(share: float | None, wishart: bool, form: str, **options: Any) -> No
 
     saved = saved_from(options)
     if share is None:
-        saved.tell_notes()
         fitted = fit(saved.data, saved.graph, wishart=wishart)
     else:
         fitted = attrs.evolve(_held_out(saved, share), wishart=wishart)
+    saved.tell_notes(told=fitted.notes)
     click.echo(json.dumps(fitted.to_dict()) if form == "json" else fitted.summary())
 
 

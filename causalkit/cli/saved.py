@@ -1,7 +1,7 @@
 """The arguments of the commands that start from a saved result or a graph file."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
@@ -25,6 +25,7 @@ class Saved(NamedTuple):
     result: "Result | None"
     table: "Data | None"  # from --data, with all its columns
     inputs: tuple[str, ...]  # files not to write over
+    all_notes: bool = False  # whether the search's notes have been told
 
     @property
     def data(self) -> "Data":
@@ -39,10 +40,27 @@ class Saved(NamedTuple):
     def ties(self) -> list[tuple[str, str]]:
         return self.result.ties if self.result else []
 
-    def tell_notes(self) -> None:
-        """Repeat the notes of the search, where no table has been read to give its own."""
-        for note in self.result.notes if self.result and not self.table else ():
+    def tell_notes(self, about: Sequence[str] = (), told: Collection[str] = ()) -> None:
+        """Give the notes that are new, or `about` some variables, and count the search's others.
+
+        Those in `told` are part of the answer already.
+        """
+        searched = self.result.notes if self.result else []
+        if self.table is not None and self.table.moments_made:
+            for note in self.table.moment_notes:
+                if note not in searched:
+                    tell(note)
+        if self.all_notes:
+            return
+        if self.result and not self.result.complete:
+            tell("The time limit stopped the search that found this graph.")
+        rest = [note for note in searched if note not in told]
+        bearing = [note for note in rest if any(repr(name) in note for name in about)]
+        for note in bearing:
             tell(note)
+        if count := len(rest) - len(bearing):
+            other = "other " * (count < len(searched))
+            tell(f"The search left {count} {other}note{'s' * (count > 1)}: see --notes.")
 
     def searched(self, purpose: str) -> "Result":
         """The result, for a `purpose` that a bare graph cannot serve."""
@@ -63,9 +81,10 @@ def graph_options(command: _Command) -> _Command:
 
 
 def saved_options(command: _Command) -> _Command:
-    """Those, and --data with the options for reading it."""
+    """Those, --notes, and --data with the options for reading it."""
     data = click.option("--data", metavar="FILE", help="The table. A graph file needs one.")
-    return graph_options(data(table_options(command)))
+    notes = click.option("--notes", is_flag=True, help="Repeat all the notes of the search.")
+    return graph_options(notes(data(table_options(command))))
 
 
 def saved_from(options: dict[str, Any]) -> Saved:
@@ -88,7 +107,9 @@ def saved_from(options: dict[str, Any]) -> Saved:
     saved = as_result(text)
     stored = Result.from_dict(saved).table_options if saved and source else {}
     table = table_from(source, options, stored) if source else None
-    for note in table.notes if table else ():
-        tell(note)
     result = Result.from_dict(saved, table) if saved else None
-    return Saved(graph, result, table, (file, source) if source else (file,))
+    searched, all_notes = result.notes if result else [], bool(options.get("notes"))
+    new = [note for note in table.notes if note not in searched] if table else []
+    for note in searched * all_notes + new:
+        tell(note)
+    return Saved(graph, result, table, (file, source) if source else (file,), all_notes)

@@ -6,7 +6,7 @@ from causalkit.analysis.effects import Range
 from causalkit.graph.graph import Edge, Graph
 from causalkit.report.lettering import counted
 from causalkit.report.markup import Markup, bullets, name, row, table, tag
-from causalkit.report.strength import format_range
+from causalkit.report.strength import Strengths, format_range
 from causalkit.report.styles import MEANINGS, Resampled, Support
 
 SYMBOLS = {"-->": "→", "---": "—", "<->": "↔", "o->": "o→", "o-o": "o–o"}
@@ -27,9 +27,7 @@ def _strength(edge: Edge, strengths: Mapping[Edge, Range]) -> str:
     return "–"
 
 
-def edge_section(
-    graph: Graph, strengths: Mapping[Edge, Range], support: Support | None
-) -> list[str]:
+def edge_section(graph: Graph, strengths: Strengths, support: Support | None) -> list[str]:
     """One row for each edge, in the graph's order, which the page's script relies on."""
     if not graph.edges:
         return [tag("p", "No two variables are linked.")]
@@ -50,6 +48,7 @@ def edge_section(
     if support:
         columns[support.meaning.capitalize()] = lambda edge: _share(support.of(*edge[:2]))
     rows = [row(cell(edge) for cell in columns.values()) for edge in graph.edges]
+    lead = " ".join([lead, *strengths.captions])
     return [tag("p", lead), table(list(columns), rows, "worded")]
 
 

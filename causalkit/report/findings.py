@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from causalkit.data.data import Data
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.report.lettering import counted
 
@@ -24,10 +25,10 @@ class Findings(Protocol):
     def explain(self, a: str, b: str) -> str: ...
 
 
-def headline(found: Findings) -> str:
-    graph = found.graph
+def headline(found: Findings, data: Data | None) -> str:
+    graph, rows = found.graph, f"From {data.rows_used:,} rows, " if data else ""
     return (
-        f"{found.name} found {KINDS[graph.kind]} with {counted(len(graph.edges), 'edge')} among "
-        f"{counted(len(graph.nodes), 'variable')}"
+        f"{rows}{found.name} found {KINDS[graph.kind]} with {counted(len(graph.edges), 'edge')} "
+        f"among {counted(len(graph.nodes), 'variable')}"
         + ("." if found.complete else ", before the time limit stopped it.")
     )

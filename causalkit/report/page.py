@@ -15,7 +15,7 @@ from causalkit.report.findings import Findings, headline
 from causalkit.report.fit_sections import fit_sections
 from causalkit.report.markup import Markup, bullets, preformatted, tag
 from causalkit.report.picture import Picture, plot, support_from
-from causalkit.report.strength import strengths
+from causalkit.report.strength import Strengths, strengths
 from causalkit.report.styles import Resampled
 
 # A graph up to this size is drawn whole, since the page zooms. Only then are the search's parts
@@ -43,11 +43,12 @@ def page(
         ties=found.ties,
     )
     source = Path(data.source).name if data and data.source else None
+    measured = strengths(data, graph, graph.edges) if data else Strengths()
     sections: dict[str, list[str]] = {
         "Graph": [_viewer(picture, len(graph.nodes))],
         "Notes": _listed(found.notes, "There are no notes on the data or the search."),
         "Assumptions": _listed(found.assumptions, "This search states no assumptions."),
-        "Edges": edge_section(graph, strengths(data, graph, graph.edges) if data else {}, support),
+        "Edges": edge_section(graph, measured, support),
         **fit_sections(data, graph),
         "Stability": stability_section(graph, stability),
         "Recipe": _recipe(recipe, source, found),
@@ -64,7 +65,7 @@ def page(
         "reasons": [lines[1:] for lines in reasons],  # the first only restates the edge
         "drawn": {"n": list(map(graph.index, picture.nodes)), "e": [at[e] for e in picture.edges]},
     }
-    lead = (f"From {data.n:,} rows, " if data else "") + headline(found)
+    lead = headline(found, data)
     return _document(
         f"Causal graph of {source}" if source else "Causal graph", lead, sections, facts
     )

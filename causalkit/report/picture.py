@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypedDict
 
 import attrs
 
-from causalkit.analysis.equations import data_for
+from causalkit.analysis.graph_data import data_for
 from causalkit.errors import OptionError
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Edge, Graph

@@ -1,29 +1,69 @@
 """What all the DAGs of a graph say about the strength of each edge."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from causalkit.analysis.effects import Range
 from causalkit.analysis.equations import inverses
 from causalkit.analysis.parent_sets import closed, parent_sets
 from causalkit.data.data import Data
-from causalkit.errors import GraphError
+from causalkit.errors import GraphError, listed
 from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.names import in_name_order
+from causalkit.output import printable
 from causalkit.report.lettering import number
 
 # With more edges than this among a variable's undecided neighbours, its possible sets of parents
 # can run past a thousand, and its edges are given no strength.
 _MOST_TANGLED = 45
+_MOST_CAPTIONED = 4  # variables whose levels a caption lists
 
 
-def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edge, Range]:
+class Strengths(dict[Edge, Range]):
+    """The edges that have a coefficient, and what a reader must know about those of categories."""
+
+    captions: Sequence[str] = ()
+
+
+def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> Strengths:
     """The range of each edge's standardised coefficient, either way round if it is undirected.
 
-    `data` is in the graph's order. A PAG has no coefficients. A graph whose undecided edges fit no
-    DAG has them only for arrows into variables that have no such edge.
+    `data` is in the graph's order. A PAG has no coefficients, and nor has an equation that may hold
+    an unordered category. A graph whose undecided edges fit no DAG has them only for arrows into
+    variables that have no such edge.
     """
     if graph.kind == "pag":
-        return {}
+        return Strengths()
+    unordered = set(data.unordered)
+    numbers = [name for name in data.names if name not in unordered]
+    found = Strengths()
+    if numbers and (numeric := data.select(numbers)).has_moments:
+        found.update(_coefficients(numeric, graph, edges))
+    found.captions = _captions(data, edges, found)
+    return found
+
+
+def _captions(data: Data, edges: Collection[Edge], found: Strengths) -> list[str]:
+    captions = []
+    signed = {name for edge in found for name in edge[:2]}
+    steps = [
+        f"{name} from {levels[0]!r} to {levels[-1]!r}"
+        for name in in_name_order(signed)
+        if (levels := data.levels[name])
+    ]
+    if len(steps) > _MOST_CAPTIONED:
+        captions.append("Signs follow the order of each variable's levels.")
+    elif steps:
+        captions.append(f"For signs, a rise takes {'; '.join(steps)}.")
+    if data.unordered and len(found) < len(edges):
+        categories = listed(in_name_order(data.unordered), most=_MOST_CAPTIONED)
+        captions.append(f"An equation that may hold a category ({categories}) has no coefficients.")
+    return list(map(printable, captions))
+
+
+def _coefficients(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edge, Range]:
+    """Those of the equations whose variables are all in `data`."""
+    column = {graph.index(name): at for at, name in enumerate(data.names)}
     try:
         graph.dag()
         pattern, in_conflict = closed(graph), False
@@ -32,17 +72,20 @@ def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edge, R
     values, known = defaultdict(list), set()
     for node in {graph.index(name) for edge in edges for name in edge[:2]}:
         around = pattern.undecided[node]
+        if not column.keys() >= {node, *around, *pattern.parents[node]}:
+            continue
         tangle = sum(len(pattern.neighbours(each) & around) for each in around) / 2
         if (around and in_conflict) or tangle > _MOST_TANGLED:
             continue
-        sets = [each for each in parent_sets(pattern, node, graph.nodes[node]) if each]
+        families = parent_sets(pattern, node, graph.nodes[node])
+        sets = [[column[parent] for parent in each] for each in families if each]
         if any(len(each) + 2 > data.n for each in sets):
             continue
         known.add(graph.nodes[node])
         for _, parents, inverse in inverses(data.correlation, sets):
-            betas = inverse @ data.correlation[node, parents][..., None]
+            betas = inverse @ data.correlation[column[node], parents][..., None]
             for parent, beta in zip(parents.ravel().tolist(), betas.ravel().tolist(), strict=True):
-                values[frozenset((graph.nodes[parent], graph.nodes[node]))].append(beta)
+                values[frozenset((data.names[parent], graph.nodes[node]))].append(beta)
     return {
         edge: Range(min(values[frozenset(edge[:2])]), max(values[frozenset(edge[:2])]))
         for edge in edges

@@ -1,12 +1,12 @@
 """How each edge looks, and the key that explains it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from causalkit.analysis.effects import ROUNDING, Range
 from causalkit.graph.graph import Edge, Graph
 from causalkit.output import printable
-from causalkit.report.strength import format_range
+from causalkit.report.strength import Strengths, format_range
 
 # Blue and orange stay apart for colour-blind readers, and differ in lightness for print.
 POSITIVE, NEGATIVE, NEUTRAL, FAINT = "#1c5a99", "#dd6b20", "#4a5568", "#aab2bd"
@@ -88,7 +88,7 @@ def _mark_key(edges: Sequence[Edge]) -> list[Entry]:
 
 def by_evidence(
     edges: Sequence[Edge],
-    strengths: Mapping[Edge, Range] | None,
+    strengths: Strengths | None,
     support: Support | None,
     ties: Collection[tuple[str, str]],
     labelled: bool,
@@ -96,7 +96,7 @@ def by_evidence(
     """Colour for sign, width for strength and opacity for support. No data, no `strengths`."""
     links = []
     for edge in edges:
-        strength, tied = (strengths or {}).get(edge), edge[:2] in ties
+        strength, tied = strengths.get(edge) if strengths else None, edge[:2] in ties
         stroke, facts, label = Stroke(edge.mark, _sign(strength), hollow=tied), [str(edge)], ""
         if strength:
             least = max(strength.low, -strength.high, 0)
@@ -120,6 +120,7 @@ def by_evidence(
         captions.append(caption + ".")
     elif strengths is not None and edges:
         captions.append("This graph gives its edges no coefficients, so they show no sign.")
+    captions += strengths.captions if strengths is not None else []
     if any(link.stroke.hollow for link in links):
         key[0].append((Stroke(hollow=True), "direction decided by a tie"))
     if support and edges:

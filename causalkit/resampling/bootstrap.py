@@ -9,7 +9,6 @@ from causalkit.analysis.stability.stability import Found, Stability
 from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.discovery import discover, knowledge_for, take_table_options, with_options
-from causalkit.errors import DataError
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
@@ -77,16 +76,20 @@ def bootstrap(
     found, complete = zip(
         *share_out(search, resamples, "resampling", n_jobs, scheduler, progress), strict=True
     )
-    notes = [*table.notes, *knowledge_notes]
+    notes = [
+        *table.notes,
+        *(ordered.moment_notes if ordered.moments_made else ()),
+        *knowledge_notes,
+    ]
     if not table.has_rows:
         notes.append(
             "Only covariances are known, so the resamples are those of Gaussian rows with these "
             "covariances. Outliers and skew in the real rows go unseen."
         )
-    elif table.n > table.row_count:
+    elif table.rows_used > table.row_count:
         notes.append(
-            f"Only a sample of the {table.n:,} rows is held, so weak edges look less steady than "
-            "they are. Raise max_rows to hold more."
+            f"Only a sample of the {table.rows_used:,} rows is held, so weak edges look less "
+            "steady than they are. Raise max_rows to hold more."
         )
     if scheme.replace:
         notes.append("Drawing with replacement makes false edges look steadier than they are.")
@@ -105,13 +108,13 @@ def _search(
     index: int,
 ) -> tuple[Found, bool]:
     """One resample's graph, and whether its search finished."""
-    resample, seed = resampler.draw(index), resampler.search_seed(index)
-    try:
-        result = discover(
+    seed = resampler.search_seed(index)
+    result = resampler.apply(
+        index,
+        lambda resample: discover(
             resample, algorithm, knowledge=knowledge, seed=seed, n_jobs=1, time_limit=time_limit
-        )
-    except DataError as error:
-        raise DataError(f"In a resample of {resample.n:,} rows: {error}") from error
+        ),
+    )
     graph = result.graph
     # A tie falls the same way in every resample, which would pass for a steady direction.
     if ties := {(a, b) for a, b in result.ties if not knowledge.ban(b, a)} - {*knowledge.required}:

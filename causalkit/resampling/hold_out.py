@@ -8,6 +8,7 @@ import numpy as np
 from causalkit.algorithm import AlgorithmLike
 from causalkit.analysis.effects import Range
 from causalkit.analysis.fit import ByArrow, Fit
+from causalkit.analysis.graph_data import refuse_categories
 from causalkit.arrays import Ints
 from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
@@ -92,6 +93,7 @@ def hold_out(
     check_share("share", share)
     check_share("level", level)
     table = Data.read(data, **take_table_options(algorithm, options))
+    refuse_categories(table, "A linear fit")
     searched, held = _split(table, share, Run(seed).seed)
     result = discover(_part(table, searched), algorithm, seed=seed, **options)
     dag = result.dag()
@@ -128,6 +130,8 @@ def _split(table: Data, share: float, seed: int) -> tuple[Ints, Ints]:
 
 def _part(table: Data, rows: Ints) -> Data:
     try:
-        return table.take(np.sort(rows))
+        part = table.take(np.sort(rows))
+        part.correlation  # noqa: B018  (finds a constant or collinear column now)
     except DataError as error:
         raise DataError(f"A part of {len(rows):,} rows cannot stand alone. {error}") from error
+    return part

@@ -26,9 +26,9 @@ def test_held_out_rows_repeat_the_saved_search(result):
     assert said["n"] == 221
 
 
-def test_the_notes_of_the_search_are_repeated():
+def test_the_notes_of_the_search_are_repeated_on_request():
     ck.discover(ck.Data.read("table.csv", transform="rank"), "ftc").save("ranked.json")
-    assert "normal score" in run("fit ranked.json").stderr
+    assert "normal score" in run("fit ranked.json --notes").stderr
     assert "normal scores" in run("fit mine.txt --data table.csv --transform rank").stdout
 
 

@@ -1,13 +1,14 @@
 """The range of a total effect over resamples, each with its own graph and coefficients."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import attrs
 import numpy as np
 
 from causalkit.analysis import effects
 from causalkit.analysis.stability.resamples import Resampler
-from causalkit.errors import GraphError
+from causalkit.errors import DataError, GraphError
 from causalkit.graph.graph import Graph
 from causalkit.options import check_share
 from causalkit.output import printable
@@ -41,10 +42,10 @@ def effect_range(
     check_share("level", level)
     ends, refusals = [], []
     for index, graph in enumerate(graphs):
+        estimate = partial(effects.effect, graph=graph, cause=cause, effect=effect)
         try:
-            whole = effects.effect(resampler.data, graph, cause, effect)
-            part = effects.effect(resampler.draw(index), graph, cause, effect)
-        except GraphError as error:
+            whole, part = estimate(resampler.data), resampler.apply(index, estimate)
+        except (DataError, GraphError) as error:  # bound up with a category, or not identified
             refusals.append(error)
             continue
         # A subsample shares its rows with the table, so it strays less than a new table would.
@@ -52,7 +53,7 @@ def effect_range(
         ends.append(np.sort(centre + resampler.scheme.stretch * ([part.low, part.high] - centre)))
     total = len(ends) + len(refusals)
     if len(refusals) > len(ends):
-        raise GraphError(
+        raise type(refusals[0])(
             f"{len(refusals)} of the {total} resamples give no answer. In the first: {refusals[0]}"
         )
     lows, highs = np.transpose(ends)

@@ -1,7 +1,8 @@
 """Resamples of a table, each of which depends only on the seed and on its own number."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import attrs
 import numpy as np
@@ -15,7 +16,9 @@ from causalkit.options import check_share
 # Drawing with replacement doubles the variance of a chance correlation, which a search then takes
 # for an edge. A subsample does not, and at this size it keeps most of the table's power.
 FRACTION = 0.75
-_ATTEMPTS = 50
+_ATTEMPTS = 50  # a draw that fails three times in four then fails them all once in a million
+
+_Answer = TypeVar("_Answer")
 
 
 def rows_of(data: Data) -> int:
@@ -67,25 +70,43 @@ class Resampler:
         return int(self._rng(index, 1).integers(2**31))
 
     def draw(self, index: int) -> Data:
+        """A resample that any algorithm can use, if it can use the table."""
+
+        def checked(resample: Data) -> Data:
+            if self.data.has_moments:
+                resample.correlation  # noqa: B018  (finds a constant or collinear column now)
+            return resample
+
+        return self.apply(index, checked)
+
+    def apply(self, index: int, use: Callable[[Data], _Answer]) -> _Answer:
+        """`use` on a resample, which is drawn again if `use` refuses its data.
+
+        Only `use` knows what it needs: a column that is constant or collinear in these rows stops
+        a regression, but not a count.
+        """
         rng = self._rng(index, 0)
         if not self.data.has_rows:
-            return self._gaussian(rng)
+            return use(self._gaussian(rng))
         for attempt in range(_ATTEMPTS):
             chosen = np.sort(rng.choice(self.scheme.rows, self.scheme.size, self.scheme.replace))
             try:
-                return self.data.take(self._with_variety(chosen, rng) if attempt else chosen)
-            except DataError as error:  # as when the rows that part two columns are left out
+                return use(self.data.take(self._with_variety(chosen, rng) if attempt else chosen))
+            except DataError as error:
                 refusal = error
-        raise DataError(f"No resample of {self.scheme.size:,} rows can be searched. {refusal}")
+        raise DataError(f"No resample of {self.scheme.size:,} rows can be used. {refusal}")
 
     def _rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.scheme.seed, spawn_key=key))
 
     def _with_variety(self, chosen: Ints, rng: np.random.Generator) -> Ints:
         """Add a row for each column that would be constant, such as a rare category's."""
-        for column in self.data.rows.T:
-            differs = column != column[chosen[0]]
-            if not differs[chosen].any():
+        for column in self.data.values.T:
+            seen = ~np.isnan(column)
+            if not seen[chosen].any() and seen.any():
+                chosen = np.append(chosen, rng.choice(np.flatnonzero(seen)))
+            differs = seen & (column != column[chosen[seen[chosen].argmax()]])
+            if not differs[chosen].any() and differs.any():
                 chosen = np.append(chosen, rng.choice(np.flatnonzero(differs)))
         return chosen
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import attrs
 
+from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.analysis.stability.consensus import Votes, consensus
 from causalkit.analysis.stability.ranges import EffectRange, effect_range
 from causalkit.analysis.stability.resamples import Resampler, Scheme
@@ -195,6 +196,7 @@ class Stability:
         return stability
 
     def _counts(self, a: str, b: str) -> Counter[str]:
+        refuse_left_out(self._data, (a, b))
         self._blank.check_pair(a, b)
         backwards = self._votes.get((b, a), Counter())
         return self._votes.get((a, b)) or Counter({mirrored(m): n for m, n in backwards.items()})
