@@ -113,7 +113,7 @@ def circles(graph):
     return found
 
 
-KNOWN_CIRCLES = {"causalkit/data", "causalkit/data/io", "plugins/causalkit_plugins"}
+KNOWN_CIRCLES = {"plugins/causalkit_plugins"}
 
 
 def test_no_imports_run_in_a_circle():
@@ -151,7 +151,7 @@ OWN_MEANINGS = {
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
     "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
 }
-KNOWN_NAMERS = ("data/data.py", "parts/", "authoring/scaffold/")
+KNOWN_NAMERS = ("parts/", "authoring/scaffold/")
 
 
 def strings(path):

@@ -171,8 +171,8 @@ def test_a_result_runs_its_own_parts_if_its_name_may_have_changed(name, version)
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('search = "ftc"', "starts with the line: format = 1"),
-        ("format = 2", "has format 2"),
+        ('search = "ftc"', "starts with the line: format = 2"),
+        ("format = 3", "has format 3"),
         ("format = 1", "either an `algorithm`, or a `search`"),
         ('format = 1\nalgorithm = "ftc"\nscorer = "bic"', "either an `algorithm`"),
         ("format = 1\nsearch = ftc", "not a recipe.*line 2"),

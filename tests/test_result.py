@@ -134,7 +134,7 @@ def test_a_damaged_result_gives_an_error_of_ours_or_still_works(junk):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "not JSON"), ("[]", "no 'format'"), ('{"format": 2}', "format 2"), ("[" * 10**5, "JSON")],
+    [("", "not JSON"), ("[]", "no 'format'"), ('{"format": 3}', "format 3"), ("[" * 10**5, "JSON")],
     ids=["empty", "list", "newer", "deep"],
 )
 def test_a_file_that_is_no_result_is_named(text, message, tmp_path):

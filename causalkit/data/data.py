@@ -230,8 +230,8 @@ class Data(Variables):
         self._refuse_unordered()
         if (cases := self._cases) is None:
             raise DataError(
-                "This needs the table, as only its kinds and levels were saved. Give it too: "
-                "ck.Result.load(path, data=...), or --data."
+                "This result was saved without moments: it has too many variables, or they have "
+                "none. Give the table too: ck.Result.load(path, data=...), or --data."
             )
         if self._origin:
             # EM learns from every column, so with holes a part defers to the whole if it can.

@@ -13,9 +13,9 @@ from causalkit.errors import OptionError, unknown
 from causalkit.graph.knowledge import Knowledge
 from causalkit.registry import registry
 from causalkit.storage.checking import checked
+from causalkit.storage.migration import FORMAT, READABLE, migrated_options
 from causalkit.storage.plain import from_plain, to_plain
 
-FORMAT = 1
 _KEYS = ("format", "algorithm", "seed", "knowledge", "table", *SLOTS)
 
 
@@ -30,7 +30,7 @@ def to_toml(
 
     plain = to_plain(algorithm)
     parts = plain if isinstance(algorithm, Algorithm) else {"algorithm": plain}
-    sections = {"table": to_plain(table_options), "knowledge": knowledge and knowledge.to_dict()}
+    sections = {"table": dict(table_options), "knowledge": knowledge and knowledge.to_dict()}
     filled = {name: section for name, section in sections.items() if section}
     return tomli_w.dumps({"format": FORMAT, "seed": int(seed)} | _spelled(parts) | filled)
 
@@ -41,9 +41,10 @@ def from_text(text: str) -> dict[str, Any]:
     keys = _of_result(json.loads(text)) if is_result else tomllib.loads(text)
     if "format" not in keys:
         raise OptionError(f"A recipe starts with the line: format = {FORMAT}")
-    if keys["format"] != FORMAT:
+    if keys["format"] not in READABLE:
         raise OptionError(
-            f"This has format {keys['format']!r}, but this version of causalkit reads {FORMAT}."
+            f"This has format {keys['format']!r}, but this version of causalkit reads "
+            f"formats up to {FORMAT}."
         )
     if strangers := [key for key in keys if key not in _KEYS]:
         raise OptionError(unknown("key", strangers[0], _KEYS))
@@ -54,7 +55,7 @@ def from_text(text: str) -> dict[str, Any]:
         "algorithm": checked("algorithm", from_plain(parts or keys["algorithm"])),
         "seed": keys.get("seed", 0),
         "knowledge": _knowledge(keys.get("knowledge", {})),
-        "table_options": keys.get("table", {}),
+        "table_options": migrated_options(keys.get("table", {}), keys["format"]),
     }
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from causalkit.algorithm import Algorithm, AlgorithmLike
 from causalkit.analysis.stability.stability import Stability
 from causalkit.data.data import Data
-from causalkit.data.views.moments import Moments
 from causalkit.errors import CausalKitError, DataError, PartError, listed
 from causalkit.graph.formats.saved import graph_from_dict, graph_to_dict
 from causalkit.graph.graph import Graph
@@ -18,11 +17,11 @@ from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
 from causalkit.output import PathLike, check_target, write_file
 from causalkit.parts.trace import Trace
+from causalkit.storage.migration import FORMAT, READABLE, migrated_result
 from causalkit.storage.plain import from_plain, to_plain, warn_if_unregistered
 from causalkit.storage.tables import checked_options, read_again
+from causalkit.storage.variables import data_from_dict, moments_to_dict, variables_to_dict
 
-FORMAT = 1
-MOST_STORED = 500  # variables; the moments of more would dwarf the rest of the file
 _OPENING = b'{"format"'
 _SHARES = ("forward", "backward", "undecided")
 
@@ -52,7 +51,7 @@ def to_dict(
         "algorithm": None if isinstance(chosen, Algorithm) else to_plain(chosen),
         "recipe": to_plain(algorithm),
         "seed": seed,
-        "table": to_plain(table_options),
+        "table": checked_options(table_options),
         "versions": dict(versions),
         "knowledge": knowledge.to_dict(),
         "ties": [[names[a], names[b]] for a, b in trace.ties],
@@ -67,7 +66,8 @@ def to_dict(
         "screened": trace.screened,
         "within": trace.within and graph_to_dict(trace.within),
         "stability": stability and stability.to_dict(),
-        "moments": _moments(data) if data and data.p <= MOST_STORED and data.has_moments else None,
+        "variables": data and variables_to_dict(data),
+        "moments": data and moments_to_dict(data),
     }
 
 
@@ -75,15 +75,6 @@ def _as_list(value: object) -> Any:
     if not isinstance(value, np.ndarray | np.generic):
         raise PartError(f"The search's details cannot be saved: {value!r} is no JSON value.")
     return value.tolist()
-
-
-def _moments(data: Data) -> dict[str, Any]:
-    return {
-        "n": data.n,
-        "mean": None if data.mean is None else data.mean.tolist(),
-        "sd": data.sd.tolist(),
-        "correlation": [row[:index].tolist() for index, row in enumerate(data.correlation)],
-    }
 
 
 def write(path: PathLike, saved: dict[str, Any], inputs: list[str]) -> None:
@@ -113,14 +104,14 @@ def from_dict(saved: Any, data: Any) -> dict[str, Any]:
     """A result's fields, from JSON values."""
     if not isinstance(saved, dict) or "format" not in saved:
         raise DataError("This is not a saved result: it has no 'format'.")
-    if saved["format"] != FORMAT:
+    if saved["format"] not in READABLE:
         raise DataError(
             f"This result has format {saved['format']!r}, and this version of causalkit reads "
-            f"format {FORMAT}. Upgrade causalkit."
+            f"formats up to {FORMAT}. Upgrade causalkit."
         )
     try:
-        fields = _fields(saved)
-    except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
+        fields = _fields(migrated_result(saved))
+    except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise DataError(f"This result is damaged: {type(error).__name__}: {error}.") from error
     if data is not None:
         table, nodes = read_again(data, fields["table_options"]), fields["graph"].nodes
@@ -161,20 +152,8 @@ def _fields(saved: dict[str, Any]) -> dict[str, Any]:
         "algorithm": algorithm,
         "seed": int(saved["seed"]),
         "knowledge": Knowledge(**saved["knowledge"]),
-        "data": saved["moments"] and _read_moments(saved["moments"], graph.nodes, table_options),
+        "data": data_from_dict(saved, graph.nodes, table_options),
         "trace": trace,
         "table_options": table_options,
         "versions": dict(saved["versions"]),
     }
-
-
-def _read_moments(
-    saved: dict[str, Any], names: tuple[str, ...], table_options: dict[str, Any]
-) -> Data:
-    correlation = np.eye(len(names))
-    for index in range(len(names)):
-        correlation[index, :index] = correlation[:index, index] = saved["correlation"][index]
-    sd = np.array(saved["sd"], dtype=float).reshape(len(names))
-    mean = saved["mean"] and np.array(saved["mean"], dtype=float).reshape(len(names))
-    ranked = table_options.get("transform") == "rank"
-    return Data(names, ranked=ranked, given=Moments(int(saved["n"]), correlation, sd, mean))

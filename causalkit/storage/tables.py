@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import attrs
+import numpy as np
 
 from causalkit.data.data import Data
 from causalkit.data.reading import DEFAULTS, Reading
@@ -17,6 +18,7 @@ def options_of(reading: Reading) -> dict[str, Any]:
         return options
     for name in attrs.fields_dict(Reading):
         if (value := getattr(reading, name)) != getattr(DEFAULTS, name):
+            value = value.item() if isinstance(value, np.generic) else value
             options[name] = list(value) if isinstance(value, tuple) else value
     if orders := reading.ordinal:
         listed = {name: list(levels) for name, levels in orders.items()}

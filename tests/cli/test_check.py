@@ -35,14 +35,14 @@ def test_check_shows_each_column_and_decision():
     expected = [SKEWED.mean(), SKEWED.std(ddof=1), stats.skew(SKEWED)]
     assert [float(mean), float(sd), float(skew)] == pytest.approx(expected, rel=0.02)
     far = abs(SKEWED - np.median(SKEWED)) > 5 * stats.median_abs_deviation(SKEWED, scale="normal")
-    assert (int(outliers), use) == (far.sum(), "variable")
+    assert (int(outliers), use) == (far.sum(), "number")
     assert line_of("gaps", result)[1] == "10.0%"
-    for words in ("a row counter", "adjusted for 'site'", "skewed: 'cost'.", "Ready to search: 6"):
+    for words in ("a row counter", "category: x, y, z", "skewed: 'cost'.", "Ready to search: 7"):
         assert words in result.stdout
 
 
 def test_check_shows_the_columns_and_then_what_is_wrong():
-    result = run("check", "-", table=TABLE | {"twice": 2 * ROWS[:, 1]})
+    result = run("check", "-", "--adjust=site", table=TABLE | {"twice": 2 * ROWS[:, 1]})
     assert result.exit_code == 2
     assert line_of("twice", result)
     assert "'twice' follows from 'b'" in result.stderr
@@ -50,7 +50,7 @@ def test_check_shows_the_columns_and_then_what_is_wrong():
 
 def test_check_on_a_covariance_file():
     result = run("check", "-", table="50\na b\n4\n1 9\n")
-    assert line_of("b", result) == ["b", "3", "variable"]
+    assert line_of("b", result) == ["b", "3", "number"]
     assert "sample size of 50" in result.stdout
 
 
@@ -62,7 +62,7 @@ def test_a_name_cannot_command_the_terminal():
 
 def test_discover_takes_table_options_and_compressed_input_and_tells_its_decisions():
     table = gzip.compress(csv_text(TABLE | {'"x, y"': SKEWED**2}).encode())
-    options = ["--exclude", 'cost,"x, y"', "--exclude", "d", "--missing", "complete"]
+    options = ["--exclude", 'cost,"x, y"', "--exclude", "d,site", "--missing", "complete"]
     result = run("discover", "-", "--algorithm", "ftc", "--format", "json", *options, table=table)
     assert json.loads(result.stdout)["nodes"] == ["a", "b", "c", "gaps"]
     assert "complete rows were used: 90 of 100" in result.stderr
@@ -97,3 +97,17 @@ def test_a_name_with_a_comma_is_shown_as_it_must_be_typed():
 
 def test_one_column():
     assert "a graph needs two" in run("check", "-", table="a\n1\n3\n2\n7\n5\n").stderr
+
+
+def test_kinds_are_declared_on_the_command_line():
+    table = TABLE | {"arm": [1, 2, 3, 4] * 25, "grade": [1, 5, 10, 1, 5] * 20}
+    options = ["--ordinal", "grade,site=z,x,y", "--categorical", "arm", "--numeric", "id"]
+    result = run("check", "-", *options, table=table)
+    uses = {name: " ".join(line_of(name, result)[1:]) for name in ("site", "grade", "arm")}
+    assert uses == {
+        "site": "ordinal: z < x < y",
+        "grade": "ordinal: 1 < 5 < 10",
+        "arm": "category: 1, 2, 3, 4",
+    }
+    assert line_of("id", result)[-1] == "number"
+    assert "only numbers refuse 'arm'" in result.stdout

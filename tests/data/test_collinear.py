@@ -11,7 +11,7 @@ from oracles.tables import chain, with_holes
 
 def named_sets(rows, names=None):
     with pytest.raises(ck.DataError, match="collinear") as refusal:
-        ck.Data.from_rows(rows, names)
+        _ = ck.Data.from_rows(rows, names).correlation
     lines = [line for line in str(refusal.value).splitlines() if "follows from" in line]
     return [set(re.findall(r"'(\w+)'", line)) for line in lines]
 
@@ -52,7 +52,7 @@ def test_the_stated_tolerance(p, share, valid):
 def test_a_wide_table_is_refused_only_for_duplicates():
     rows = chain(20, 100)
     rows[:, 5] = rows[:, 3] + rows[:, 4]
-    assert ck.Data.from_rows(rows).p == 100
+    assert ck.Data.from_rows(rows).has_moments
     rows[:, 90] = 7 - 2 * rows[:, 10]
     assert named_sets(rows) == [{"x10", "x90"}]
 
@@ -76,4 +76,4 @@ def test_columns_that_agree_only_in_the_complete_rows_are_not_collinear():
     rows[:, 1] = rows[:, 0]
     rows[:3, 1] += 1
     rows[:3, 2] = np.nan
-    assert ck.Data.from_rows(rows).p == 3
+    assert ck.Data.from_rows(rows).has_moments

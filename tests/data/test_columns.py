@@ -52,6 +52,8 @@ def test_what_is_no_variable_is_left_out_by_name(load):
         "i": (list(range(N)), "a row counter"),
         "j": (list(range(1, N + 1)), "a row counter"),
         "remark": ([f"said {x // 2}" for x in SHUFFLED], "text with too many"),
+        "admitted": ([45000.5 + day.day for day in DAYS], "a date or time"),
+        "StartDate": ([45000 + day.day for day in DAYS], "a date or time"),
         "same": ([0.1] * N, "constant"),
         "rounded": ([0.3, 0.1 + 0.2] * (N // 2), "constant"),
         "word": (["x"] * N, "constant"),
@@ -63,6 +65,7 @@ def test_what_is_no_variable_is_left_out_by_name(load):
     assert_moments(data, ROWS)
     for name, (_, reason) in useless.items():
         assert any(reason in note and repr(name) in note for note in data.notes), name
+        assert data.left_out_because[name].startswith(reason)
 
 
 def test_numbers_are_not_identifiers_just_for_being_unique_or_sorted(load):
@@ -74,6 +77,8 @@ def test_numbers_are_not_identifiers_just_for_being_unique_or_sorted(load):
         "copy number": (SHUFFLED**3).tolist(),
         "patient": [int(flag) for flag in FLAG],
         "days to date": (SHUFFLED % 30).tolist(),
+        "salary": (45000 + SHUFFLED % 41).tolist(),
+        "day": (SHUFFLED % 7).tolist(),
         "rare": [0] * 50 + [1] + [0] * (N - 51),
     }
     data = load(real)
@@ -100,11 +105,12 @@ def test_spellings_of_one_word_are_merged_aloud_but_codes_are_not(load):
     )
     assert_moments(data, np.c_[ROWS, FLAG])
     assert "is read as" in said(data)
-    assert "3 levels" in said(load({"gene": ["AA", "Aa", "aa"] * (N // 3)}))
+    assert load({"gene": ["AA", "Aa", "aa"] * (N // 3)}).levels["gene"] == ("AA", "Aa", "aa")
 
 
-def test_groupings_are_adjusted_for_as_least_squares_would(load):
-    data = load({"site": SITE, "arm": ARM, "again": [each.upper() for each in SITE]})
+@pytest.mark.parametrize("asked", [{"categories": "adjust"}, {"adjust": ["site", "arm", "again"]}])
+def test_groupings_are_adjusted_for_as_least_squares_would(asked, load):
+    data = load({"site": SITE, "arm": ARM, "again": [each.upper() for each in SITE]}, **asked)
     expected = residuals(ROWS, SITE, ARM)
     assert (data.names, data.n) == (tuple(NAMES), N - 2 - 3)
     np.testing.assert_allclose(data.correlation, np.corrcoef(expected.T), atol=1e-12)
@@ -119,22 +125,23 @@ def test_coded_groupings():
     frame = pd.DataFrame(by_name(ROWS))
     for data in (
         ck.Data.read(frame.assign(site=codes), adjust="site"),
-        ck.Data.read(frame.assign(site_id=codes)),
-        ck.Data.read(frame.assign(site=pd.Categorical(codes))),
+        ck.Data.read(frame.assign(site_id=codes), categories="adjust"),
+        ck.Data.read(frame.assign(site_id=codes)).adjusting_for(["site_id"]),
+        ck.Data.read(frame.assign(site=pd.Categorical(codes)), categories="adjust"),
     ):
         np.testing.assert_allclose(data.correlation, expected, atol=1e-12)
 
 
 def test_a_column_that_a_grouping_fixes_is_left_out(load):
-    data = load({"site": SITE, "height": [len(each) for each in SITE]})
+    data = load({"site": SITE, "height": [len(each) for each in SITE]}, adjust="site")
     assert "Left out (constant within each 'site'): 'height'" in said(data)
 
 
-def test_a_site_does_not_become_a_hidden_cause():
+def test_a_site_that_is_adjusted_for_does_not_become_a_hidden_cause():
     site = np.random.default_rng(0).integers(0, 4, 1000)
     rows = np.random.default_rng(1).standard_normal((1000, 4)) + 2 * site[:, None]
     table = by_name(rows) | {"site": [f"s{each}" for each in site]}
-    assert not ck.discover(table, "pc").graph.edges
+    assert not ck.discover(table, "pc", adjust="site").graph.edges
     assert ck.discover(ck.Data.read(table, exclude="site"), "pc").graph.edges
 
 
@@ -203,7 +210,7 @@ def test_arrays_of_every_kind():
 )
 def test_bad_sources(source, message):
     with pytest.raises(ck.DataError, match=message):
-        ck.Data.read(source)
+        _ = ck.Data.read(source).correlation
 
 
 def test_from_rows_keeps_what_read_would_take_for_bookkeeping():

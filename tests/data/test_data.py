@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tracemalloc
 
-import attrs
 import numpy as np
 import pytest
 from hypothesis import given
@@ -23,7 +22,7 @@ def test_merged_moments_are_those_of_the_whole_at_any_offset(seed, cuts):
     first, *rest = map(Scatter.of, np.split(rows + 1e9, sorted(cuts)))
     for part in rest:
         first = first.merged(part)
-    np.testing.assert_allclose(first.scatter / 59, np.cov(rows.T), atol=1e-6)
+    np.testing.assert_allclose(first.products / 59, np.cov(rows.T), atol=1e-6)
     np.testing.assert_allclose(first.mean - 1e9, rows.mean(axis=0), atol=1e-6)
 
 
@@ -31,9 +30,9 @@ def test_merged_moments_are_those_of_the_whole_at_any_offset(seed, cuts):
 def test_order_units_and_offsets_change_nothing(order, holes, grouped):
     rows = with_holes(chain(90)) if holes else chain(90)
     more = {"site": list("xyz") * 30} if grouped else {}
-    plain = ck.Data.read(by_name(rows) | more)
+    plain = ck.Data.read(by_name(rows) | more, adjust=list(more))
     moved = by_name((rows * [1, 1e-8, 1e8, 1] + [1e9, 0, 0, 0])[:, order], np.take(NAMES, order))
-    other = ck.Data.read(more | moved).select(NAMES)
+    other = ck.Data.read(more | moved, adjust=list(more)).select(NAMES)
     assert other.n == plain.n
     np.testing.assert_allclose(other.correlation, plain.correlation, atol=1e-6)
     np.testing.assert_allclose(other.rows, plain.rows, atol=1e-5)
@@ -58,7 +57,7 @@ def test_one_factorisation_serves_the_check_and_the_precision_in_any_order(monke
         data = data.select(rng.permutation(data.names).tolist())
     np.testing.assert_allclose(data.precision @ data.correlation, np.eye(100), atol=1e-9)
     assert len(calls) == 1
-    np.testing.assert_allclose(attrs.evolve(data, correlation=np.eye(100)).precision, np.eye(100))
+    np.testing.assert_allclose(data.with_moments(correlation=np.eye(100)).precision, np.eye(100))
 
 
 def test_select():
@@ -76,7 +75,7 @@ def test_take_estimates_afresh_from_those_rows_alone():
     at = np.random.default_rng(0).integers(0, 90, 70)
     rows, site = chain(90), np.array(list("xyz") * 30)
     assert_moments(ck.Data.from_rows(rows).take(at), rows[at])
-    taken = ck.Data.read(by_name(rows) | {"site": site}).take(at)
+    taken = ck.Data.read(by_name(rows) | {"site": site}, adjust="site").take(at)
     assert taken.n == 68
     np.testing.assert_allclose(taken.correlation, np.corrcoef(residuals(rows[at], site[at]).T))
     holed = with_holes(rows)
@@ -87,7 +86,7 @@ def test_take_estimates_afresh_from_those_rows_alone():
 
 
 def test_take_survives_losing_a_level():
-    data = ck.Data.read(by_name(chain(90)) | {"site": np.repeat(list("xyz"), 30)})
+    data = ck.Data.read(by_name(chain(90)) | {"site": np.repeat(list("xyz"), 30)}, adjust="site")
     assert (data.take(range(60)).n, data.take(range(30)).n) == (59, 30)
 
 
@@ -101,10 +100,10 @@ def test_take_survives_losing_a_level():
         ([0, 1, 2, 60], "Cannot take"),
     ],
 )
-def test_take_refuses_a_degenerate_resample(at, message):
+def test_a_degenerate_resample_has_no_moments(at, message):
     data = ck.Data.from_rows(np.c_[chain(), np.arange(60) == 0])
     with pytest.raises(ck.DataError, match=message):
-        data.take(at)
+        _ = data.take(at).correlation
 
 
 def test_rows_outlive_the_array_the_file_and_a_pickle(read, tmp_path):
@@ -151,7 +150,7 @@ def test_a_matrix_that_cannot_fit_is_refused_before_it_is_made(monkeypatch):
 
 
 def test_moments_alone():
-    data = ck.Data(("a", "b"), 50, np.array([[1, 0.5], [0.5, 1]]), np.ones(2))
+    data = ck.Data.from_correlation(np.array([[1, 0.5], [0.5, 1]]), n=50, names="ab")
     assert (data.has_rows, data.filled, data.row_notes) == (False, None, ())
     assert data.precision[0, 0] == pytest.approx(4 / 3)
     with pytest.raises(ck.DataError, match="only its covariances"):

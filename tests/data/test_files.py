@@ -267,7 +267,7 @@ def test_damaged_files_raise_only_our_errors(text, edits, options):
     except ck.CausalKitError as error:
         assert len(str(error)) < 1000
     else:
-        assert np.abs(data.correlation).max() <= 1 + 1e-9
+        assert not data.has_moments or np.abs(data.correlation).max() <= 1 + 1e-9
 
 
 def test_the_example():

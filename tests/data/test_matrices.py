@@ -95,7 +95,7 @@ def test_bad_arguments(matrix, options, message):
 @pytest.mark.parametrize(
     ("pattern", "n", "p"),
     [
-        ("abalone/*.mixed.*", 4175, 8),
+        ("abalone/*.mixed.*", 4177, 9),
         ("airfoil*/*.continuous.txt", 1503, 6),
         ("auto-mpg/*.data.*", 392, 8),
         ("cites/*.cov.txt", 164, 7),
@@ -118,7 +118,7 @@ def test_public_tables_that_run(pattern, n, p, public_data):
 def test_public_tables_run_once_the_advice_is_taken(folder, public_data):
     path = next((public_data / folder).iterdir())
     with pytest.raises(ck.DataError, match="collinear") as refusal:
-        ck.Data.read(path)
+        _ = ck.Data.read(path).correlation
     advised = re.findall(r"'(.+?)'", str(refusal.value).splitlines()[-1])
     data = ck.Data.read(path, exclude=advised)
     assert data.p == 77 if folder == "residential-building" else "Missing cells" in said(data)

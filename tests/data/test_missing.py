@@ -96,7 +96,9 @@ def test_filled_rows_keep_the_seen_cells_and_the_correlations():
 def test_holes_and_a_grouping_together():
     site = np.arange(3000) % 3
     rows = chain(3000) + 4 * site[:, None]
-    data = ck.Data.read(by_name(with_holes(rows)) | {"site": np.take(list("xyz"), site)})
+    data = ck.Data.read(
+        by_name(with_holes(rows)) | {"site": np.take(list("xyz"), site)}, adjust="site"
+    )
     expected = np.corrcoef(residuals(rows, site).T)
     np.testing.assert_allclose(data.correlation, expected, atol=0.03)
     np.testing.assert_allclose(np.corrcoef(data.rows.T), expected, atol=0.04)

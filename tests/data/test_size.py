@@ -28,10 +28,18 @@ def assert_same(data, expected):
 
 
 @pytest.mark.parametrize("form", ["to_csv", "to_parquet"])
-def test_one_pass_gives_the_moments_of_every_row(form, tmp_path, small_chunks):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"adjust": "site"},
+        {"categories": "adjust"},
+        {"ordinal": {"site": ["south", "east", "north"]}},
+    ],
+)
+def test_one_pass_gives_the_moments_of_every_row(form, options, tmp_path, small_chunks):
     getattr(FRAME, form)(tmp_path / "table", index=False)
-    data = ck.Data.read(tmp_path / "table", max_rows=400)
-    assert_same(data, ck.Data.read(FRAME))
+    data = ck.Data.read(tmp_path / "table", max_rows=400, **options)
+    assert_same(data, ck.Data.read(FRAME, **options))
     assert 150 < data.row_count == len(data.rows) <= 400
     assert f"{data.row_count} of 3,000" in data.row_notes[0]
 
@@ -53,7 +61,11 @@ def test_a_rare_event_that_misses_the_sample_is_still_a_variable():
 
 def test_where_moments_will_not_do_the_sample_serves_and_the_notes_say_so(read, small_chunks):
     holed = FRAME.assign(a=FRAME.a.mask(FRAME.i == 2000))
-    for frame, options in [(holed, {}), (FRAME, {"transform": "rank"})]:
+    for frame, options in [
+        (holed, {}),
+        (FRAME, {"transform": "rank"}),
+        (FRAME.assign(site=[*"xyz"] * 1000), {}),
+    ]:
         data = read(frame.to_csv(index=False), max_rows=400, **options)
         assert data.n <= 400
         assert "a seeded sample served" in said(data)
@@ -88,22 +100,24 @@ def test_a_dask_frame_on_a_local_cluster():
         distributed.LocalCluster(n_workers=2, **settings) as cluster,
         cluster.get_client() as client,
     ):
-        sampled = ck.Data.read(frame, max_rows=400)
-        assert_same(sampled, ck.Data.read(FRAME))
+        sampled = ck.Data.read(frame, max_rows=400, adjust="site")
+        assert_same(sampled, ck.Data.read(FRAME, adjust="site"))
         assert sampled.row_count <= 400
-        assert_same(ck.Data.read(frame[frame.i > 1300]), ck.Data.read(FRAME[FRAME.i > 1300]))
-        assert all(client.run(lambda: "causalkit.data.columns.scan" in __import__("sys").modules).values())
+        assert_same(*(ck.Data.read(each[each.i > 1300], adjust="site") for each in (frame, FRAME)))
+        assert all(
+            client.run(lambda: "causalkit.data.columns.scan" in __import__("sys").modules).values()
+        )
 
 
 def test_a_sorted_column_of_many_labels_does_not_swell_the_moments(read, small_chunks, monkeypatch):
     widths, merged = [], Scatter.merged
     monkeypatch.setattr(Scatter, "merged", lambda a, b: widths.append(len(a.mean)) or merged(a, b))
     frame = FRAME[["a", "b"]].assign(batch=[f"b{at // 10}" for at in range(N)])
-    assert read(frame.to_csv(index=False), max_rows=100).n == N
+    assert read(frame.to_csv(index=False), max_rows=100, categories="adjust").n == N
     assert max(widths) < 60
 
 
 def test_a_grouping_that_some_blocks_did_not_track_falls_back_on_the_sample(read, small_chunks):
     frame = FRAME[["a", "b"]].assign(dose=["0"] * 1000 + ["low", "high"] * 1000)
-    data = read(frame.to_csv(index=False), max_rows=400)
+    data = read(frame.to_csv(index=False), max_rows=400, categories="adjust")
     assert data.n == data.row_count - 2

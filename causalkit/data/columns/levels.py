@@ -70,6 +70,8 @@ def in_own_order(columns: Columns, at: int, found: Sequence[Level]) -> Levels | 
     declared = columns.table.declared.get(columns.names[at])
     if declared and declared.ordered and (levels := _in_order(declared, columns, found)):
         return levels
+    if declared and declared.ordered and at not in columns.scan.words:
+        return as_levels(found, ordered=True)
     if INTERVAL.fullmatch(found[0].label):
         starts = {each: float(it[1]) for each in found if (it := INTERVAL.fullmatch(each.label))}
         if len(starts) == len(found):

@@ -40,6 +40,7 @@ def refuse_unreadable(columns: Columns, verdicts: dict[int, Verdict]) -> None:
 
 def column_notes(columns: Columns, verdicts: dict[int, Verdict]) -> Iterator[str]:
     left_out, two_valued, rare = defaultdict(list), defaultdict(list), []
+    typed = columns.names if columns.reading.adjusts_text else columns.reading.typed
     for at, verdict in verdicts.items():
         name, levels = columns.names[at], verdict.levels
         if verdict.role == "left out":
@@ -50,6 +51,12 @@ def column_notes(columns: Columns, verdicts: dict[int, Verdict]) -> Iterator[str
             yield adjusted_note(name, len(verdict.groups))
         if levels:
             yield from _on_spellings(columns, at, levels)
+            declared = columns.table.declared.get(name)
+            if declared and declared.ordered and not (levels.ordered or name in typed):
+                yield (
+                    f"The order of the levels of {name!r} could not be read, so it has none. Give "
+                    f"it with {option('ordinal')}. For a Parquet file, installing pyarrow will do."
+                )
             if len(levels.labels) == 2:
                 two_valued[levels.labels].append(name)
             if verdict.rare and len(levels.labels) > 2:

@@ -1,5 +1,6 @@
 """Turning columns, of text or of any other type, into a block of floats."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from math import isnan, nan
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FEW_ROWS = 2000  # below this a dict finds the distinct cells before polars has planned its query
+# A pandas period counts from 1970. For each frequency: numpy's unit, and how many make one.
+_PERIODS = {"Y": ("Y", 1), "A": ("Y", 1), "Q": ("M", 3), "M": ("M", 1), "W": ("W", 1)}
+_PERIODS |= {"min": ("m", 1)} | {unit: (unit, 1) for unit in ("h", "s", "ms", "us", "ns")}
 _MISSING = frozenset(word.lower() for word in MISSING)
 
 
@@ -84,6 +88,8 @@ class Cells:
     def from_polars(self, column: "pl.Series") -> Floats | Text:
         import polars as pl
 
+        if isinstance(column.dtype, pl.BaseExtension):
+            column = _from_extension(column)
         kind = column.dtype
         if kind != pl.String:
             if kind.is_numeric() or kind == pl.Boolean:
@@ -163,6 +169,25 @@ class Cells:
                 for at, cell in enumerate(cells):
                     meaning[at] = None if cell == "NA" and counts[at] else meaning[at]
         return meaning
+
+
+def _from_extension(column: "pl.Series") -> "pl.Series":
+    """pandas' periods as times and its intervals as text. Any other type is what it stores."""
+    import polars as pl
+
+    kind: Any = column.dtype
+    stored = column.ext.storage()
+    if kind.ext_name() == "pandas.period":
+        frequency = json.loads(kind.ext_metadata())["freq"].lstrip("0123456789").partition("-")[0]
+        unit, length = _PERIODS.get(frequency, ("D", 1))
+        starts = (stored.fill_null(0).to_numpy() * length).astype(f"M8[{unit}]").astype("M8[us]")
+        return pl.Series(starts).set(stored.is_null(), None)
+    if kind.ext_name() == "pandas.interval":
+        closed = json.loads(kind.ext_metadata())["closed"]
+        opening, closing = "(["[closed in ("left", "both")], ")]"[closed in ("right", "both")]
+        left, right = (stored.struct.field(end).cast(pl.String) for end in ("left", "right"))
+        return opening + left + ", " + right + closing
+    return stored
 
 
 def _is_small_integer(kind: "pl.DataType") -> bool:

@@ -1,6 +1,10 @@
 """polars frames, Arrow tables, and Parquet and Arrow files."""
 
+import io
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal
 
 from causalkit.data.io.cells import Cells
@@ -19,7 +23,50 @@ def open_columnar(whole: str | bytes, form: Literal["parquet", "ipc"], reading: 
     """Open a Parquet or Arrow IPC file, from its absolute path or its bytes."""
     pl = polars()
     scan = pl.scan_parquet if form == "parquet" else pl.scan_ipc
-    return open_polars(scan(whole, glob=False, hive_partitioning=False), reading)
+    frame, known = scan(whole, glob=False, hive_partitioning=False), {}
+    # Without this metadata, or with metadata that is damaged, the columns can still be read.
+    with suppress(pl.exceptions.PolarsError, OSError, ValueError, LookupError, TypeError):
+        if not reading.adjusts_text:
+            known = _file_levels(whole, form, frame.collect_schema())
+    return open_polars(frame, reading, known)
+
+
+def _file_levels(whole: str | bytes, form: str, schema: "pl.Schema") -> dict[str, Levels]:
+    """The categories that polars reads as plain numbers, or whose order it drops.
+
+    pandas names them in a Parquet file's metadata. The order of words is known only to pyarrow.
+    """
+    pl, known = polars(), {}
+    if form == "parquet":
+        described = pl.read_parquet_metadata(whole).get("pandas", '{"columns": []}')
+        for column in json.loads(described)["columns"]:
+            if column["pandas_type"] == "categorical":
+                known[column["field_name"]] = Levels(ordered=column["metadata"]["ordered"])
+    words = [name for name, kind in schema.items() if kind == pl.Categorical]
+    if (words or form == "ipc") and find_spec("pyarrow"):
+        import pyarrow.ipc
+        import pyarrow.parquet
+
+        with open(whole, "rb") if isinstance(whole, str) else io.BytesIO(whole) as file:
+            if form == "ipc":
+                first = pyarrow.ipc.open_file(file).get_batch(0)
+            else:
+                first = next(pyarrow.parquet.ParquetFile(file).iter_batches(1, columns=words), None)
+        known |= _arrow_levels(first)
+    return known
+
+
+def _arrow_levels(table: Any) -> dict[str, Levels]:
+    """Those of a pyarrow table's dictionary columns."""
+    known = {}
+    for at, field in enumerate(table.schema if hasattr(table, "column_names") else ()):
+        if hasattr(field.type, "index_type"):
+            chunks = getattr(table.column(at), "chunks", [table.column(at)])
+            labels = (str(label) for chunk in chunks for label in chunk.dictionary.to_pylist())
+            from_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
+            ordered = field.type.ordered and not from_enum  # polars sets the flag on every Enum
+            known[field.name] = Levels(tuple(dict.fromkeys(labels)), ordered)
+    return known
 
 
 def open_arrow(source: Any, reading: Reading) -> Table:
@@ -28,7 +75,7 @@ def open_arrow(source: Any, reading: Reading) -> Table:
         frame = pl.DataFrame(source)
     except (pl.exceptions.PolarsError, TypeError, ValueError) as error:
         raise DataError(f"Cannot read this Arrow table: {error}") from error
-    return open_polars(frame, reading)
+    return open_polars(frame, reading, {} if reading.adjusts_text else _arrow_levels(source))
 
 
 def open_polars(

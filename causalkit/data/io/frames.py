@@ -134,6 +134,8 @@ def _from_pandas(array: Any) -> Floats | Text:
         return numbers
     if kind in "cm":
         return _from_sequence(np.asarray(array))
+    if hasattr(array, "to_timestamp"):  # periods
+        return _from_pandas(array.to_timestamp())
     if hasattr(array, "codes"):
         return Text(list(map(str, array.categories.tolist())), array.codes)
     try:
