@@ -230,7 +230,7 @@ def test_a_per_cent_sign_is_on_every_number_or_none(n):
     table = pl.DataFrame({"x": chain(n, 1)[:, 0], "share": ["0", *shares[1:]]})
     np.testing.assert_allclose(ck.Data.read(table).values[:, 1], np.arange(n) % 50 / 100)
     for mixed in (["30", *shares[1:]], ["30%"] + ["30", "41"] * (n // 2 - 1) + ["7"]):
-        with pytest.raises(ck.DataError, match=r"'share'.*%' in row.*per cent sign"):
+        with pytest.raises(ck.DataError, match=r"(?s)'share'.*%' in row.*per cent sign"):
             ck.Data.read(table.with_columns(share=pl.Series(mixed)))
 
 

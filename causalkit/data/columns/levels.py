@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.columns.scan import Columns
+from causalkit.data.columns.scan import ABSENT, Columns
 from causalkit.data.limits import check_levels
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
@@ -42,9 +42,13 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
     labels = dict(zip(_codes(declared, columns), declared.labels, strict=True))
     weight = columns.scan.count / len(columns.values)
     numbers, counts = np.unique(columns.seen(at), return_counts=True)
+    rows = dict(zip(numbers.tolist(), (counts * weight).tolist(), strict=True))
+    for column, code in columns.scan.totals.levels if columns.scan.totals else ():
+        if column == at and code != ABSENT:  # a rare level may have missed the sample
+            rows.setdefault(code, 1)
     return [
-        Level(labels.get(number) or f"{number + 0:.15g}", number, count * weight)
-        for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
+        Level(labels.get(number) or f"{number + 0:.15g}", number, count)
+        for number, count in sorted(rows.items())
         if number not in found
     ] + worded
 

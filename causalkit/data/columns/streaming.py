@@ -10,13 +10,14 @@ import numpy as np
 
 from causalkit.data.columns.names import is_identifier
 from causalkit.data.columns.scan import Columns, Plan, Scan
-from causalkit.data.limits import HELD_CELLS, check_levels, check_names, check_rows
+from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
 from causalkit.data.reading import Reading
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
 from causalkit.data.table import Block, Table
 from causalkit.errors import DataError, OptionError, unknown
 from causalkit.threads import one_blas_thread
 
+_EARLY_ROWS = 10 * MOST_LEVELS  # in which too many levels are refused before the rest is read
 _STRIDE = 2**32  # between the row numbers that Dask partitions draw their tickets by
 
 
@@ -96,12 +97,13 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
     plan = Plan(room, reading.seed, labelled, reading.adjusts_text)
     if table.partitions:
         return _scan_partitions(table.partitions(wanted), plan)
-    scan, limited = None, [at for at, name in enumerate(names) if name in categories]
+    scan, met = None, {at: np.zeros(0) for at, name in enumerate(names) if name in categories}
     with closing(_read_ahead(iter(table.blocks(wanted)))) as blocks:
         for block in blocks:
             if len(block.values):
-                for at in limited if scan is None else ():  # refuse before reading the rest
-                    check_levels(names[at], len(np.unique(block.values[:, at])) - 1)
+                for at in met if scan is None or scan.count < _EARLY_ROWS else ():
+                    met[at] = np.union1d(met[at], block.values[:_EARLY_ROWS, at])
+                    check_levels(names[at], int(np.count_nonzero(~np.isnan(met[at]))))
                 later = Scan.of(block, plan, scan.count if scan else 0)
                 scan = scan.merged(later) if scan else later
     return scan

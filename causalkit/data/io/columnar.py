@@ -4,8 +4,9 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Literal
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 from causalkit.data.io.cells import Cells
 from causalkit.data.io.forks import polars
@@ -25,34 +26,45 @@ def open_columnar(whole: str | bytes, form: Literal["parquet", "ipc"], reading: 
     scan = pl.scan_parquet if form == "parquet" else pl.scan_ipc
     frame, known = scan(whole, glob=False, hive_partitioning=False), {}
     # Without this metadata, or with metadata that is damaged, the columns can still be read.
-    with suppress(pl.exceptions.PolarsError, OSError, ValueError, LookupError, TypeError):
-        if not reading.adjusts_text:
-            known = _file_levels(whole, form, frame.collect_schema())
+    with (
+        suppress(pl.exceptions.PolarsError, OSError, ValueError, LookupError, TypeError),
+        open(whole, "rb") if isinstance(whole, str) else io.BytesIO(whole) as file,
+    ):
+        if form == "ipc" and (table := _with_dictionaries(file)):
+            return open_arrow(table, reading)
+        if form == "parquet" and not reading.adjusts_text:
+            known = _parquet_levels(file, whole, frame.collect_schema())
     return open_polars(frame, reading, known)
 
 
-def _file_levels(whole: str | bytes, form: str, schema: "pl.Schema") -> dict[str, Levels]:
+def _with_dictionaries(file: IO[bytes]) -> Any:
+    """An IPC file's table, if it has categories: polars drops their order and fails on a hole."""
+    if not find_spec("pyarrow"):
+        return None
+    reader = import_module("pyarrow.ipc").open_file(file)
+    return reader.read_all() if any(map(_is_dictionary, reader.schema)) else None
+
+
+def _is_dictionary(field: Any) -> bool:
+    return hasattr(field.type, "index_type")
+
+
+def _parquet_levels(file: IO[bytes], whole: str | bytes, schema: "pl.Schema") -> dict[str, Levels]:
     """The categories that polars reads as plain numbers, or whose order it drops.
 
-    pandas names them in a Parquet file's metadata. The order of words is known only to pyarrow.
+    pandas names them in the file's metadata. The order of words is known only to pyarrow.
     """
-    pl, known = polars(), {}
-    if form == "parquet":
-        described = pl.read_parquet_metadata(whole).get("pandas", '{"columns": []}')
-        for column in json.loads(described)["columns"]:
-            if column["pandas_type"] == "categorical":
-                known[column["field_name"]] = Levels(ordered=column["metadata"]["ordered"])
+    pl = polars()
+    described = json.loads(pl.read_parquet_metadata(whole).get("pandas", '{"columns": []}'))
+    known = {
+        column["field_name"]: Levels(ordered=column["metadata"]["ordered"])
+        for column in described["columns"]
+        if column["pandas_type"] == "categorical"
+    }
     words = [name for name, kind in schema.items() if kind == pl.Categorical]
-    if (words or form == "ipc") and find_spec("pyarrow"):
-        import pyarrow.ipc
-        import pyarrow.parquet
-
-        with open(whole, "rb") if isinstance(whole, str) else io.BytesIO(whole) as file:
-            if form == "ipc":
-                first = pyarrow.ipc.open_file(file).get_batch(0)
-            else:
-                first = next(pyarrow.parquet.ParquetFile(file).iter_batches(1, columns=words), None)
-        known |= _arrow_levels(first)
+    if words and find_spec("pyarrow"):
+        batches = import_module("pyarrow.parquet").ParquetFile(file).iter_batches(1, columns=words)
+        known |= _arrow_levels(next(batches, None))
     return known
 
 
@@ -60,7 +72,7 @@ def _arrow_levels(table: Any) -> dict[str, Levels]:
     """Those of a pyarrow table's dictionary columns."""
     known = {}
     for at, field in enumerate(table.schema if hasattr(table, "column_names") else ()):
-        if hasattr(field.type, "index_type"):
+        if _is_dictionary(field):
             chunks = getattr(table.column(at), "chunks", [table.column(at)])
             labels = (str(label) for chunk in chunks for label in chunk.dictionary.to_pylist())
             from_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
