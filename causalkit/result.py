@@ -89,7 +89,7 @@ class Result:
 
     @property
     def data(self) -> Data:
-        """What was searched. A loaded result has the moments, but not the rows."""
+        """What was searched. A loaded result has the kinds and any moments, but not the rows."""
         if self._data is None:
             raise DataError(
                 "This result has too many variables to be saved with its moments. "

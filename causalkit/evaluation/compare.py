@@ -13,7 +13,7 @@ from causalkit.discovery import knowledge_for
 from causalkit.errors import CausalKitError, GraphError, OptionError, listed, unknown
 from causalkit.evaluation.metrics import Errors, errors, with_true_arrows
 from causalkit.evaluation.model import among
-from causalkit.evaluation.reference_graph import Yardstick, confounded
+from causalkit.evaluation.reference_graph import Reference, confounded
 from causalkit.evaluation.scoreboard import Against, Comparison, Trial
 from causalkit.evaluation.workloads import ROWS, Given, ModelLike, Simulated, Truth, model_maker
 from causalkit.graph.graph import Graph
@@ -81,8 +81,8 @@ def compare(
     against = against or _revealed(truths)
     if against == "either" and (kind := truths[0].graph.kind) != "dag":
         raise GraphError(f"The true graph is a {kind}: count errors against its class.")
-    yardsticks = [Yardstick(each, "dag" if against == "dag" else "class", known) for each in truths]
-    yardsticks[0].graph  # noqa: B018  (refuses a truth of the wrong kind before any search)
+    references = [Reference(each, "dag" if against == "dag" else "class", known) for each in truths]
+    references[0].graph  # noqa: B018  (refuses a truth of the wrong kind before any search)
 
     entrants = [
         attrs.evolve(each, knowledge=known if knowledge else each.knowledge, seed=each.seed + seed)
@@ -93,11 +93,11 @@ def compare(
         share_out(run, repeats * len(entrants), "comparing", n_jobs, scheduler, progress)
     )
     trials = []
-    for repeat, yardstick in enumerate(yardsticks):
+    for repeat, reference in enumerate(references):
         for label in recipes:
             outcome = next(outcomes)
-            counted = _errors(yardstick, outcome.graph, against) if outcome.graph else None
-            trials.append(Trial(label, repeat, yardstick.graph, counted, *outcome))
+            counted = _errors(reference, outcome.graph, against) if outcome.graph else None
+            trials.append(Trial(label, repeat, reference.graph, counted, *outcome))
     return Comparison(tuple(trials), against, workload.rows, (*workload.notes, *knowledge_notes))
 
 
@@ -110,11 +110,11 @@ def _revealed(truths: list[Truth]) -> Against:
     return "class" if all(each.gaussian for each in truths) else "dag"
 
 
-def _errors(yardstick: Yardstick, estimate: Graph, against: Against) -> Errors:
-    if against != "either" or "pag" in (yardstick.graph.kind, estimate.kind):
-        return yardstick.errors(estimate)
-    dag = among(yardstick.truth.graph, yardstick.truth.observed)
-    return errors(with_true_arrows(yardstick.graph, dag, estimate), estimate)
+def _errors(reference: Reference, estimate: Graph, against: Against) -> Errors:
+    if against != "either" or "pag" in (reference.graph.kind, estimate.kind):
+        return reference.errors(estimate)
+    dag = among(reference.truth.graph, reference.truth.observed)
+    return errors(with_true_arrows(reference.graph, dag, estimate), estimate)
 
 
 def _recipes(algorithms: Iterable[Entrant] | Mapping[str, Entrant]) -> dict[str, Recipe]:

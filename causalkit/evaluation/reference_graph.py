@@ -23,7 +23,9 @@ def confounded(truth: Truth) -> bool:
 
 
 @attrs.frozen(slots=False)
-class Yardstick:
+class Reference:
+    """One true graph, in the form that estimates are compared with."""
+
     truth: Truth
     against: Against
     knowledge: Knowledge

@@ -37,8 +37,12 @@ def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> Strengths:
     unordered = set(data.unordered)
     numbers = [name for name in data.names if name not in unordered]
     found = Strengths()
-    if numbers and (numeric := data.select(numbers)).has_moments:
-        found.update(_coefficients(numeric, graph, edges))
+    if any(unordered.isdisjoint(edge[:2]) for edge in edges):
+        if (numeric := data.select(numbers)).has_moments:
+            found.update(_coefficients(numeric, graph, edges))
+        elif not data.has_rows:
+            found.captions = ["Coefficients need the table (--data), which a saved result lacks."]
+            return found
     found.captions = _captions(data, edges, found)
     return found
 

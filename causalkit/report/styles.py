@@ -110,7 +110,7 @@ def by_evidence(
         links.append(Link(edge, stroke, printable("; ".join(facts)), label if labelled else ""))
     key, captions = [_mark_key(edges)], []
     if strengths:
-        signs = {POSITIVE: "positive", NEGATIVE: "negative", NEUTRAL: "sign not settled"}
+        signs = {POSITIVE: "positive", NEGATIVE: "negative", NEUTRAL: "no sign known"}
         used = {link.stroke.colour for link in links}
         key.append([(Stroke("---", c, 2.6), words) for c, words in signs.items() if c in used])
         shown_by = "Widths and numbers" if any(link.label for link in links) else "Widths"
@@ -118,7 +118,7 @@ def by_evidence(
         if any(high - low > ROUNDING for low, high in strengths.values()):
             caption += "; if undecided directions allow a range, the width is its weakest"
         captions.append(caption + ".")
-    elif strengths is not None and edges:
+    elif strengths is not None and edges and not strengths.captions:
         captions.append("This graph gives its edges no coefficients, so they show no sign.")
     captions += strengths.captions if strengths is not None else []
     if any(link.stroke.hollow for link in links):

@@ -43,7 +43,7 @@ def test_a_sign_that_depends_on_undecided_directions_is_not_shown():
     assert drawn.line("a", "c").style["stroke"] == NEUTRAL
     assert float(drawn.line("a", "c").style["stroke-width"]) < 1
     assert re.fullmatch(r"−0\.\d\d to 0\.\d\d", drawn.labels["a", "c", "-->"])
-    assert "sign not settled" in drawn.footer and "range" in drawn.footer
+    assert "no sign known" in drawn.footer and "range" in drawn.footer
 
 
 @pytest.mark.parametrize("mark", ["-->", "---", "<->", "o->", "o-o"])
