@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from zlib import adler32, crc32
 
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
@@ -37,6 +38,7 @@ _BARE = {
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
 
 
+@lru_cache(maxsize=1024)
 def canonical(word: str) -> str:
     """One spelling for 'North', 'north' and 'NORTH.'. Codes such as 'Aa' and 'AA' stay apart."""
     word = unicodedata.normalize("NFKC", word).rstrip(".") or word
@@ -44,6 +46,7 @@ def canonical(word: str) -> str:
     return folded if len(word) > 2 or folded in _ANY_CASE else word
 
 
+@lru_cache(maxsize=1024)
 def code_of(word: str) -> float:
     """The number that stands for a word, in every spelling and every process. It has 53 bits."""
     text = canonical(word).encode(errors="replace")

@@ -70,7 +70,7 @@ def variables_of(columns: Columns) -> Variables:
         notes.append(sample_note(len(columns.values), scan.count))
     spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
     cases = Cases(values, holes, groups, totals, spare)
-    if columns.table.in_memory and np.may_share_memory(values, columns.values):
+    if columns.table.in_memory and not scan.words and np.may_share_memory(values, columns.values):
         cases = cases.guarded()
     return Variables(
         names,
@@ -100,11 +100,12 @@ def _encoded(columns: Columns, verdicts: dict[int, Verdict], used: list[int]) ->
     table = columns.values
     if not verdicts:
         return table
-    values = np.empty((len(table), len(used)), order="F")
+    in_place = columns.scan.words and len(used) == table.shape[1]  # no user's array holds words
+    values = table if in_place else np.empty((len(table), len(used)), order="F")
     for place, at in enumerate(used):
         if at in verdicts and (levels := verdicts[at].levels):
             positions(table[:, at], levels.codes, values[:, place])
-        else:
+        elif not in_place:
             values[:, place] = table[:, at]
     return values
 
@@ -114,7 +115,7 @@ def _ranked(values: Floats, numbers: list[int]) -> Floats:
 
     if len(numbers) == values.shape[1]:
         return normal_scores(values)
-    values[:, numbers] = normal_scores(values[:, numbers])  # a copy already, as it has levels
+    values[:, numbers] = normal_scores(values[:, numbers])  # our own array, as it has levels
     return values
 
 

@@ -16,6 +16,7 @@ from causalkit.errors import OptionError, listed
 # A level is rare in under 5 rows, the usual floor for a cell of a contingency table, or in one row
 # of 1,000. Rare levels are strays only while together they fill at most one cell in 50.
 _FEWEST_ROWS, _RARE_SHARE, _STRAY_SHARE = 5, 0.001, 0.02
+_FEW_LEVELS = 24  # up to here, comparing each level is faster than a binary search
 
 
 class Level(NamedTuple):
@@ -130,9 +131,16 @@ def _codes(levels: Levels, columns: Columns) -> Sequence[float]:
 
 def positions(column: Floats, codes: Sequence[float], out: Floats) -> None:
     """Write each cell's position among `codes` into `out`, and NaN where it is none of them."""
-    order = np.argsort(codes)
-    known = np.append(np.take(codes, order), np.nan)
-    at = known[:-1].searchsorted(column)
-    absent = known.take(at) != column
-    np.append(order, np.nan).take(at, out=out, mode="clip")
+    if len(codes) <= _FEW_LEVELS:
+        places = np.zeros(len(column), np.uint8)  # from 1
+        for place, code in enumerate(codes, 1):
+            places += (column == np.float64(code)).view(np.uint8) * place
+        np.subtract(places, 1.0, out=out)
+        absent = places == 0
+    else:
+        order = np.argsort(codes)
+        known = np.append(np.take(codes, order), np.nan)
+        at = known[:-1].searchsorted(column)
+        absent = known.take(at) != column
+        out[:] = order.take(at, mode="clip")
     out[absent] = np.nan

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 from math import isnan, nan
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import attrs
 import numpy as np
 
-from causalkit.arrays import Floats
+from causalkit.arrays import Floats, Ints
 from causalkit.data.reading import Reading
 from causalkit.data.table import MOST_SPELLINGS, Block, Cell, Source, Words
 from causalkit.data.words import MISSING, MISSING_AMONG_NUMBERS, code_of, na_is_a_place, number_in
@@ -17,11 +18,11 @@ from causalkit.data.words import MISSING, MISSING_AMONG_NUMBERS, code_of, na_is_
 if TYPE_CHECKING:
     import polars as pl
 
-_FEW_ROWS = 2000  # below this a dict finds the distinct cells before polars has planned its query
+_MANY_ROWS = 2000  # below this Python reads the numbers before polars has planned its query
+_TEXT = ("String", "Categorical", "Enum")
 # A pandas period counts from 1970. For each frequency: numpy's unit, and how many make one.
 _PERIODS = {"Y": ("Y", 1), "A": ("Y", 1), "Q": ("M", 3), "M": ("M", 1), "W": ("W", 1)}
 _PERIODS |= {"min": ("m", 1)} | {unit: (unit, 1) for unit in ("h", "s", "ms", "us", "ns")}
-_MISSING = frozenset(word.lower() for word in MISSING)
 
 
 class Text(NamedTuple):
@@ -29,7 +30,7 @@ class Text(NamedTuple):
 
     spellings: list[str]
     which: Any  # each row's position among them, or -1 for none
-    numbers: Floats | None = None  # for the rows with no spelling, if not all are missing
+    numbers: Floats | None = None  # the cells that were parsed apart, and NaN elsewhere
 
     @classmethod
     def of(cls, cells: Sequence[str | None]) -> "Text":
@@ -72,7 +73,12 @@ class Cells:
         if all(kind.is_float() or _is_small_integer(kind) for kind in set(frame.dtypes)):
             values = frame.to_numpy().astype(float, copy=False)
             return Block(values, places).without(self.missing_values)
-        block = self.joined(map(self.from_polars, frame.iter_columns()), frame.width, places)
+        # One query hashes all the text: a query for each column would cost more than its cells.
+        series = frame.get_columns()
+        text = [each for each in series if each.dtype.base_type().__name__ in _TEXT]
+        hashes = _hashes(text)
+        parsed = (self.from_polars(each, hashes.get(each.name)) for each in series)
+        block = self.joined(parsed, frame.width, places)
         return attrs.evolve(block, source=Source(frame, self.block)) if block.words else block
 
     def joined(self, columns: Iterable[Floats | Text], p: int, places: Sequence[int]) -> Block:
@@ -85,13 +91,14 @@ class Cells:
                 words[at] = found
         return Block(values, places, words).without(self.missing_values)
 
-    def from_polars(self, column: "pl.Series") -> Floats | Text:
+    def from_polars(self, column: "pl.Series", hashes: Any = None) -> Floats | Text:
+        """`hashes` are those of its cells, if it is text and they are at hand."""
         import polars as pl
 
-        if isinstance(column.dtype, pl.BaseExtension):
-            column = _from_extension(column)
-        kind = column.dtype
-        if kind != pl.String:
+        if hashes is None:
+            if isinstance(column.dtype, pl.BaseExtension):
+                column = _from_extension(column)
+            kind = column.dtype
             if kind.is_numeric() or kind == pl.Boolean:
                 return column.cast(pl.Float64).to_numpy()
             if kind == pl.Duration:
@@ -99,14 +106,16 @@ class Cells:
             if kind.is_nested() or kind in (pl.Object, pl.Binary):
                 return Text.of([None if cell is None else str(cell) for cell in column.to_list()])
             column = column.cast(pl.String)
-        if len(column) < _FEW_ROWS:
-            return Text.of(column.to_list())
         numbers = None
-        if any(cell and number_in(cell, self.decimal) is not None for cell in column[:20]):
-            column, numbers = self._without_plain_numbers(column)
-        spellings = column.unique(maintain_order=True).drop_nulls()
-        which = column.cast(pl.Enum(spellings)).to_physical().cast(pl.Int32).fill_null(-1)
-        return Text(spellings.to_list(), which.to_numpy(), numbers)
+        head = column[:20] if len(column) >= _MANY_ROWS else ()
+        if any(cell and number_in(cell, self.decimal) is not None for cell in head):
+            column, numbers = self._without_plain_numbers(column.cast(pl.String))
+        if hashes is None or numbers is not None:
+            hashes = column.hash().to_numpy()
+        firsts, which = _distinct(hashes)
+        few = len(firsts) < 10  # which are fetched faster one by one
+        cells = [column.item(at) for at in firsts.tolist()] if few else column[firsts].to_list()
+        return Text([cell or "" for cell in cells], which, numbers)
 
     def _without_plain_numbers(self, text: "pl.Series") -> "tuple[pl.Series, Floats]":
         """polars parses these far faster than they could be listed."""
@@ -132,7 +141,7 @@ class Cells:
             meaning[at] = code_of(cells[at])
         np.array([*meaning, nan]).take(which, out=out, mode="wrap")
         if text.numbers is not None:
-            np.copyto(out, text.numbers, where=which < 0)
+            np.copyto(out, text.numbers, where=~np.isnan(text.numbers))
         if not worded:
             return None
         codes: dict[str, Any] = {}
@@ -146,7 +155,7 @@ class Cells:
         self, cells: list[str], counts: list[int], plain: Floats | None, labelled: bool
     ) -> list[float | None]:
         """For each spelling a number, NaN if it means missing or is unused, or None for a word."""
-        missing = _MISSING.union(word.lower() for word in self.missing_values)
+        missing = _missing(self.missing_values)
         meaning = [
             nan if not count or cell.lower() in missing else number_in(cell, self.decimal)
             for cell, count in zip(cells, counts, strict=True)
@@ -169,6 +178,36 @@ class Cells:
                 for at, cell in enumerate(cells):
                     meaning[at] = None if cell == "NA" and counts[at] else meaning[at]
         return meaning
+
+
+@lru_cache(maxsize=8)
+def _missing(more: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(word.lower() for word in (*MISSING, *more))
+
+
+def _hashes(columns: "list[pl.Series]") -> dict[str, Any]:
+    import polars as pl
+
+    hashed = pl.DataFrame(columns).select(pl.all().hash())
+    return dict(zip(hashed.columns, hashed.to_numpy().T, strict=True))
+
+
+def _distinct(hashes: Any) -> tuple[Ints, Ints]:
+    """The first row of each distinct hash, in order, and each row's position among those.
+
+    A few values seldom share their low bits, and then a table of those bits spares the sorting.
+    """
+    n = len(hashes)
+    size = 1 << min(n.bit_length(), 16)
+    slots, first = hashes.view(np.int64) & size - 1, np.full(size, n)
+    np.minimum.at(first, slots, np.arange(n))
+    firsts = np.sort(first[first < n])
+    first[slots[firsts]] = np.arange(len(firsts))
+    which = first.take(slots)
+    if (hashes[firsts].take(which) == hashes).all():
+        return firsts, which
+    _, firsts, which = np.unique(hashes, return_index=True, return_inverse=True)
+    return np.sort(firsts), firsts.argsort().argsort().take(which)
 
 
 def _from_extension(column: "pl.Series") -> "pl.Series":

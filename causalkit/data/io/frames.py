@@ -142,7 +142,11 @@ def _from_pandas(array: Any) -> Floats | Text:
         which, distinct = array.factorize()
     except (TypeError, NotImplementedError):  # cells such as lists cannot be hashed
         return _from_sequence(array.to_numpy(dtype=object, na_value=None))
-    return Text(list(map(str, (distinct.astype(str) if kind == "M" else distinct).tolist())), which)
+    if kind == "M":
+        return Text(distinct.astype(str).tolist(), which)
+    if getattr(distinct.dtype, "storage", "") == "pyarrow":  # ten times as fast as its `tolist`
+        return Text(list(map(str, distinct.__arrow_array__().to_pylist())), which)
+    return Text(list(map(str, distinct.tolist())), which)
 
 
 def _open_columns(labels: Sequence[object], columns: list[Any], reading: Reading) -> Table:
