@@ -8,7 +8,7 @@ from causalkit.data.columns.lags import lagged
 from causalkit.data.columns.levels import positions
 from causalkit.data.columns.notes import column_notes, refuse_unreadable, suspect_codes
 from causalkit.data.columns.roles import Verdict, decide
-from causalkit.data.columns.scan import Columns, Level
+from causalkit.data.columns.scan import MOST_INCOMPLETE, Columns, Level
 from causalkit.data.limits import check_rows
 from causalkit.data.reading import option
 from causalkit.data.scatter import Scatter
@@ -60,12 +60,15 @@ def variables_of(columns: Columns) -> Variables:
             "nothing may cause its past. Rows are taken to be in time order and evenly spaced."
         )
     holes = bool(scan.missing[used].any()) or any(each.rare for each in verdicts.values())
+    totals = _scatter_of_all_rows(columns, verdicts, used)
+    if totals and totals.n < scan.count:
+        notes.append(_complete_note(totals.n, scan.count))
     if holes:
         absent = np.isnan(values)
-        if not (kept := _rows_kept(absent, reading.missing == "complete", notes)).all():
+        kept = ~absent.any(axis=1) if totals else _rows_kept(absent, reading.missing, notes)
+        if not kept.all():
             values, groups = values[kept], None if groups is None else groups[:, kept]
         holes = bool(absent[kept].any())
-    totals = _scatter_of_all_rows(columns, verdicts, used)
     if scan.totals and not totals:
         notes.append(sample_note(len(columns.values), scan.count))
     spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
@@ -119,17 +122,22 @@ def _ranked(values: Floats, numbers: list[int]) -> Floats:
     return values
 
 
-def _rows_kept(holes: Bools, only_complete: bool, notes: list[str]) -> Bools:
+def _rows_kept(holes: Bools, missing: str, notes: list[str]) -> Bools:
     """The rows with some value, or only those with every one."""
+    only_complete = missing == "complete"
     kept: Bools = np.asarray(~(holes.any(axis=1) if only_complete else holes.all(axis=1)))
     if kept.all():
         return kept
     if only_complete:
         check_rows(int(kept.sum()), f"complete rows for {option('missing')}")
-        notes.append(f"Only the complete rows were used: {kept.sum():,} of {len(holes):,}.")
+        notes.append(_complete_note(int(kept.sum()), len(holes)))
     else:
         notes.append(f"Rows with no value for any variable were skipped: {(~kept).sum():,}.")
     return kept
+
+
+def _complete_note(complete: int, count: int) -> str:
+    return f"Only the complete rows were used: {complete:,} of {count:,}."
 
 
 def _scatter_of_all_rows(
@@ -137,7 +145,10 @@ def _scatter_of_all_rows(
 ) -> Scatter | None:
     """That of the variables and dummies, if the rows were sampled and moments will do."""
     totals = columns.scan.totals
-    if not totals or columns.reading.transform or columns.scan.missing[used].any():
+    if not totals or columns.reading.transform:
+        return None
+    too_few = totals.moments.n < (1 - MOST_INCOMPLETE) * columns.scan.count
+    if too_few or np.isnan(totals.moments.mean[used]).any():
         return None
     dummies: list[Level] = []
     sums: dict[int, list[Level]] = {}  # a level's position is a weighted sum of dummies

@@ -12,13 +12,14 @@ from typing import NamedTuple, Self
 import attrs
 import numpy as np
 
-from causalkit.arrays import Floats, Ints
+from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.limits import check_memory
 from causalkit.data.reading import Reading
 from causalkit.data.scatter import Scatter
 from causalkit.data.table import Block, Cell, Table, Words
 
 MOST_DUMMIES = 50  # levels of a column, past which its cross-products cost more than the reading
+MOST_INCOMPLETE = 0.01  # the share of a sampled table's rows that may be dropped for their holes
 ABSENT = -np.inf  # the level of a missing cell
 
 Level = tuple[int, float]  # a column and one of its values
@@ -61,8 +62,19 @@ class Totals:
 
     @classmethod
     def of(cls, values: Floats, dummies: Mapping[int, int]) -> Self:
-        """`dummies` has the columns that get some, each with the most levels that it may have."""
+        """`dummies` has the columns that get some, each with the most levels that it may have.
+
+        The rare rows with a hole are left out, since one NaN would spoil a column's moments.
+        """
         check_memory(values.shape[1])
+        whole = cls._of_all(values, dummies)
+        gappy = np.isnan(whole.moments.mean[: values.shape[1]])
+        if (stray := _rows_with_stray_holes(values, gappy)) is None:
+            return whole
+        return cls._of_all(values[~stray], dummies)
+
+    @classmethod
+    def _of_all(cls, values: Floats, dummies: Mapping[int, int]) -> Self:
         levels: list[Level] = []
         columns = [values]
         for column, most in sorted(dummies.items()):
@@ -88,6 +100,14 @@ class Totals:
             levels = [level for level in met if counts[level[0]] <= MOST_DUMMIES + 1]
             both: list[int | Level] = [*range(len(self.moments.mean) - len(self.levels)), *levels]
             return type(self)(self.select(both).merged(other.select(both)), tuple(levels))
+
+
+def _rows_with_stray_holes(values: Floats, gappy: Bools) -> Bools | None:
+    """The rows with a hole in a nearly complete one of the `gappy` columns, if they are few."""
+    holes = np.isnan(values[:, gappy])
+    most = min(max(MOST_INCOMPLETE * len(values), 10), len(values) / 2)  # a block may be short
+    stray: Bools = np.asarray(holes[:, holes.sum(axis=0) <= most].any(axis=1))
+    return stray if 0 < np.count_nonzero(stray) <= most else None
 
 
 def _faults(block: Block, sums: Floats) -> tuple[Ints, dict[int, Cell]]:
