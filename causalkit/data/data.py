@@ -252,8 +252,8 @@ class Data(Variables):
 
     def _selected(self, names: tuple[str, ...], at: Ints, **changes: Any) -> Self:
         if made := self._made():
-            return super()._selected(names, at, given=made.select(at), origin=None)
-        return super()._selected(names, at, origin=(self, at))
+            return super()._selected(names, at, given=made.select(at), origin=None, **changes)
+        return super()._selected(names, at, origin=(self, at), **changes)
 
     def _with_cases(self, cases: Cases, **changes: Any) -> Self:
         return super()._with_cases(cases, given=None, origin=None, **changes)
@@ -269,8 +269,10 @@ def data_of(content: Columns | Matrix, reading: Reading, path: str | None) -> Da
     """The data in a source that has had its pass."""
     if isinstance(content, Columns):
         read = variables_of(content)
-        fields = {each.alias: getattr(read, each.name) for each in attrs.fields(Variables)[:-1]}
-        return Data(**fields | {"source": path, "reading": reading})
+        fields = {each.alias: getattr(read, each.name) for each in attrs.fields(Variables)}
+        del fields["views"]
+        fields.update(source=path, reading=reading)
+        return Data(**fields)
     matrix, left_out = chosen_part(content, reading)
     data = Data.from_covariance(matrix.values, n=matrix.n, names=matrix.names)
     return attrs.evolve(

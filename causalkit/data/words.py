@@ -16,7 +16,7 @@ MEASURE = re.compile(r"[<>~≤≥(] ?-?[\d.,]+\)?|-?[\d.,]+ \D{1,6}|-?\d+[.,][\d
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(?i)\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|(19|20)\d\d[-/ ]?(q[1-4]|[-/][01]\d)$|\d\d?:\d\d"
-    rf"|\d\d?[- ]?{_MONTH}[- ,]*\d\d|{_MONTH}[- ]\d{{1,4}}\b"
+    rf"|\d\d?[- ]?{_MONTH}[- ,]*\d\d|{_MONTH}[- ]\d{{1,4}}\b|(19|20)\d\d[- ]{_MONTH}$"
 )
 
 # As pandas' and R's `cut` and polars' `qcut` write them: '(0.5, 1.2]' or '[-Inf,3)'.

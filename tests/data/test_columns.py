@@ -44,6 +44,7 @@ def test_what_is_no_variable_is_left_out_by_name(load):
     useless = {
         "when": (DAYS, "a date or time"),
         "day": ([f"{day:%d %b %Y}" for day in DAYS], "a date or time"),
+        "period": ([f"{1900 + x} Jan" for x in SHUFFLED], "a date or time"),
         "visit_date": ([45000 + day.day for day in DAYS], "a date or time"),
         "who": ([f"P{at}" for at in range(N)], "an identifier"),
         "patient_id": ((SHUFFLED * 7).tolist(), "an identifier"),

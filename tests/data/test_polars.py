@@ -30,7 +30,7 @@ def read(source):
 table = {"x": [at * at % 11 for at in range(30)], "site": list("xyz") * 10}
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply_async(read, [sys.argv[1]]).get(60))
-%s
+USE
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply_async(read, [table]).get(60))
     print(pool.apply_async(read, [sys.argv[1]]).get(60))
@@ -42,7 +42,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 def test_a_forked_worker_answers_or_refuses_and_never_hangs(use, tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("x,site\n" + "".join(f"{at * at % 11},{'xyz'[at % 3]}\n" for at in range(30)))
-    command = [sys.executable, "-c", FORKING % use, path]
+    command = [sys.executable, "-c", FORKING.replace("USE", use), path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     before_use, from_memory, from_file = done.stdout.splitlines()
     assert before_use == from_memory == "('site',)"

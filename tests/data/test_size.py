@@ -61,7 +61,7 @@ def test_a_rare_event_that_misses_the_sample_is_still_a_variable():
 
 def test_where_moments_will_not_do_the_sample_serves_and_the_notes_say_so(read, small_chunks):
     holed = FRAME.assign(a=FRAME.a.mask(FRAME.i % 20 == 0))
-    holed = holed.drop(columns='site')
+    holed = holed.drop(columns="site")
     for frame, options in [
         (holed, {}),
         (FRAME, {"transform": "rank"}),

@@ -36,7 +36,8 @@ def lagged(
     clock = ~fixed & (np.ptp(steps, axis=0) <= 1e-6 * np.abs(steps[0]))  # single precision
     # A column that is fixed for each subject equals its own lags, and precedes the rest.
     wanted = [*((~fixed & ~clock, lag) for lag in range(lags + 1)), (fixed, 0)]
-    tiers, parts, originals = [], [], {}
+    tiers, parts = [], []
+    originals: dict[str, str] = {}
     for mask, lag in wanted:
         copies = {
             at: name

@@ -31,7 +31,8 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
     Numbers come first, by value, then words by the alphabet, so 'no' and 'false' are first of two.
     A level with several spellings goes by its commonest.
     """
-    words, found = columns.scan.words.get(at), {}
+    words = columns.scan.words.get(at)
+    found: dict[float, Level] = {}
     if words:
         for word in sorted(words.codes, key=lambda word: (-words.counts[word], word)):
             label, code, rows = found.get(words.codes[word]) or (word, words.codes[word], 0)
@@ -43,13 +44,13 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
     labels = dict(zip(_codes(declared, columns), declared.labels, strict=True))
     weight = columns.scan.count / len(columns.values)
     numbers, counts = np.unique(columns.seen(at), return_counts=True)
-    rows = dict(zip(numbers.tolist(), (counts * weight).tolist(), strict=True))
+    tally = dict(zip(numbers.tolist(), (counts * weight).tolist(), strict=True))
     for column, code in columns.scan.totals.levels if columns.scan.totals else ():
         if column == at and code != ABSENT:  # a rare level may have missed the sample
-            rows.setdefault(code, 1)
+            tally.setdefault(code, 1)
     return [
         Level(labels.get(number) or f"{number + 0:.15g}", number, count)
-        for number, count in sorted(rows.items())
+        for number, count in sorted(tally.items())
         if number not in found
     ] + worded
 

@@ -106,7 +106,7 @@ def open_polars(
             return
         start, size = 0, max(_BATCH_CELLS // len(wanted), len(wanted))
         try:
-            for batch in frame.select(pl.nth(wanted)).collect_batches(chunk_size=size):
+            for batch in frame.lazy().select(pl.nth(wanted)).collect_batches(chunk_size=size):
                 yield cells.block(batch, range(start, start + len(batch)))
                 start += len(batch)
         except pl.exceptions.PolarsError as error:

@@ -26,7 +26,7 @@ class Moments:
     """The moments of some variables, with the rows and the model of holes that gave them."""
 
     n: int
-    correlation: Floats = attrs.field(converter=read_only)
+    correlation: Floats
     sd: Floats
     mean: Floats | None = None
     factor: Factor | None = None  # of `correlation`
@@ -34,6 +34,9 @@ class Moments:
     cases: Cases | None = None
     columns: Ints | None = None  # where the variables are among the cases' columns
     incomplete: "Incomplete | None" = None
+
+    def __attrs_post_init__(self) -> None:
+        read_only(self.correlation)
 
     @classmethod
     def of(cls, cases: Cases, names: Sequence[str]) -> Self:
