@@ -80,8 +80,8 @@ class Table:
 class Additive:
     """A variable that depends on its parents through a sum, s: `intercept` plus their effects.
 
-    `weights[parent]` is [level, sum], or [1, sum]; see `effect`. A category has one sum for each level,
-    and any other column one. With e normal of standard deviation `noise`:
+    `weights[parent]` is [level, sum], or [1, sum]; see `effect`. A category has one sum for
+    each level, and any other column one. With e normal of standard deviation `noise`:
 
     - a number is s + e;
     - a category takes each level with odds exp(s);
@@ -129,7 +129,7 @@ class Additive:
         noisy = rng.normal(signal, self.noise)
         if self.column == "number":
             return noisy
-        passed = np.searchsorted(self.cuts, noisy).astype(float)
+        passed: Floats = np.searchsorted(self.cuts, noisy).astype(float)
         if self.column == "amount":
             return passed * rng.lognormal(signal, self.noise)
         return passed + (self.column == "scale")

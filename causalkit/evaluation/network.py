@@ -43,7 +43,7 @@ class Network(Simulator):
     """
 
     mechanisms: Mechanisms
-    hidden: tuple[str, ...] = attrs.field(converter=tuple, default=())
+    hidden: tuple[str, ...] = ()
     full_graph: Graph = attrs.field(init=False)
 
     @full_graph.default

@@ -151,7 +151,7 @@ class _Maker:
         """Cuts at a column's tertiles, as far as its ties allow."""
         values = self.pilot[name]
         cuts: Floats = np.unique(np.quantile(values, [1 / 3, 2 / 3], method="lower"))
-        return cuts[cuts < values.max()]
+        return cuts[: np.searchsorted(cuts, values.max())]
 
 
 def _letters(index: int) -> str:

@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from itertools import combinations, product
 
-import attrs
 import numpy as np
 import peers
 from harness import FIRST_SEED, SEEDS, heading, median, row, timed, workload
@@ -65,7 +64,7 @@ def halved(data, algorithm, resamples, seed):
     """The classical bootstrap, with each resample said to have half of its rows."""
     resampler, votes = Resampler(data, Scheme.of(data, None, True, seed)), Counter()
     for index in range(resamples):
-        resample = attrs.evolve(resampler.draw(index), n=data.n // 2)
+        resample = resampler.draw(index).with_moments(n=data.n // 2)
         votes.update(frozenset(edge[:2]) for edge in ck.discover(resample, algorithm).graph.edges)
     return lambda a, b: votes[frozenset((a, b))] / resamples
 
