@@ -24,6 +24,8 @@ from causalkit.data.views.covariance import given_moments
 from causalkit.data.views.moments import Moments
 from causalkit.errors import DataError, OptionError, listed
 
+_READ = {each.alias: each.name for each in attrs.fields(Variables) if each.init}
+
 
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Data(Variables):
@@ -269,8 +271,7 @@ def data_of(content: Columns | Matrix, reading: Reading, path: str | None) -> Da
     """The data in a source that has had its pass."""
     if isinstance(content, Columns):
         read = variables_of(content)
-        fields = {each.alias: getattr(read, each.name) for each in attrs.fields(Variables)}
-        del fields["views"]
+        fields = {alias: getattr(read, name) for alias, name in _READ.items()}
         fields.update(source=path, reading=reading)
         return Data(**fields)
     matrix, left_out = chosen_part(content, reading)

@@ -59,7 +59,8 @@ def variables_of(columns: Columns) -> Variables:
             f"Lagged copies up to {reading.lags} back were added (name:1 is one row earlier), and "
             "nothing may cause its past. Rows are taken to be in time order and evenly spaced."
         )
-    holes = bool(scan.missing[used].any()) or any(each.rare for each in verdicts.values())
+    missing = scan.missing.tolist()
+    holes = any(missing[at] for at in used) or any(each.rare for each in verdicts.values())
     totals = _scatter_of_all_rows(columns, verdicts, used)
     if totals and totals.n < scan.count:
         notes.append(_complete_note(totals.n, scan.count))

@@ -67,13 +67,15 @@ def decide(columns: Columns) -> dict[int, Verdict]:
 def _suspects(columns: Columns) -> list[int]:
     """Most columns are cleared by their name and three of their cells."""
     scan, reading, positions = columns.scan, columns.reading, columns.positions
-    first, middle, last = columns.values[[0, len(positions) // 2, -1]].astype(float)
+    n = len(positions)
+    first, middle, last = (columns.values[at].astype(float) for at in (0, n // 2, -1))
     with np.errstate(all="ignore"):
         spread = np.abs(last - first)
         varies = spread + np.abs(middle - first) > 1e-14 * np.abs(first)  # beyond rounding
-    clear = varies & (spread != positions[-1] - positions[0]) & ~(scan.missing > 0)
+    clear = varies & (spread != float(positions[-1] - positions[0]))
     named = {*reading.adjust, reading.subject, *reading.typed, *columns.table.declared}
-    suspects = {*np.flatnonzero(~clear).tolist(), *scan.words, *scan.infinite}
+    suspects = {*(~clear).nonzero()[0].tolist(), *scan.missing.nonzero()[0].tolist()}
+    suspects.update(scan.words, scan.infinite)
     if columns.table.named:
         suspects.update(
             at for at, name in enumerate(columns.names) if names.SUGGESTIVE.fullmatch(name)

@@ -113,7 +113,7 @@ def _rows_with_stray_holes(values: Floats, gappy: Bools) -> Bools | None:
 def _faults(block: Block, sums: Floats) -> tuple[Ints, dict[int, Cell]]:
     """Each column's count of missing cells and first infinity, sought where its sum shows one."""
     missing, infinite = np.zeros(len(sums), dtype=np.int64), {}
-    for at in np.flatnonzero(~np.isfinite(sums)).tolist():
+    for at in (~np.isfinite(sums)).nonzero()[0].tolist():
         column = block.values[:, at].astype(float)
         missing[at] = np.count_nonzero(np.isnan(column))
         if (endless := np.isinf(column)).any():

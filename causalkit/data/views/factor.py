@@ -54,7 +54,7 @@ class Factor:
 
 
 def _inverted(lower: Floats) -> Floats:
-    inverse = np.zeros_like(lower)
+    inverse = np.zeros(lower.shape)
 
     def fill(start: int, stop: int) -> None:
         whole, middle = slice(start, stop), (start + stop) // 2

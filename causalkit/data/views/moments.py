@@ -53,7 +53,7 @@ class Moments:
         else:
             scatter = _scatter(cases)
             squares = scatter.products.diagonal()[:p]
-            if not ((squares > 1e-290) & (squares < 1e290)).all():  # near the limits of a float
+            if not 1e-290 < squares.min() <= squares.max() < 1e290:  # near the limits of a float
                 _check_ranges(names, cases.values())
         total = scatter.products.diagonal()[:p]
         if cases.groups is not None:
