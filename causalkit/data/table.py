@@ -57,10 +57,10 @@ BOOLEAN = Levels(("False", "True"), codes=(0.0, 1.0))
 
 
 class Source(NamedTuple):
-    """The polars frame behind a block, and the function that made the block from it."""
+    """What a block with words was made from, so that it can be made again without some rows."""
 
-    frame: Any
-    parse: Callable[[Any, Sequence[int]], "Block"]
+    text: dict[int, Any]  # the `Text` of each column that has words
+    parse: Callable[[Iterable[Any], int, Sequence[int]], "Block"]  # `Cells.joined`
 
 
 @attrs.frozen(eq=False)

@@ -25,3 +25,4 @@ def small_chunks(monkeypatch):
     monkeypatch.setattr(files, "_FEWEST_LINES", 1)
     monkeypatch.setattr(columnar, "_BATCH_CELLS", 500)
     monkeypatch.setattr(delimited, "_NUMPY_BYTES", 0)
+    monkeypatch.setattr("causalkit.data.io.rows.stage._WHOLE_CELLS", 0)

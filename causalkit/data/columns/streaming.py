@@ -40,23 +40,7 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
     )
     refuse_matrix(columns.values)
     check_rows(scan.count)
-    if table.named and not scan.totals:
-        _refuse_totals(columns)
     return columns
-
-
-def _refuse_totals(columns: Columns) -> None:
-    """A last row of sums would be one huge outlier, which links every column to every other."""
-    numeric = [at for at in range(len(columns.names)) if at not in columns.scan.words][:20]
-    last = columns.values[-1, numeric]
-    with np.errstate(all="ignore"):
-        if not (np.abs(last) > np.abs(columns.values[-2, numeric])).sum() > 1:
-            return
-        above = columns.values[:-1, numeric]
-        sums = np.isclose(np.nansum(above, axis=0), last, rtol=1e-4, atol=0)
-        sums &= np.count_nonzero(above, axis=0) > 5
-    if np.count_nonzero(sums) > max(np.count_nonzero(~np.isnan(last)) / 2, 1):
-        raise DataError("The last row holds the totals of the rows above it. Remove it.")
 
 
 def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:

@@ -78,18 +78,19 @@ class Cells:
         text = [each for each in series if each.dtype.base_type().__name__ in _TEXT]
         hashes = _hashes(text)
         parsed = (self.from_polars(each, hashes.get(each.name)) for each in series)
-        block = self.joined(parsed, frame.width, places)
-        return attrs.evolve(block, source=Source(frame, self.block)) if block.words else block
+        return self.joined(parsed, frame.width, places)
 
     def joined(self, columns: Iterable[Floats | Text], p: int, places: Sequence[int]) -> Block:
         """The block of `p` columns."""
         values, words = np.empty((len(places), p), order="F"), {}
+        text = {}
         for at, column in enumerate(columns):
             if not isinstance(column, Text):
                 values[:, at] = column
             elif found := self._read(column, at in self.labelled, places, values[:, at]):
-                words[at] = found
-        return Block(values, places, words).without(self.missing_values)
+                words[at], text[at] = found, column
+        source = Source(text, self.joined) if words else None
+        return Block(values, places, words, source).without(self.missing_values)
 
     def from_polars(self, column: "pl.Series", hashes: Any = None) -> Floats | Text:
         """`hashes` are those of its cells, if it is text and they are at hand."""

@@ -6,68 +6,72 @@ other, and knows the line of each fault.
 """
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 import numpy as np
 
+from causalkit.data.io.cells import Cells
 from causalkit.data.io.covariance import is_covariance, read_covariance
-from causalkit.data.io.layout import COMMENTS, Layout, find_layout, rows_in
+from causalkit.data.io.forks import polars
+from causalkit.data.io.layout import COMMENTS, SEPARATORS, Layout, find_layout, rows_in
+from causalkit.data.io.quoting import count_strays, find, row_ends, unescaped
+from causalkit.data.io.rows.labels import is_remark, statistic_in
+from causalkit.data.limits import LONGEST_LINE
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix
 from causalkit.data.table import Block, Table
-from causalkit.data.words import MISSING
+from causalkit.data.words import MISSING, is_number
 from causalkit.errors import DataError
-from causalkit.text import decode
 
 if TYPE_CHECKING:
     import polars as pl
 
 _NUMPY_BYTES = 2**22
-_SUMMARY = re.compile(rb'(?i)[\s,;|"]*((?:grand )?totals?|sum|mean|average):?"?\s*[\t ,;|]')
+_END = "\uffff"  # a line to follow a chunk: if it lands in a cell, that cell was still open
 
 
 def open_text(
-    chunks: Iterator[bytes], reading: Reading, said: Sequence[str] = ()
+    chunks: Iterator[bytes], reading: Reading, notes: list[str], place: str = "on line {}"
 ) -> Table | Matrix:
-    """Open UTF-8 text, given in chunks that end between rows."""
+    """Open UTF-8 text, given in chunks that end with a line. `notes` become the table's."""
     first = next(chunks)
-    head = first.decode(errors="replace").replace("\r\n", "\n")
+    head = unescaped(first, SEPARATORS).decode(errors="replace").replace("\r\n", "\n")
     if is_covariance(head):
-        return read_covariance(head + b"".join(chunks).decode(errors="replace"))
+        matrix = read_covariance(head + b"".join(chunks).decode(errors="replace"))
+        return attrs.evolve(matrix, notes=(*notes, *matrix.notes))
     layout = find_layout(head, reading)
     body = first.split(b"\n", layout.skipped)[layout.skipped :]
-    notes = [*said, *layout.notes]
+    notes += layout.notes
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
-        parser, line = _Parser(layout, reading, wanted), layout.skipped + 1
+        parser, line, rest = _Parser(layout, reading, wanted), layout.skipped + 1, b""
         for chunk, following in pairwise(chain(body, chunks, [None])):
-            if chunk and following is None:
-                chunk = _without_summary(chunk, notes)
+            chunk = rest + (chunk or b"")
+            if following is None:
+                chunk = _without_empty_end(chunk)
             if chunk:
-                block, lines = parser.parse(chunk, line)
-                line += lines
+                block, line, rest = parser.parse(chunk, line)
+                if rest and (following is None or len(rest) > LONGEST_LINE):
+                    raise DataError(f"A quotation mark on line {line} is never closed.")
                 yield block
 
-    return Table(layout.names, blocks, "on line {}", notes)
+    return Table(layout.names, blocks, place, notes)
 
 
-def _without_summary(chunk: bytes, notes: list[str]) -> bytes:
-    """Drop last rows such as 'Total', unless other rows have that label too, and empty ones."""
-    end = len(chunk)
-    while end:
-        start = chunk.rfind(b"\n", 0, end - 1) + 1
-        if found := _SUMMARY.match(chunk, start, end):
-            if found[1] in chunk[:start]:
-                break
-            notes.append(f"The row {found[1].decode()!r} at the foot of the table was skipped.")
-        elif chunk[start:end].strip(b" \t\r\n,;"):
-            break
-        end = start
-    return chunk[:end]
+def _without_empty_end(chunk: bytes) -> bytes:
+    """The chunk with no empty rows at its end, and with its last newline."""
+    tail = chunk[-(2**16) :]
+    end = chunk.find(b"\n", len(chunk) - len(tail) + len(tail.rstrip(b" \t\r\n,;")))
+    return chunk + b"\n" if end < 0 else chunk[: end + 1]
+
+
+class _Parsed(NamedTuple):
+    block: Block
+    line: int  # the first that is not in the block
+    rest: bytes = b""  # the start of a row that goes on in the next chunk
 
 
 @attrs.frozen
@@ -76,20 +80,26 @@ class _Parser:
     reading: Reading
     wanted: list[int]
 
-    def parse(self, chunk: bytes, line: int) -> tuple[Block, int]:
-        """The rows of a chunk that starts on `line`, and its number of lines."""
+    def parse(self, chunk: bytes, line: int) -> _Parsed:
+        """The whole rows of a chunk that starts on `line`."""
         if block := self._by_numpy(chunk, line):
-            return block, len(block.values)
-        from causalkit.data.io.cells import Cells
-
-        cells = Cells(self.layout.decimal, self.reading.missing_values)
-        frame = self._by_polars(chunk, typed=True)
-        if frame is None:
-            frame = self._by_polars(chunk, typed=False)
-        if frame is not None:
-            return cells.block(frame[:, self.wanted], range(line, line + len(frame))), len(frame)
-        text = decode(chunk, "The file")
-        return cells.block(*self._by_csv(text, line)), text.count("\n")
+            return _Parsed(block, line + len(block.values))
+        names = [self.layout.names[at] for at in self.wanted]
+        cells = Cells.of(self.reading, names, self.layout.decimal)
+        chunk = unescaped(chunk, self.layout.separator)
+        quotes = find(chunk, '"')
+        if not count_strays(chunk, quotes, self.layout.separator):
+            ends, end = row_ends(chunk, quotes) if len(quotes) else (None, len(chunk))
+            rows = None if ends is None else len(ends)
+            for typed in (True, False):
+                if end and (frame := self._by_polars(chunk[:end], typed, rows)) is not None:
+                    places: Sequence[int] = range(line, line + len(frame))
+                    lines = len(frame) if ends is None else int(ends[-1]) + 1
+                    if ends is not None and lines > len(frame):
+                        places = [line, *(ends[:-1] + line + 1).tolist()]
+                    block = cells.block(frame[:, self.wanted], places)
+                    return _Parsed(block, line + lines, chunk[end:])
+        return self._by_csv(chunk, line, cells)
 
     def _by_numpy(self, chunk: bytes, line: int) -> Block | None:
         layout = self.layout
@@ -101,24 +111,26 @@ class _Parser:
             values = np.loadtxt(io.BytesIO(chunk), delimiter=separator, comments=None, ndmin=2)
         except ValueError:
             return None
-        if values.shape != (_count_lines(chunk), len(layout.names)):
+        if values.shape != (_count(chunk, "\n"), len(layout.names)):
             return None
         block = Block(values.take(self.wanted, axis=1), range(line, line + len(values)))
         return block.without(self.reading.missing_values)
 
-    def _by_polars(self, chunk: bytes, typed: bool) -> "pl.DataFrame | None":
-        """None if a line is irregular. Unless `typed`, every cell stays text."""
+    def _by_polars(self, chunk: bytes, typed: bool, rows: int | None) -> "pl.DataFrame | None":
+        """None if a line is irregular. Unless `typed`, every cell stays text.
+
+        `rows` is their number, if cells are quoted.
+        """
         import polars as pl
 
         layout, p = self.layout, len(self.layout.names)
-        quoted, commas = b'"' in chunk, layout.decimal == ","
-        if quoted and _count(chunk, '"') % 2:
-            return None
+        commas = layout.decimal == ","
         if typed and commas and (layout.separator == "," or b"." in chunk):
             return None  # polars would take a point as a decimal mark too
         numeric = layout.numeric if typed and layout.numeric else [False] * p
+        nulls = _nulls(chunk[: 2**16], numeric, layout.separator)
         try:
-            frame = pl.read_csv(
+            frame: pl.DataFrame = polars().read_csv(
                 chunk,
                 has_header=False,
                 separator=layout.separator,
@@ -126,55 +138,75 @@ class _Parser:
                     str(at): pl.Float64 if is_number else pl.String
                     for at, is_number in enumerate(numeric)
                 },
-                null_values=[word for word in MISSING[1:] if word.encode() in chunk[: 2**16]]
-                if typed
-                else None,
+                null_values=nulls or None,
                 decimal_comma=typed and commas,
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
-        # polars pads a short or empty line with nulls, and a stray quote can swallow lines.
-        if frame[:, -1].has_nulls() or quoted or layout.separator == " ":
-            lines = _count_lines(chunk)
+        if rows not in (None, len(frame)):
+            return None
+        # polars pads a short or empty line with nulls, and does not join runs of spaces.
+        if frame[:, -1].has_nulls() or layout.separator == " ":
             inside = sum(
                 column.str.count_matches(layout.separator, literal=True).sum()
                 for column in frame
-                if column.dtype == pl.String
+                if rows and column.dtype == pl.String
             )
-            separators = _count(chunk, layout.separator) - inside
-            if len(frame) != lines or separators != lines * (p - 1):
+            if _count(chunk, layout.separator) - inside != len(frame) * (p - 1):
                 return None
-            blank = frame.select(pl.all_horizontal(pl.all().is_null()).any()).item()
-            if blank or layout.separator.encode() + b' "' in chunk:
+            if frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
                 return None
         return frame
 
-    def _by_csv(self, text: str, line: int) -> "tuple[pl.DataFrame, list[int]]":
-        import polars as pl
-
+    def _by_csv(self, chunk: bytes, line: int, reader: Cells) -> _Parsed:
+        pl = polars()
+        try:
+            text = chunk.decode().replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError as error:
+            line += chunk.count(b"\n", 0, error.start)
+            raise DataError(
+                f"Line {line} is not UTF-8, unlike those above it. Save the file in one encoding."
+            ) from None
         p, rows, places = len(self.layout.names), [], []
-        for start, end, cells in rows_in(text, self.layout.separator, line):
-            if end > start and text.count('"') % 2 and cells[-1].endswith("\n"):
-                raise DataError(f"A quotation mark on line {start} is never closed.")
+        found = rows_in(text + _END, self.layout.separator, line)
+        last = next(found)
+        for following in found:
+            (start, _, cells), last = last, following
             if len(cells) < p or any(map(str.strip, cells[p:])):
                 if cells[0].lstrip().startswith((*COMMENTS, "```", "\x1a")) and cells[0] != "#N/A":
                     continue
-                if len(cells) > p or not self.reading.n:  # a matrix may be a triangle
-                    raise DataError(
-                        f"Line {start} has {len(cells)} cells where {p} are expected: it starts "
-                        f"{self.layout.separator.join(cells)[:40]!r}. Correct or remove it, or "
-                        f"check {option('separator')}."
-                    )
-                cells += [""] * (p - len(cells))
+                cells = self._fitted(cells, start)
             rows.append(cells)
             places.append(start)
         columns = {str(at): [cells[at] for cells in rows] for at in self.wanted}
-        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String)), places
+        frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        rest = text.split("\n", last.start - line)[-1] if last.end > last.start else ""
+        return _Parsed(reader.block(frame, places), last.start, rest.encode())
+
+    def _fitted(self, cells: list[str], line: int) -> list[str]:
+        """A row of the wrong length, padded if it is a footer, a short total or in a triangle."""
+        p, first = len(self.layout.names), cells[0].strip()
+        text = self.layout.separator.join(cells).strip()
+        if len(cells) < p and (self.reading.n or statistic_in(first)):
+            return cells + [""] * (p - len(cells))
+        opening = " ".join(cells[:2]) if self.layout.separator == " " else first
+        misplaced = self.layout.numeric[:1] == (True,) and first[:1].isalpha() and len(first) > 4
+        if (misplaced or is_remark(opening)) and sum(is_number(c.strip()) for c in cells) < 2:
+            return [text] + [""] * (p - 1)
+        raise DataError(
+            f"Line {line} has {len(cells)} cells where {p} are expected: it starts {text[:40]!r}. "
+            f"Correct or remove it, or check {option('separator')}."
+        )
+
+
+def _nulls(start: bytes, numeric: Sequence[bool], separator: str) -> list[str] | dict[str, str]:
+    """The words for missing that polars may take as such. Among words, 'NA' may be a place."""
+    lines = start.replace(b"\r", b"\n").replace(separator.encode(), b"\n")
+    words = [word for word in MISSING[1:] if b"\n%s\n" % word.encode() in lines]
+    if all(numeric) or "NA" not in words:
+        return words
+    return {str(at): "NA" for at, is_number in enumerate(numeric) if is_number}
 
 
 def _count(chunk: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord(character)))
-
-
-def _count_lines(chunk: bytes) -> int:
-    return _count(chunk, "\n") + (not chunk.endswith(b"\n"))

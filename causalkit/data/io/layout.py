@@ -17,8 +17,9 @@ from causalkit.data.words import is_missing, is_number
 from causalkit.errors import DataError
 
 COMMENTS = ("#", "//")
-_SEPARATORS = "\t;|, "  # the first wins a tie; a space stands for any run of blanks
+SEPARATORS = "\t;|, "  # the first wins a tie; a space stands for any run of blanks
 _UNSPLIT = re.compile(r"[\t;|,]-?\d")
+_SPACED = re.compile(r"(^|\s)-?[\d.,]*\d\s+(?!\d{3}\b)-?[\d.,]*\d(\s|$)")  # not 1 234
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 can each be read two ways
 _DECIMAL = re.compile(r"[-+−$€£]*(?:[\d.' \xa0\u202f]*(,)|[\d,]*(\.))\d+([eE][-+]?\d+)?\W{0,2}")
 
@@ -66,9 +67,11 @@ def find_layout(head: str, reading: Reading) -> Layout:
     text = "\n".join(lines)
     readings = {
         separator: [_stripped(row) for row in rows_in(text, separator, skip + 1)]
-        for separator in reading.separator or _SEPARATORS
+        for separator in reading.separator or SEPARATORS
         if separator in text.replace("\xa0", " ") or separator == (reading.separator or ",")
     }
+    if " " in readings and any(_splits_cleanly(readings.get(each, [])) for each in "\t;|"):
+        del readings[" "]
     separator = max(readings, key=lambda each: _plausibility(readings[each]))
     rows = readings[separator]
     if not rows:
@@ -82,13 +85,18 @@ def find_layout(head: str, reading: Reading) -> Layout:
     top = 0 if reading.skip is not None else _top(rows, width)
     first, body = rows[top], rows[top + 1 :]
     notes = []
+    if reading.header is not False and body and _has_groups(first, body):
+        top, first, body = top + 1, body[0], body[1:]
+    if top and _is_above_names(rows[top - 1], first):
+        first = _joined(rows[top - 1], first)
+        top -= 1
     if any(not row.cells[0].startswith(COMMENTS) for row in rows[:top]):
         notes.append(f"The table starts on line {first.start}, and what is above it was skipped.")
     has_header = _is_header(first, body) if reading.header is None else reading.header
     if reading.header is None and not has_header:
         notes.append(
-            f"Line {first.start} holds numbers, so it was read as data and the columns are called "
-            f"x0, x1 and so on. If it holds names, use {option('header')}."
+            f"Line {first.start} is like the lines below it, so it was read as data and the "
+            f"columns are called x0, x1 and so on. If it holds names, use {option('header')}."
         )
     elif reading.header is None and sum(map(is_number, first.cells)) > width / 2:
         notes.append(
@@ -98,6 +106,8 @@ def find_layout(head: str, reading: Reading) -> Layout:
     body = body if has_header else rows[top:]
     names = _names(first.cells, body, width) if has_header else [f"x{at}" for at in range(width)]
     whole = [row.cells for row in body if len(row.cells) == len(names)]
+    if len(whole) > 2 and not any(map(is_number, whole[0])):
+        del whole[0]  # units, perhaps
     numeric = [all(map(_could_be_number, column)) for column in zip(*whole, strict=True)]
     decimal = reading.decimal or _decimal(body, separator)
     skipped = first.end if has_header else first.start - 1
@@ -131,6 +141,16 @@ def _plausibility(rows: list[Row]) -> float:
     return len(regular) / len(rows) * (1 + merit / len(cells))
 
 
+def _splits_cleanly(rows: list[Row]) -> bool:
+    """Whether a separator leaves rows of one width, so that spaces are text, as in 'Site 1'."""
+    split = [row.cells for row in rows if sum(map(bool, row.cells)) > 1]
+    if 2 * len(split) <= len(rows):
+        return False
+    widths = Counter(len(cells) for cells in split)
+    spaced = sum(any(map(_SPACED.search, cells)) for cells in split)
+    return max(widths.values()) >= len(split) - 1 and 2 * spaced < len(split)
+
+
 def _top(rows: list[Row], width: int) -> int:
     """The position of the header, or of the first row of data, below any titles."""
     filled = [sum(map(bool, row.cells)) for row in rows]
@@ -146,13 +166,57 @@ def _top(rows: list[Row], width: int) -> int:
             len(row.cells) - (row.cells[0] in COMMENTS),
         ):
             continue
-        names_follow = filled[following] >= used - 1 and not any(map(is_number, below.cells))
+        names_follow = filled[following] >= used - 1 and _could_be_names(below, rows[following:])
         doubtful = (
             is_comment or below.start > row.end + 1 or not filled[following] <= filled[at] <= width
         )
         if 2 * filled[at] > used and not (names_follow and doubtful):
             return at
     return wide[-1] if len(wide) < 3 else wide[0]
+
+
+def _recurring(row: Row, body: list[Row]) -> Iterator[bool]:
+    """For each filled cell, whether rows unlike this one have it too, as they would a level."""
+    others = [each.cells for each in body if len(each.cells) == len(row.cells)]
+    others = [cells for cells in others if cells != row.cells]
+    return (any(cells[at] == cell for cells in others) for at, cell in enumerate(row.cells) if cell)
+
+
+def _could_be_names(row: Row, body: list[Row]) -> bool:
+    return not any(map(is_number, row.cells)) and not any(_recurring(row, body))
+
+
+def _has_groups(first: Row, body: list[Row]) -> bool:
+    """Whether a header has gaps, as merged cells leave, which the next row fills with names."""
+    pairs = list(zip(first.cells, body[0].cells, strict=False))[1:]
+    return any(lower and not upper for upper, lower in pairs) and (
+        len(first.cells) == len(body[0].cells)
+        and not any(map(is_number, first.cells))
+        and _could_be_names(body[0], body)
+        and any(is_number(cell) for row in body for cell in row.cells)
+    )
+
+
+def _is_above_names(upper: Row, lower: Row) -> bool:
+    """Whether two rows make one header. A title has one cell, or is set apart."""
+    return (
+        upper.end + 1 == lower.start
+        and len(upper.cells) == len(lower.cells)
+        and any(upper.cells[1:])
+        and not upper.cells[0].startswith(COMMENTS)
+        and not any(map(is_number, lower.cells))
+    )
+
+
+def _joined(upper: Row, lower: Row) -> Row:
+    """The lower names. A gap takes the name above it, and a repeated name adds its group's."""
+    groups: Iterator[str] = accumulate(upper.cells, lambda left, cell: cell or left)
+    counts = Counter(lower.cells)
+    names = [
+        f"{group} {name}".strip() if name and counts[name] > 1 else name or above
+        for group, above, name in zip(groups, upper.cells, lower.cells, strict=True)
+    ]
+    return Row(upper.start, lower.end, names)
 
 
 def _is_header(first: Row, body: list[Row]) -> bool:
@@ -162,6 +226,8 @@ def _is_header(first: Row, body: list[Row]) -> bool:
     cells = [cell for cell, wanted in zip(first.cells, numeric, strict=False) if wanted and cell]
     if not below:
         cells = first.cells
+    elif not any(numeric):
+        return not all(_recurring(first, body))
     if not any(map(is_number, cells)) or not all(map(_could_be_number, cells)):
         return True
     return _runs_up(cells) and not any(_runs_up(row[-len(cells) :]) for row in below)

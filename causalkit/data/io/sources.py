@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from causalkit.data.io.frames import open_in_memory
+from causalkit.data.io.rows.stage import cases_only
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix
 from causalkit.data.table import Table
@@ -24,9 +25,10 @@ def opened(source: Any, reading: Reading) -> Iterator[Table | Matrix]:
         if isinstance(source, str | os.PathLike) or hasattr(source, "readline"):
             from causalkit.data.io.files import open_file
 
-            yield open_file(source, reading, files)
+            table = open_file(source, reading, files)
         else:
-            yield open_in_memory(source, reading)
+            table = open_in_memory(source, reading)
+        yield cases_only(table, reading) if isinstance(table, Table) else table
 
 
 @contextmanager

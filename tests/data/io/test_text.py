@@ -1,0 +1,159 @@
+"""Separators, quoting, headers and encodings of text tables."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import causalkit as ck
+from oracles.tables import chain, said
+
+ROWS = chain(300, 3).round(2)
+
+
+def table(header, first, separator=","):
+    rows = (separator.join([first(at), *map(str, row)]) for at, row in enumerate(ROWS))
+    return "\n".join([separator.join(header), *rows]) + "\n"
+
+
+def labels(data, name):
+    return [data.levels[name][int(code)] for code in data.values[:, data.names.index(name)]]
+
+
+@pytest.mark.parametrize("title", ["", "The clinic at all sites\n\n"])
+@pytest.mark.parametrize("separator", "\t;|,")
+def test_spaces_within_cells_do_not_split_them(separator, title, read):
+    header = ("site", "age", "weight", "blood pressure")
+    data = read(title + table(header, lambda at: f"Site {at % 3 + 1}", separator))
+    assert data.names == header
+    assert data.levels["site"] == ("Site 1", "Site 2", "Site 3")
+    np.testing.assert_array_equal(data.values[:, 1:], ROWS)
+
+
+def test_a_tab_among_spaces_is_one_more_blank(read):
+    text = "a b\tc\n" + "".join(f"{a}  {b}\t{c}\n" for a, b, c in ROWS)
+    np.testing.assert_array_equal(read(text).values, ROWS)
+
+
+NOTES = ["plain", "two\nlines", 'say "a", b', "x\n\n1,2,3,4\ny", "C:\\dir\\", '5" pipe']
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(seed=st.integers(0, 2**16), bare=st.booleans())
+def test_quoted_cells_are_read_as_pandas_reads_them(seed, bare, ending, read, small_chunks):
+    notes = np.random.default_rng(seed).choice(NOTES, len(ROWS))
+    frame = pd.DataFrame(ROWS, columns=[*"abc"]).assign(note=notes)[["a", "note", "b", "c"]]
+    text = frame.to_csv(index=False, lineterminator=ending)
+    text = text.replace('"5"" pipe"', '5" pipe') if bare else text
+    data, expected = read(text), pd.read_csv(io.StringIO(text))
+    np.testing.assert_array_equal(data.select([*"abc"]).values, expected[[*"abc"]])
+    assert labels(data, "note") == expected.note.tolist()
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("separator", " \t,")
+def test_r_escapes_quotes_with_backslashes(separator, chunked, read, request):
+    if chunked:
+        request.getfixturevalue("small_chunks")
+    notes = ['a "big" one', '5"', '"so", he said', "plain"]
+    written = ['"' + note.replace('"', '\\"') + '"' for note in notes]
+    header = ['"note"', '"a \\"x\\""', '"b"', '"c"']
+    data = read(table(header, lambda at: f'"{at + 1}"{separator}{written[at % 4]}', separator))
+    assert data.names == ("note", 'a "x"', "b", "c")
+    assert labels(data, "note") == notes * 75
+    np.testing.assert_array_equal(data.values[:, 1:], ROWS)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("size", ["big", '5" pipe'])
+def test_lines_are_counted_through_cells_of_several(size, chunked, read, request):
+    if chunked:
+        request.getfixturevalue("small_chunks")
+    text = table(["size", "address", *"abc"], lambda at: f'{size},"{at} High St\nTown"')
+    with pytest.raises(ck.DataError, match="'oops' on line 602"):
+        read(text + 'big,"x\ny",1,oops,3\n')
+
+
+def test_two_rows_of_header_make_one(read):
+    text = table(["", "weight", "weight", "age"], lambda at: "xy"[at % 2])
+    assert read("arm,Before,After,\n" + text).names == (
+        "arm",
+        "Before weight",
+        "After weight",
+        "age",
+    )
+
+
+@pytest.mark.parametrize(
+    "header", ["colour,size\n", "colour,size\n\n", "Toys\n\ncolour,size\n", ""]
+)
+def test_a_table_of_words_keeps_its_first_row(header, read):
+    rows = "".join(
+        f"{('red', 'blue')[at % 2]},{('big', 'small')[at % 3 > 0]}\n" for at in range(30)
+    )
+    data = read(header + rows)
+    assert data.names == (("colour", "size") if header else ("x0", "x1"))
+    assert data.row_count == 30
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ("пол", "рост", "вес", "возраст")),
+        ("cp1250", ("płeć", "wzrost", "ciężar", "wiek")),
+        ("gbk", ("性别", "身高", "体重", "年龄")),
+    ],
+)
+def test_names_that_would_be_garbled_ask_for_the_encoding(encoding, names, read):
+    content = table(names, lambda at: "mf"[at % 2]).encode(encoding)
+    try:
+        message = said(read(content))
+    except ck.DataError as error:
+        message = str(error)
+    assert "--encoding" in message
+    assert encoding == "gbk" or "is not text in" in message
+    assert read(content, encoding=encoding).names == names
+
+
+@pytest.mark.parametrize(
+    ("encoding", "note"),
+    [
+        ("cp1252", "read as Windows-1252 (cp1252), as in 'âge'. If that is garbled, give"),
+        ("utf-16", "not UTF-8, and was read as UTF-16"),
+    ],
+)
+def test_a_note_names_an_encoding_other_than_utf_8(encoding, note, read):
+    names = ("sex", "âge", "°C", "µg")
+    text = table(names, lambda at: "mf"[at % 2])
+    data = read(text.encode(encoding))
+    assert data.names == names
+    assert note in said(data)
+    assert "UTF" not in said(read(text)) + said(read(text.encode(encoding), encoding=encoding))
+
+
+def test_the_first_accent_may_come_late(read, small_chunks):
+    text = table(["town", *"abc"], lambda at: "Bern" if at < 200 else "Zürich")
+    data = read(text.encode("cp1252"))
+    assert data.levels["town"] == ("Bern", "Zürich")
+    assert "Windows-1252" in said(data)
+    with pytest.raises(ck.DataError, match="Line 302 is not UTF-8"):
+        read(text.replace("town", "städte").encode() + "Zürich,1,2,3\n".encode("cp1252"))
+
+
+def test_na_is_missing_among_numbers_and_a_region_among_regions(read):
+    text = table(["region", *"abc"], lambda at: ("EU", "NA", "APAC")[at % 3]) + "EU,NA,1,2\n"
+    data = read(text)
+    assert set(data.levels["region"]) == {"EU", "NA", "APAC"}
+    assert np.argwhere(np.isnan(data.values)).tolist() == [[300, 1]]
+
+
+def test_every_cell_may_be_quoted(read, small_chunks):
+    frame = pd.DataFrame(ROWS, columns=[*"abc"])
+    np.testing.assert_array_equal(
+        read(frame.to_csv(index=False, quoting=csv.QUOTE_ALL)).values, ROWS
+    )
