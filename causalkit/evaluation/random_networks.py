@@ -13,6 +13,7 @@ from causalkit.errors import OptionError, unknown
 from causalkit.evaluation.generators import check_range, random_model
 from causalkit.evaluation.mechanisms import Additive, Column, Mechanism, Table, effect
 from causalkit.evaluation.network import Network
+from causalkit.graph.graph import Graph
 from causalkit.options import check_count, check_share
 
 _PILOT_ROWS = 4000  # which fix a variable's mean to 0.016 standard deviations
@@ -61,21 +62,18 @@ def random_network(
         >>> random_network(3, columns=["category", "count"]).columns
         {'x0': 'category', 'x1': 'count', 'x2': 'category'}
     """
-    types = _types(columns)
+    types = column_types(columns)
     check_range("levels", levels)
     for count in levels:
         check_count("levels", count, 2, _MOST_LEVELS)
     check_range("weights", weights)
     check_share("tables", tables, zero=True, one=True)
     shape = random_model(variables, degree=degree, graph=graph, hubs=hubs, hidden=hidden, seed=seed)
-    dag = shape.full_graph
-    maker = _Maker(np.random.default_rng([seed, 1]), levels, weights, tables)
-    for index in dag.to_pattern().causal_order():
-        maker.add(dag.nodes[index], types[index % len(types)], dag.parents(dag.nodes[index]))
-    return Network({name: maker.made[name] for name in dag.nodes}, shape.hidden)
+    maker = MechanismMaker(np.random.default_rng([seed, 1]), levels, weights, tables)
+    return Network(maker.for_dag(shape.full_graph, types), shape.hidden)
 
 
-def _types(columns: Sequence[str]) -> list[Column]:
+def column_types(columns: Sequence[str]) -> list[Column]:
     known = {name: name for name in get_args(Column)}
     names = [columns] if isinstance(columns, str) else list(columns)
     for name in names or [""]:
@@ -85,7 +83,7 @@ def _types(columns: Sequence[str]) -> list[Column]:
 
 
 @attrs.define
-class _Maker:
+class MechanismMaker:
     """Makes mechanisms, causes first, and scales each on pilot rows of its parents."""
 
     rng: np.random.Generator
@@ -95,7 +93,13 @@ class _Maker:
     made: dict[str, Mechanism] = attrs.Factory(dict)
     pilot: dict[str, Floats] = attrs.Factory(dict)
 
-    def add(self, name: str, column: Column, parents: list[str]) -> None:
+    def for_dag(self, dag: Graph, types: Sequence[Column]) -> dict[str, Mechanism]:
+        """The nodes take the types in turn."""
+        for index in dag.to_pattern().causal_order():
+            self._add(dag.nodes[index], types[index % len(types)], dag.parents(dag.nodes[index]))
+        return {name: self.made[name] for name in dag.nodes}
+
+    def _add(self, name: str, column: Column, parents: list[str]) -> None:
         made = self._category(parents) if column == "category" else self._number(column, parents)
         self.pilot[name] = made.draw(self.made, self.pilot, _PILOT_ROWS, self.rng)
         self.made[name] = made

@@ -92,6 +92,14 @@ def test_a_category_missing_by_its_cause_still_separates(faults):
     assert statistic < 3 * freedom  # where a random fill gives hundreds
 
 
+def test_the_units_of_a_number_change_nothing():
+    rng = np.random.default_rng(0)
+    rows = rng.standard_normal((200, 3)).cumsum(axis=1)
+    rows[rng.random(rows.shape) < 0.1] = np.nan
+    first, second = (ck.Data.from_rows(each).view(completed) for each in (rows, 1000 * rows + 50))
+    assert 1000 * first + 50 == pytest.approx(second)
+
+
 def test_a_number_missing_beyond_all_that_was_seen_still_separates():
     x, *noise = np.random.default_rng(0).standard_normal((3, 20_000))
     z = x + noise[0]

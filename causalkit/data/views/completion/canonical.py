@@ -10,7 +10,8 @@ from causalkit.arrays import Floats, Ints
 Hashes = NDArray[np.uint64]
 
 _ROUNDS = 3  # of telling equally common levels apart. Each looks one shared row further
-_BLOCK = 2**14  # rows hashed at a time, which stay in the processor's cache
+_STEPS = 2**30  # over a number's range, so that its units make no difference
+_BLOCK = 2**12  # rows hashed at a time, which stay in the processor's cache
 
 
 def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints, dict[int, Ints]]:
@@ -22,12 +23,14 @@ def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints,
     codes = {at: np.nan_to_num(columns[at], nan=-1).astype(np.int32) + 1 for at in labelled}
     colours = {at: np.bincount(each).astype(np.uint64) for at, each in codes.items()}
     numbers = np.zeros(len(columns[0]), dtype=np.uint64)
-    for start in range(0, len(numbers), _BLOCK):
-        part = slice(start, start + _BLOCK)
-        for at, column in enumerate(columns):
-            if at not in codes:
-                plain = np.where(np.isnan(column[part]), np.inf, column[part] + 0.0)  # no -0.0
-                numbers[part] = _mixed(numbers[part] + plain.view(np.uint64) + np.uint64(1))
+    plain = [column for at, column in enumerate(columns) if at not in codes]
+    parts = [slice(start, start + _BLOCK) for start in range(0, len(numbers), _BLOCK)]
+    lows = np.fmin.reduce([[np.fmin.reduce(each[part]) for each in plain] for part in parts])
+    highs = np.fmax.reduce([[np.fmax.reduce(each[part]) for each in plain] for part in parts])
+    for part in parts:
+        for column, low, high in zip(plain, lows, highs, strict=True):
+            steps = (column[part] - low) * (_STEPS / (high - low or 1)) + np.pi
+            numbers[part] = _mixed(numbers[part] + np.fmax(steps, 1).astype(np.uint64))
     for _ in range(_ROUNDS):
         rows = numbers.copy()
         for at, each in codes.items():

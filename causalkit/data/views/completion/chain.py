@@ -22,8 +22,8 @@ def completed(data: Variables) -> Floats:
     """`data.values`, with each hole filled by a seeded draw of a value of its column's kind.
 
     Each column is drawn from a regression on the few others that predict it where it was seen,
-    which is right when cells are missing at random. The order of rows and of columns, and the
-    labels of a category, make no difference. Call it through `data.view`, to compute it once.
+    which is right when cells are missing at random. The order of rows and of columns, the labels
+    of a category and the scale of a number make no difference. Call it through `data.view`.
 
     Args:
         data: A table with rows.
