@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import lru_cache
 from zlib import adler32, crc32
 
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
@@ -32,24 +31,19 @@ _WRITTEN = {
     )
     for decimal, group in (".,", ",.")
 }
-_BARE = {
-    decimal: str.maketrans(decimal, ".", f"{group} '\u2019") for decimal, group in (".,", ",.")
-}
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
 
 
-@lru_cache(maxsize=1024)
 def canonical(word: str) -> str:
     """One spelling for 'North', 'north' and 'NORTH.'. Codes such as 'Aa' and 'AA' stay apart."""
-    word = unicodedata.normalize("NFKC", word).rstrip(".") or word
+    word = (word if word.isascii() else unicodedata.normalize("NFKC", word)).rstrip(".") or word
     folded = word.casefold()
     return folded if len(word) > 2 or folded in _ANY_CASE else word
 
 
-@lru_cache(maxsize=1024)
 def code_of(word: str) -> float:
     """The number that stands for a word, in every spelling and every process. It has 53 bits."""
-    text = canonical(word).encode(errors="replace")
+    text = canonical(word).encode("utf-8", "replace")
     return float(2**52 + (crc32(text) << 20) + adler32(text) % 1_048_573)  # the prime below 2**20
 
 
@@ -59,7 +53,9 @@ def number_in(cell: str, decimal: str) -> float | None:
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     if not (found := _WRITTEN[decimal].fullmatch(cell)):
         return None
-    number = float(found[2].translate(_BARE[decimal])) * (-1 if found[1] else 1)
+    digits = found[2].replace(" ", "").replace("'", "").replace("\u2019", "")
+    digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
+    number = -float(digits) if found[1] else float(digits)
     return number / 100 if cell[-1] == "%" else number
 
 

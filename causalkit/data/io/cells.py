@@ -163,10 +163,10 @@ class Cells:
         ]
         numbers = [at for at, each in enumerate(meaning) if each is not None and not isnan(each)]
         if not labelled and (numbers or (plain is not None and not np.isnan(plain).all())):
-            for at, cell in enumerate(cells):
-                if meaning[at] is None and cell.lower() in MISSING_AMONG_NUMBERS:
+            for at in [at for at, each in enumerate(meaning) if each is None]:
+                if cells[at].lower() in MISSING_AMONG_NUMBERS:
                     meaning[at] = nan
-            if shares := [at for at in numbers if cells[at].endswith("%")]:
+            if shares := [at for at in numbers if cells[at][-1] == "%"]:
                 bare = any(meaning[at] and not cells[at].endswith("%") for at in numbers)
                 if bare or (plain is not None and np.nan_to_num(plain).any()):
                     for at in shares:  # 30 beside 30% may be 30 or 0.3, so the column is refused
