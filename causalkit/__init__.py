@@ -24,11 +24,14 @@ _PUBLIC = {
     "analysis.effects": ["Effect", "effect"],
     "analysis.fit": ["Fit", "fit"],
     "analysis.total_effects": ["total_effects"],
-    "arrays": ["Bools", "Floats", "Ints", "pairs_in"],
+    "arrays": ["Bools", "Floats", "Ints", "LEAST_VARIANCE", "pairs_in"],
     "authoring.registration": ["register"],
     "data.data": ["Data"],
     "data.example": ["example"],
     "data.ranks": ["normal_scores"],
+    "data.views.blocks": ["Blocks"],
+    "data.views.codes": ["Codes"],
+    "data.views.completion": ["completed"],
     "discovery": ["discover"],
     "errors": [
         "CausalKitError",
@@ -52,7 +55,13 @@ _PUBLIC = {
     "graph.pattern": ["Pattern"],
     "hookspecs": ["hookimpl"],
     "options": ["bounded"],
-    "parts.bound": ["BoundFilter", "BoundPrecedence", "BoundScorer", "BoundTest", "MARGIN"],
+    "parts.bound": ["BoundFilter", "BoundPrecedence", "BoundTest", "MARGIN"],
+    "parts.bound_scorer": ["BoundScorer"],
+    "parts.compiled": ["Compiled"],
+    "parts.least_squares": ["Regressions"],
+    "parts.mechanisms": ["Mechanism"],
+    "parts.traits": ["Traits"],
+    "parts.kinds": ["codes_of"],
     "parts.families": ["Families"],
     "parts.formula": ["Formula"],
     "parts.links": ["Links"],
@@ -60,6 +69,7 @@ _PUBLIC = {
     "parts.problem": ["Problem"],
     "parts.protocols": ["Filter", "IndependenceTest", "Precedence", "Scorer", "Search"],
     "parts.queries": ["Queries"],
+    "parts.subsets": ["parents_in"],
     "parts.threshold": ["Threshold"],
     "recipe": ["Recipe"],
     "registry": ["load_plugin"],
@@ -86,6 +96,7 @@ if TYPE_CHECKING:
     from causalkit.analysis.fit import fit as fit
     from causalkit.analysis.stability.stability import Stability as Stability
     from causalkit.analysis.total_effects import total_effects as total_effects
+    from causalkit.arrays import LEAST_VARIANCE as LEAST_VARIANCE
     from causalkit.arrays import Bools as Bools
     from causalkit.arrays import Floats as Floats
     from causalkit.arrays import Ints as Ints
@@ -94,6 +105,9 @@ if TYPE_CHECKING:
     from causalkit.data.data import Data as Data
     from causalkit.data.example import example as example
     from causalkit.data.ranks import normal_scores as normal_scores
+    from causalkit.data.views.blocks import Blocks as Blocks
+    from causalkit.data.views.codes import Codes as Codes
+    from causalkit.data.views.completion import completed as completed
     from causalkit.discovery import discover as discover
     from causalkit.errors import CausalKitError as CausalKitError
     from causalkit.errors import DataError as DataError
@@ -120,11 +134,15 @@ if TYPE_CHECKING:
     from causalkit.parts.bound import MARGIN as MARGIN
     from causalkit.parts.bound import BoundFilter as BoundFilter
     from causalkit.parts.bound import BoundPrecedence as BoundPrecedence
-    from causalkit.parts.bound import BoundScorer as BoundScorer
     from causalkit.parts.bound import BoundTest as BoundTest
+    from causalkit.parts.bound_scorer import BoundScorer as BoundScorer
+    from causalkit.parts.compiled import Compiled as Compiled
     from causalkit.parts.families import Families as Families
     from causalkit.parts.formula import Formula as Formula
+    from causalkit.parts.kinds import codes_of as codes_of
+    from causalkit.parts.least_squares import Regressions as Regressions
     from causalkit.parts.links import Links as Links
+    from causalkit.parts.mechanisms import Mechanism as Mechanism
     from causalkit.parts.one_at_a_time import Family as Family
     from causalkit.parts.one_at_a_time import Link as Link
     from causalkit.parts.one_at_a_time import Query as Query
@@ -138,7 +156,9 @@ if TYPE_CHECKING:
     from causalkit.parts.protocols import Scorer as Scorer
     from causalkit.parts.protocols import Search as Search
     from causalkit.parts.queries import Queries as Queries
+    from causalkit.parts.subsets import parents_in as parents_in
     from causalkit.parts.threshold import Threshold as Threshold
+    from causalkit.parts.traits import Traits as Traits
     from causalkit.recipe import Recipe as Recipe
     from causalkit.registry import load_plugin as load_plugin
     from causalkit.report.picture import Picture as Picture

@@ -9,7 +9,8 @@ import attrs
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, PartError
 from causalkit.options import alternatives, item_type, parameters
-from causalkit.parts.bound import Bound, BoundFilter, BoundPrecedence, BoundScorer, BoundTest
+from causalkit.parts.bound import Bound, BoundFilter, BoundPrecedence, BoundTest
+from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.protocols import (
     Filter,
     IndependenceTest,
@@ -179,7 +180,7 @@ def build(kind: PartKind, given: object) -> Any:
     return made
 
 
-_BOUND = {each.kind: each for each in (Bound, BoundFilter, BoundPrecedence, BoundScorer, BoundTest)}
+_BOUND = {each.kind: each for each in (Bound, BoundFilter, BoundPrecedence, BoundTest)}
 
 
 @overload
@@ -206,4 +207,6 @@ def bind(kind: PartKind, given: object, data: Data) -> Bound:
         >>> bool(explained < alone)
         True
     """
+    if kind == "scorer":  # its screen may be a name too
+        return BoundScorer(name_of(given), build(kind, given), data, partial(build, kind))
     return _BOUND[kind](name_of(given), build(kind, given), data)

@@ -9,6 +9,9 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
+# In standard units, a variance under this is rounding error: about 50 times the machine epsilon.
+LEAST_VARIANCE = 1e-14
+
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 

@@ -4,8 +4,9 @@ import os
 from typing import Any
 
 import attrs
+import numpy as np
 
-from causalkit.algorithm import AlgorithmLike, Part, as_algorithm, name_of
+from causalkit.algorithm import Algorithm, AlgorithmLike, Part, as_algorithm, name_of
 from causalkit.data.data import Data
 from causalkit.data.reading import READING_OPTIONS
 from causalkit.defaults import DEFAULT_ALGORITHM
@@ -14,6 +15,7 @@ from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
 from causalkit.options import parameters
 from causalkit.output import PathLike
+from causalkit.parts.kinds import CategoryError
 from causalkit.parts.run import Progress, Run
 from causalkit.parts.trace import Trace
 from causalkit.registry import registry
@@ -45,16 +47,45 @@ def discover(
     reading = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
-    table = Data.read(data, **reading)
-    known, knowledge_notes = knowledge_for(table, knowledge)
-    ordered = table.select(in_name_order(table.names))
-    stage = Stage(composed, ordered, known)
+    read = Data.read(data, **reading)
+    table, stage, knowledge_notes = staged(read, composed, knowledge)
+    ordered, known = stage.data, stage.knowledge
     with progress_display(progress) as report, Run(seed, n_jobs, time_limit, report) as run:
         graph, trace = stage.solve(run)
     trace.notes = [*table.notes, *knowledge_notes, *trace.notes, *_closing_notes(trace, ordered)]
     graph = graph.reordered(table.names)
-    table_options = options_of(table.reading)
+    adjust = (*read.reading.adjust, *table.adjusted_names[len(read.adjusted_names) :])
+    table_options = options_of(attrs.evolve(read.reading, adjust=adjust))
     return Result(graph, chosen, stage.algorithm, run.seed, known, table, trace, table_options)
+
+
+def staged(
+    table: Data, algorithm: Algorithm, knowledge: Knowledge | PathLike | None
+) -> tuple[Data, Stage, list[str]]:
+    """The table that is searched, the algorithm made ready for it, and notes on the knowledge.
+
+    A part that takes only numbers cannot have an unordered category in its graph. If the knowledge
+    says that nothing causes that column, adjusting for it loses no edge and invents none.
+    """
+    known, notes = knowledge_for(table, knowledge)
+    try:
+        stage = Stage(algorithm, table.select(in_name_order(table.names)), known)
+    except CategoryError as error:
+        refused = np.isin(table.names, error.columns)
+        if refused.all() or known.constraints(table.names).allowed[~refused][:, refused].any():
+            raise
+        kept = [arrow for arrow in known.required if not set(arrow).intersection(error.columns)]
+        rest = attrs.evolve(known, required=kept).without(error.columns)
+        return staged(table.adjusting_for(error.columns), algorithm, rest)
+    # Only a part that reads moments has no word on the pairs that were seldom seen together.
+    if stage.data.moments_made and any(
+        each.reads_moments for each in stage.bound[1:] or stage.bound
+    ):
+        joined = {frozenset(arrow) for arrow in known.required}
+        if unseen := [pair for pair in table.unmeasured if frozenset(pair) not in joined]:
+            known = attrs.evolve(known, nonadjacent=(*known.nonadjacent, *unseen))
+            stage = Stage(algorithm, stage.data, known)
+    return table, stage, notes
 
 
 def take_table_options(algorithm: AlgorithmLike, options: dict[str, Any]) -> dict[str, Any]:
@@ -100,9 +131,6 @@ def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowl
                 "Lagged data has its own tiers. State the rest as forbidden or required arrows."
             )
         given = attrs.evolve(given, tiers=data.tiers)
-    joined = {frozenset(arrow) for arrow in given.required}
-    if unseen := [pair for pair in data.unmeasured if frozenset(pair) not in joined]:
-        given = attrs.evolve(given, nonadjacent=(*given.nonadjacent, *unseen))
     if given.required:
         arrows = listed(f"{a} --> {b}" for a, b in given.required)
         notes.append(f"Imposed by the knowledge, not found in the data: {arrows}.")

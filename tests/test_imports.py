@@ -34,7 +34,8 @@ LAYERS = [
     "running storage",
     "analysis report",
     "hookspecs registry algorithm",
-    "parts kernels",
+    "parts",
+    "kernels",
     "data graph",
     "__init__ __version__ arrays defaults errors options output text threads",
 ]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from causalkit.analysis.equations import equations_of, inverses
+from causalkit.analysis.equations import equations_of
 from causalkit.analysis.graph_data import data_for, refuse_categories, refuse_left_out
 from causalkit.analysis.identification import Paths
 from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
@@ -19,6 +19,7 @@ from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.graph.pattern import Pattern
 from causalkit.output import printable
+from causalkit.parts.least_squares import regress_each
 
 ROUNDING = 1e-12  # in standard units, an effect this small is a zero that arithmetic has blurred
 _MOST_SHOWN = 8
@@ -151,8 +152,8 @@ def effect(
 def slopes(covariance: Floats, x: int, given: Sequence[Sequence[int]], y: int) -> Floats:
     """For each set, the coefficient of x when y is regressed on x and the set."""
     values = np.zeros(len(given))
-    for at, members, inverse in inverses(covariance, [[x, *each] for each in given]):
-        values[at] = (inverse[:, 0] * covariance[members, y]).sum(axis=1) * (members != y).all(1)
+    for fitted in regress_each(covariance, np.full(len(given), y), [[x, *each] for each in given]):
+        values[fitted.at] = fitted.coefficients[:, 0] * (fitted.parents != y).all(axis=1)
     return np.where(np.abs(values) < ROUNDING, 0.0, values)
 
 

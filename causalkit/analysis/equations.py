@@ -1,36 +1,16 @@
 """Each variable regressed on its parents, in standard units."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from causalkit.arrays import Floats, Ints
+from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import DataError
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
-from causalkit.parts.families import LEAST_VARIANCE
-
-_BATCH = 2**21  # entries of the blocks that are inverted at once
-
-
-def inverses(
-    covariance: Floats, sets: Sequence[Sequence[int]]
-) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """For sets of one size at a time: their places, their members and their blocks' inverses."""
-    by_size = defaultdict(list)
-    for place, members in enumerate(sets):
-        by_size[len(members)].append(place)
-    for size, places in by_size.items():
-        step = _BATCH // (size * size + 1) + 1
-        for start in range(0, len(places), step):
-            at = places[start : start + step]
-            given = np.array([sets[place] for place in at], dtype=np.int64)
-            blocks = covariance[given[:, :, None], given[:, None, :]]
-            inverse = np.linalg.inv(blocks + LEAST_VARIANCE * np.eye(size))
-            yield np.array(at), given, np.asarray(inverse, dtype=float)
+from causalkit.parts.least_squares import regress_each
 
 
 class Equations:
@@ -41,12 +21,14 @@ class Equations:
         self.beta: list[Floats] = [np.empty(0)] * len(parents)
         self.inverse: list[Floats] = [np.empty(0)] * len(parents)  # of the parents' correlations
         self.unexplained = np.ones(len(parents))
-        for children, given, inverse in inverses(correlation, self.parents):
-            r = correlation[children[:, None], given]
-            beta = (inverse @ r[..., None])[..., 0]
-            self.unexplained[children] = np.maximum(1 - (beta * r).sum(axis=1), LEAST_VARIANCE)
-            for row, child in enumerate(children.tolist()):
-                self.beta[child], self.inverse[child] = beta[row], inverse[row]
+        self.fits = list(regress_each(correlation, np.arange(len(parents)), self.parents))
+        for fitted in self.fits:
+            self.unexplained[fitted.child] = fitted.residual_variance
+            for row, child in enumerate(fitted.child.tolist()):
+                self.beta[child], self.inverse[child] = (
+                    fitted.coefficients[row],
+                    fitted.inverse[row],
+                )
 
     @cached_property
     def order(self) -> list[int]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.analysis.equations import Equations
+from causalkit.arrays import LEAST_VARIANCE
 from causalkit.data.data import Data
 from causalkit.graph.names import in_name_order
-from causalkit.parts.families import LEAST_VARIANCE
 
 
 class Independence(NamedTuple):
@@ -35,12 +35,11 @@ def most_contradicted(data: Data, equations: Equations, most: int) -> list[Indep
     for child in reversed(equations.order):
         tested[equations.parents[child]] &= tested[child]
     z = np.zeros(r.shape)
-    for child, parents in enumerate(equations.parents):
-        tested[child, parents] = False
-        beside = r[parents]
-        left = 1 - (beside * (equations.inverse[child] @ beside)).sum(axis=0)
-        scale = np.sqrt(np.maximum(left, LEAST_VARIANCE) * equations.unexplained[child])
-        partial = ((r[child] - equations.beta[child] @ beside) / scale).clip(-1 + 1e-15, 1 - 1e-15)
+    for fitted, row in ((each, row) for each in equations.fits for row in range(len(each.at))):
+        child, (shared, left) = fitted.child[row], fitted.partial_out(row)
+        tested[child, fitted.parents[row]] = False
+        partial = shared / np.sqrt(left * equations.unexplained[child])
+        partial = partial.clip(LEAST_VARIANCE - 1, 1 - LEAST_VARIANCE)
         z[child] = np.arctanh(partial) * math.sqrt(spare[child]) * tested[child]
     size = np.abs(z)
     least = np.sort(np.partition(size.ravel(), -min(2 * most, size.size))[-2 * most :])[0]

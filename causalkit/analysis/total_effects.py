@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from causalkit.analysis.effects import ROUNDING, Range, identified
-from causalkit.analysis.equations import equations_of, inverses
+from causalkit.analysis.equations import equations_of
 from causalkit.analysis.graph_data import data_for, refuse_categories
 from causalkit.analysis.identification import Paths
 from causalkit.analysis.parent_sets import closed, parent_sets
@@ -16,6 +16,7 @@ from causalkit.data.data import Data
 from causalkit.errors import GraphError
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Graph
+from causalkit.parts.least_squares import regress_each
 
 
 @attrs.frozen(eq=False)
@@ -73,8 +74,8 @@ def _in_dags(data: Data, graph: Graph) -> tuple[Floats, Floats]:
     ]
     if families:
         implied = equations.implied
-        for _, members, inverse in inverses(implied, families):
-            for family, weights in zip(members, inverse[:, 0], strict=True):
+        for fitted in regress_each(implied, np.zeros(len(families), dtype=np.int64), families):
+            for family, weights in zip(fitted.parents, fitted.inverse[:, 0], strict=True):
                 row, x = weights @ implied[family], family[0]
                 row[family] = row[np.abs(row) < ROUNDING] = 0.0
                 np.minimum(low[x], row, out=low[x])

@@ -6,24 +6,25 @@ from typing import Any
 from causalkit.kernels.compile import compiled_as
 
 
-def _release() -> Callable[[], None]:
+def _barrier() -> Callable[[], None]:
     from numba import types
     from numba.extending import intrinsic
 
     def typed(context: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            builder.fence("release")
+            builder.fence("acq_rel")
             return context.get_dummy_value()
 
         return types.void(), generate
 
-    release = intrinsic(typed)
-    return lambda: release()
+    barrier = intrinsic(typed)
+    return lambda: barrier()
 
 
-@compiled_as(_release)
+@compiled_as(_barrier)
 def fence() -> None:
-    """Make what this thread has written visible to others before whatever it writes next.
+    """Order this thread's reads and writes, as other threads see them.
 
-    Uncompiled, the GIL already sees to that.
+    Both sides need it: the writer between its data and the flag that announces them, and the
+    reader between that flag and the data. Uncompiled, the GIL already sees to that.
     """

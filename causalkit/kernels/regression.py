@@ -2,9 +2,8 @@
 
 import math
 
-from causalkit.arrays import Floats, Ints
+from causalkit.arrays import LEAST_VARIANCE, Floats, Ints
 from causalkit.kernels.compile import kernel
-from causalkit.parts.families import LEAST_VARIANCE
 
 
 @kernel(inline=True)

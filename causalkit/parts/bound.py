@@ -1,6 +1,6 @@
 """Parts made ready for one table. Every call is checked, and a failure names the guilty part."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, ClassVar
@@ -11,30 +11,72 @@ from numpy.typing import ArrayLike, NDArray
 from causalkit.arrays import Bools, Floats
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, DataError, PartError
-from causalkit.graph.pattern import Pattern
-from causalkit.parts.families import Families
-from causalkit.parts.formula import Formula
+from causalkit.parts.kinds import association_of, check_kinds
 from causalkit.parts.links import Links
 from causalkit.parts.queries import Queries
+from causalkit.parts.threshold import Threshold
+from causalkit.parts.traits import Traits
 
 MARGIN = 1e-6  # costs in nits that are closer than this are tied
 
 
 class Bound:
-    """A part, prepared for `data`. `part` is the prepared object itself."""
+    """A part, prepared for `data`. `part` is the prepared object, and `traits` what it declares."""
 
     kind: ClassVar[str] = "search"
 
     def __init__(self, name: str, part: Any, data: Data) -> None:
-        self.name, self.data = name, data
-        if getattr(part, "needs_rows", False) and not data.has_rows:
-            raise DataError(
-                f"The {self.kind} {name!r} needs the rows of the table, but only its covariances "
-                "are known. Give the table itself, or use the 'auto' algorithm."
-            )
+        self.name, self.data, self.part = name, data, part
+        preparing = hasattr(part, "prepare")
         with self.blamed():
-            self.part: Any = part.prepare(data) if hasattr(part, "prepare") else part
-        self.needs_rows = any(getattr(each, "needs_rows", False) for each in (part, self.part))
+            self.traits = Traits.of(self.kind, part)
+            # A part that says nothing of kinds may leave that to what it prepares.
+            self._admit(kinds=not preparing or hasattr(part, "kinds"))
+            if preparing:
+                try:
+                    self.part = part.prepare(data)
+                except DataError:
+                    self._admit(kinds=True)
+                    raise
+                self.traits = Traits.of(self.kind, self.part, part)
+                self._admit(kinds=True)
+        if self.kind != "search" and self.reads_moments:
+            _ = data.correlation  # whatever is wrong with the moments is said before any search
+
+    def _admit(self, kinds: bool) -> None:
+        label = f"The {self.kind} {self.name!r}"
+        if self.needs_rows and not self.data.has_rows:
+            raise DataError(
+                f"{label} needs the rows of the table, but only its covariances are known. Give "
+                "the table itself, or use the default algorithm."
+            )
+        if kinds:
+            check_kinds(label, self.traits.kinds, self.data)
+
+    @property
+    def needs_rows(self) -> bool:
+        return self.traits.needs_rows or "number" not in self.traits.kinds
+
+    @cached_property
+    def reads_moments(self) -> bool:
+        """Whether it sees the table as numbers with a correlation matrix, and not as counts."""
+        return isinstance(self.part, Threshold) or self._takes_numbers()
+
+    def _takes_numbers(self) -> bool:
+        kinds, data = self.traits.kinds, self.data
+        if "category" in kinds and data.has_rows:
+            return "number" in kinds and not any(data.levels.values()) and data.has_moments
+        return "number" in kinds
+
+    @cached_property
+    def n(self) -> int:
+        """The rows that it sees, or what they are worth if it reads moments."""
+        return self.data.n if self.reads_moments else self.data.row_count
+
+    @property
+    def association(self) -> Floats:
+        """Correlations, or the nearest thing for categories. They only guide and break ties."""
+        return self.data.correlation if self.reads_moments else self.data.view(association_of)
 
     def fault(self, what: str) -> PartError:
         return PartError(f"The {self.kind} {self.name!r} {what}")
@@ -78,14 +120,14 @@ class BoundFilter(Bound):
 
     @property
     def one_by_one(self) -> bool:
-        return bool(getattr(self.part, "one_by_one", False))
+        return self.traits.one_by_one
 
     def describe(self, links: Links) -> Sequence[str]:
         """The filter's grounds for each verdict; empty strings if it gives none."""
-        if not hasattr(self.part, "describe"):
+        if self.traits.describe is None:
             return [""] * len(links)
         with self.blamed():
-            return list(self.part.describe(links))
+            return list(self.traits.describe(links))
 
 
 class BoundPrecedence(Bound):
@@ -99,72 +141,8 @@ class BoundTest(Bound):
     kind = "test"
 
     def __call__(self, queries: Queries) -> Floats:
+        queries.n = self.n
         values = self._answers(self.part, queries, "query")
         if len(values) and not 0 <= values.min() <= values.max() <= 1:
             raise self.fault("returned a p-value outside 0 to 1.")
         return values
-
-
-class BoundScorer(Bound):
-    kind = "scorer"
-
-    def __init__(self, name: str, part: Any, data: Data) -> None:
-        super().__init__(name, part, data)
-        self.formula = self.part if isinstance(self.part, Formula) else None
-        if self.formula and (term := self.formula.faulty_term(data.p)):
-            raise self.fault(
-                f"gave a Formula whose {term} is not one number, or one a variable, without NaN."
-            )
-
-    def __call__(self, families: Families) -> Floats:
-        costs = self._answers(self.part, families, "family")
-        if len(costs) and costs.min() == -np.inf:
-            raise self.fault("returned a cost of minus infinity.")
-        return costs
-
-    @property
-    def score_equivalent(self) -> bool:
-        return bool(getattr(self.part, "score_equivalent", False))
-
-    @property
-    def directed(self) -> bool:
-        return bool(getattr(self.part, "directed", False))
-
-    def telling(self, dag: Pattern) -> Bools:
-        """For each variable, whether the scorer has evidence for the directions of its edges."""
-        if not hasattr(self.part, "telling"):
-            return np.full(len(dag), self.directed)
-        return self._answers(self.part.telling, dag, "variable", "b")
-
-    @cached_property
-    def ridge(self) -> Floats:
-        """The ridge for each child."""
-        with self.blamed():
-            return np.full(len(self.data.names), getattr(self.part, "ridge", 0.0), dtype=float)
-
-    @property
-    def has_dag_cost(self) -> bool:
-        return getattr(self.part, "dag_cost", None) is not None
-
-    def costs(self, children: ArrayLike, parents: Sequence[Collection[int]]) -> Floats:
-        """The cost of each child with its parents."""
-        return self(Families.of(self.data, children, parents, self.ridge))
-
-    def edge_cost(self, edges: ArrayLike) -> Floats:
-        """The cost of each edge count: zeros, if the scorer has none."""
-        counts = np.asarray(edges, dtype=np.int64)
-        if getattr(self.part, "edge_cost", None) is None:
-            return np.zeros(len(counts))
-        return self._answers(self.part.edge_cost, counts, "count of edges")
-
-    def dag_cost(self, dag: Pattern) -> float:
-        """The cost of the DAG as a whole: zero, if the scorer has none."""
-        if not self.has_dag_cost:
-            return 0.0
-        return float(self._answers(lambda dags: [self.part.dag_cost(dags[0])], [dag], "DAG")[0])
-
-    def total(self, dag: Pattern) -> float:
-        """Everything that a DAG costs."""
-        families = self.costs(np.arange(len(dag)), dag.parents).sum()
-        edges = self.edge_cost([sum(map(len, dag.parents))])[0]
-        return float(families + edges + self.dag_cost(dag))

@@ -1,22 +1,45 @@
 """The batch that scorers see."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import Any, Self
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from causalkit.arrays import Floats, Ints, read_only
 from causalkit.data.data import Data
+from causalkit.data.views.codes import Codes
+from causalkit.errors import DataError, listed
+from causalkit.kernels.compile import runner
+from causalkit.kernels.counting import Counter, fill_tables, new_counter
+from causalkit.parts.kinds import codes_of
+from causalkit.parts.least_squares import Regressions, regress_each
+from causalkit.parts.pool import Pool
 
-LEAST_VARIANCE = 1e-14  # anything smaller is rounding error
+
+class Toggles(NamedTuple):
+    """A batch that is one child's `base` parents with each of `variables` added or removed.
+
+    Its last family has the base itself.
+    """
+
+    base: Ints
+    variables: Ints
 
 
 class Families:
     """Children, each with a set of parents. Attributes have one entry a family.
 
-    Variables are standardised, and numbered by their position in `data.names`.
+    Variables are numbered by their position in `data.names`, and numbers are standardised.
+    `toggles` is None, unless the batch is one base set and its toggles.
+
+    Example:
+        >>> import causalkit as ck
+        >>> data = ck.Data.read(ck.example())
+        >>> ck.Families.of(data, [10, 10], [[], [2]]).residual_variance.round(2).tolist()
+        [1.0, 0.66]
     """
 
     def __init__(
@@ -27,8 +50,9 @@ class Families:
         parents: Callable[[], Sequence[Collection[int]]],
         ridge: Floats,
         regressions: tuple[Floats, Floats] | None = None,
+        toggles: Toggles | None = None,
     ) -> None:
-        self.data, self.n = data, data.n
+        self.data, self.toggles = data, toggles
         self.child, self.size = read_only(child), read_only(size)
         self._list_parents, self._ridge = parents, ridge
         if regressions is not None:
@@ -51,27 +75,54 @@ class Families:
         return len(self.child)
 
     @cached_property
+    def n(self) -> int:
+        """The number of rows."""
+        return self.data.n
+
+    @cached_property
     def parents(self) -> NDArray[np.object_]:
         """Each family's parents, as a sorted integer array of its own length."""
         sets = (read_only(np.array(sorted(each), dtype=np.int64)) for each in self._list_parents())
         return read_only(np.fromiter(sets, dtype=object, count=len(self)))
 
     @cached_property
+    def flat(self) -> tuple[Ints, Ints, Ints]:
+        """For a kernel, `children, ends, parents`: family i has `parents[ends[i]:ends[i + 1]]`."""
+        parents = np.fromiter(chain.from_iterable(self._list_parents()), dtype=np.int64)
+        return self.child, read_only(np.append(0, self.size.cumsum())), read_only(parents)
+
+    # Numbers
+
+    @cached_property
+    def regressions(self) -> list[Regressions]:
+        """The least-squares fits, with the scorer's ridge: a group for each number of parents."""
+        sets = list(map(sorted, self._list_parents()))
+        return list(regress_each(self.data.correlation, self.child, sets, self._ridge))
+
+    @cached_property
+    def coefficients(self) -> NDArray[np.object_]:
+        """Each family's standardised coefficients, in the order of its `parents`."""
+        found = np.empty(len(self), dtype=object)
+        for group in self.regressions:
+            for at, row in zip(group.at.tolist(), read_only(group.coefficients), strict=True):
+                found[at] = row
+        return read_only(found)
+
+    @cached_property
     def residual_variance(self) -> Floats:
         """The share of the child's variance that its parents leave unexplained."""
-        left = np.ones(len(self))
-        for at, parents, coefficients in self._coefficients:
-            covariances = self.data.correlation[self.child[at, None], parents]
-            left[at] -= (coefficients * covariances).sum(axis=1)
-        return read_only(np.maximum(left, LEAST_VARIANCE))
+        return self._gathered(lambda group: group.residual_variance)
 
     @cached_property
     def logdet(self) -> Floats:
         """The log determinant of the parents' correlation matrix, with the scorer's ridge."""
-        logdet = np.zeros(len(self))
-        for at, _, blocks in self._blocks():
-            logdet[at] = np.linalg.slogdet(blocks).logabsdet
-        return read_only(logdet)
+        return self._gathered(lambda group: group.logdet)
+
+    def _gathered(self, of_group: Callable[[Regressions], Floats]) -> Floats:
+        values = np.empty(len(self))
+        for group in self.regressions:
+            values[group.at] = of_group(group)
+        return read_only(values)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -81,27 +132,52 @@ class Families:
     def residuals_in(self, columns: Floats) -> Floats:
         """The same, for standardised values that the caller holds: one row a variable."""
         residuals = columns[self.child]
-        for at, parents, coefficients in self._coefficients:
-            used, where = np.unique(parents, return_inverse=True)
-            weights = np.zeros((len(at), len(used)))
-            np.put_along_axis(weights, where.reshape(parents.shape), coefficients, axis=1)
-            residuals[at] -= weights @ columns[used]
+        for group in self.regressions:
+            if group.parents.size:
+                used, where = np.unique(group.parents, return_inverse=True)
+                weights = np.zeros((len(group.at), len(used)))
+                np.put_along_axis(weights, where.reshape(len(weights), -1), group.coefficients, 1)
+                residuals[group.at] -= weights @ columns[used]
         return read_only(residuals)
 
-    @cached_property
-    def _coefficients(self) -> list[tuple[Ints, Ints, Floats]]:
-        solved: list[tuple[Ints, Ints, Any]] = []
-        for at, parents, blocks in self._blocks():
-            covariances = self.data.correlation[self.child[at, None], parents]
-            solved.append((at, parents, np.linalg.solve(blocks, covariances[..., None])[..., 0]))
-        return solved
+    # Categories
 
-    def _blocks(self) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Families of one size at a time: their places, parents and parents' correlations."""
-        listed = self._list_parents()
-        for size in sorted(set(self.size.tolist()) - {0}):
-            at = np.flatnonzero(self.size == size)
-            parents = np.array([sorted(listed[i]) for i in at.tolist()], dtype=np.int64)
-            ridge = np.maximum(self._ridge[self.child[at], None, None], LEAST_VARIANCE)
-            blocks = self.data.correlation[parents[:, :, None], parents[:, None, :]]
-            yield at, parents, blocks + ridge * np.eye(size)
+    @cached_property
+    def configurations(self) -> Floats:
+        """How many joint levels each family's parents could have, whether or not they occur."""
+        codes, (_, _, parents) = self._codes, self.flat
+        products = np.full(len(self), float(codes.strata))
+        np.multiply.at(products, np.arange(len(self)).repeat(self.size), codes.levels[parents])
+        return read_only(products)
+
+    @cached_property
+    def counts(self) -> NDArray[np.object_]:
+        """Each family's table of counts, with holes filled by seeded draws.
+
+        It has a row for each configuration of the parents that occurs, and a column for each level
+        of the child.
+        """
+        codes, (children, ends, parents) = self._codes, self.flat
+        rows, widths = codes.values.shape[1], codes.levels[children]
+        bounds = np.minimum(self.configurations, rows).astype(np.int64) * widths
+        tables, heights = np.zeros(bounds.sum()), np.zeros(len(self), dtype=np.int64)
+        with self.data.view(_counters).borrowed(lambda: new_counter(codes)) as counter:
+            fill = runner(fill_tables, 2 * rows * (len(parents) + 3 * len(self)))
+            fill(counter, children, ends, parents, tables, heights)
+        stops, tables = (heights * widths).cumsum().tolist(), read_only(tables)
+        shapes = zip(stops, heights.tolist(), widths.tolist(), strict=True)
+        found = (tables[stop - q * r : stop].reshape(q, r) for stop, q, r in shapes)
+        return read_only(np.fromiter(found, dtype=object, count=len(self)))
+
+    @cached_property
+    def _codes(self) -> Codes:
+        codes, (children, _, parents) = self.data.view(codes_of), self.flat
+        used = np.concatenate([children, parents])
+        if not codes.levels[used].all():
+            names = [self.data.names[at] for at in np.unique(used) if not codes.levels[at]]
+            raise DataError(f"Counts need categories, and {listed(names)} has too many values.")
+        return codes
+
+
+def _counters(data: Data) -> Pool[Counter]:
+    return Pool()

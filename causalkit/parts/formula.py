@@ -36,7 +36,7 @@ class Formula:
     per_parent: Floats = attrs.field(default=0.0, converter=_floats)
     ridge: Floats = attrs.field(default=0.0, converter=_floats)
     shift: float = 0.0
-    score_equivalent: bool = False
+    score_equivalent: bool | None = None
     edge_cost: Callable[[Ints], ArrayLike] | None = None
     dag_cost: Callable[[Pattern], float] | None = None
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from causalkit.arrays import Bools, Floats, Ints, read_only
 from causalkit.data.data import Data
-from causalkit.parts.regressions import Regressions
+from causalkit.parts.link_regressions import LinkRegressions
 
 _Number = TypeVar("_Number", np.int64, np.float64)
 
@@ -25,9 +25,9 @@ class Links:
     """
 
     def __init__(self, data: Data, effects: Ints, candidates: Bools) -> None:
-        self._hold(Regressions(data, effects, candidates), np.flatnonzero(candidates))
+        self._hold(LinkRegressions(data, effects, candidates), np.flatnonzero(candidates))
 
-    def _hold(self, regressions: Regressions, cells: Ints) -> None:
+    def _hold(self, regressions: LinkRegressions, cells: Ints) -> None:
         self.data, self.n = regressions.data, regressions.data.n
         self._regressions, self._cells = regressions, cells  # places in the flattened candidates
 

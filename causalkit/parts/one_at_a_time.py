@@ -31,7 +31,7 @@ class _Item:
             if name.startswith("_"):
                 raise AttributeError(name)
             values = getattr(self._batch, name)
-            if isinstance(values, tuple):
+            if type(values) is tuple:
                 return tuple(each[self._index] for each in values)
             return values[self._index] if isinstance(values, np.ndarray) else values
 
@@ -58,7 +58,10 @@ class Family(_Item):
     size: int
     residual_variance: float
     logdet: float
+    coefficients: Floats
     residuals: Floats
+    counts: Floats
+    configurations: float
 
 
 class Query(_Item):

@@ -8,14 +8,15 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causalkit.arrays import Bools, Ints, pairs_in, read_only
+from causalkit.arrays import Bools, Floats, Ints, pairs_in, read_only
 from causalkit.data.data import Data
 from causalkit.errors import OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Constraints
 from causalkit.graph.pattern import Pattern
 from causalkit.parts import screening
-from causalkit.parts.bound import BoundFilter, BoundPrecedence, BoundScorer, BoundTest
+from causalkit.parts.bound import Bound, BoundFilter, BoundPrecedence, BoundTest
+from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.links import Links
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
@@ -79,6 +80,28 @@ class Problem:
     def test(self) -> BoundTest:
         return self._part("test")  # type: ignore[no-any-return]
 
+    def adapt(self, pilot: Pattern) -> BoundScorer:
+        """The scorer fitted to a first DAG, if it can be. The result explains its edges by this."""
+        scorer = self.scorer
+        if scorer.traits.adapt is None:
+            return scorer
+        with scorer.blamed():
+            adapted = scorer.traits.adapt(self, pilot)
+        if not isinstance(adapted, BoundScorer):
+            raise scorer.fault(f"must adapt to a bound scorer (see ck.bind), not {adapted!r}.")
+        self._trace.scorer, self.details["pilot"] = adapted, [*map(list, pilot.arrows())]
+        return adapted
+
+    @property
+    def _judge(self) -> Bound | None:
+        judge: Bound | None = self._parts.get("scorer") or self._parts.get("test")
+        return judge
+
+    @property
+    def association(self) -> Floats:
+        """Correlations, or the nearest thing for categories. They only guide and break ties."""
+        return self._judge.association if self._judge else self.data.correlation
+
     def start(self, allowed: Bools) -> Pattern:
         """A DAG to start from: the required arrows, then all that fits of an earlier search's."""
         dag = Pattern(self.data.p, pairs_in(self.required))
@@ -97,7 +120,7 @@ class Problem:
     @cached_property
     def max_parents(self) -> int:
         """The most parents that the rows can support: no limit, unless columns outnumber them."""
-        n, p = self.data.n, self.data.p
+        n, p = (self._judge or self.data).n, self.data.p
         return p - 1 if n > p else max((n - 2) // 2, int(self.required.sum(axis=0).max()))
 
     # Links and filters

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from causalkit.arrays import Floats, Ints, read_only
+from causalkit.arrays import LEAST_VARIANCE, Floats, Ints, read_only
 from causalkit.data.data import Data
-from causalkit.parts.families import LEAST_VARIANCE, Families
+from causalkit.parts.families import Families
+from causalkit.parts.least_squares import sweep
 
 
 class Queries:
@@ -20,7 +21,7 @@ class Queries:
     """
 
     def __init__(self, data: Data, x: Ints, y: Ints, size: Ints, sets: Ints) -> None:
-        self.data, self.n = data, data.n
+        self.data = data
         self.x, self.y, self.size = (read_only(each.view()) for each in (x, y, size))
         self._sets = sets
 
@@ -40,23 +41,33 @@ class Queries:
         return len(self.x)
 
     @cached_property
+    def n(self) -> int:
+        """The number of rows."""
+        return self.data.n
+
+    @cached_property
     def given(self) -> NDArray[np.object_]:
         """Each query's set, as a sorted integer array of its own length."""
         rows = zip(self._sets, self.size.tolist(), strict=True)
         sets = (read_only(np.sort(row[:size])) for row, size in rows)
         return read_only(np.fromiter(sets, dtype=object, count=len(self)))
 
+    @property
+    def flat(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """For a kernel, `x, y, ends, given`: query i has the set `given[ends[i]:ends[i + 1]]`."""
+        given = self._sets[np.arange(self._sets.shape[1]) < self.size[:, None]]
+        return self.x.copy(), self.y.copy(), np.append(0, self.size.cumsum()), given
+
     @cached_property
     def partial(self) -> Floats:
         """The correlation of x and y once each is regressed on the set. It is never quite 1."""
-        partial = np.empty(len(self))
+        correlation, partial = self.data.correlation, np.empty(len(self))
         for size in np.flatnonzero(np.bincount(self.size)).tolist():
             at = np.flatnonzero(self.size == size)
             variables = np.vstack([self._sets[at, :size].T, self.x[at], self.y[at]])
-            left = self.data.correlation[variables[:, None], variables]
-            for _ in range(size):  # regress the first variable out of the rest
-                slopes = left[1:, :1] / np.maximum(left[0, 0], LEAST_VARIANCE)
-                left = left[1:, 1:] - slopes * left[0, 1:]
+            left = correlation[variables[:, None], variables]
+            for _ in range(size):
+                left = sweep(left)[0]
             variances = np.maximum(left[[0, 1], [0, 1]], LEAST_VARIANCE)
             partial[at] = left[0, 1] / np.sqrt(variances[0] * variances[1])
         return read_only(np.clip(partial, LEAST_VARIANCE - 1, 1 - LEAST_VARIANCE))

@@ -5,9 +5,10 @@ from typing import Any
 import attrs
 
 from causalkit.graph.graph import Graph
+from causalkit.parts.bound_scorer import BoundScorer
 
 
-@attrs.define
+@attrs.define(slots=False)
 class Trace:
     """Findings that are saved with a result. Variables are positions in name order."""
 
@@ -21,3 +22,7 @@ class Trace:
     within: Graph | None = None  # the earlier graph whose adjacencies limited the search
     score: float | None = None
     complete: bool = True
+    scorer: BoundScorer | None = None  # as it adapted; `details["pilot"]` can make it again
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scorer": None}

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from causalkit.analysis.effects import Range
-from causalkit.analysis.equations import inverses
 from causalkit.analysis.parent_sets import closed, parent_sets
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, listed
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.names import in_name_order
 from causalkit.output import printable
+from causalkit.parts.least_squares import regress_each
 from causalkit.report.lettering import number
 
 # With more edges than this among a variable's undecided neighbours, its possible sets of parents
@@ -86,8 +88,8 @@ def _coefficients(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edg
         if any(len(each) + 2 > data.n for each in sets):
             continue
         known.add(graph.nodes[node])
-        for _, parents, inverse in inverses(data.correlation, sets):
-            betas = inverse @ data.correlation[column[node], parents][..., None]
+        for fitted in regress_each(data.correlation, np.full(len(sets), column[node]), sets):
+            parents, betas = fitted.parents, fitted.coefficients
             for parent, beta in zip(parents.ravel().tolist(), betas.ravel().tolist(), strict=True):
                 values[frozenset((data.names[parent], graph.nodes[node]))].append(beta)
     return {

@@ -8,15 +8,13 @@ from causalkit.analysis.stability.resamples import Resampler, Scheme
 from causalkit.analysis.stability.stability import Found, Stability
 from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
-from causalkit.discovery import discover, knowledge_for, take_table_options, with_options
+from causalkit.discovery import discover, staged, take_table_options, with_options
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.knowledge import Knowledge
-from causalkit.graph.names import in_name_order
 from causalkit.options import check_count
 from causalkit.output import PathLike
 from causalkit.parts.run import Progress, Run
 from causalkit.resampling.workers import share_out
-from causalkit.running.stage import Stage
 
 _MOST_RESAMPLES = 100_000
 _NEARLY_ALL = 0.9  # of the rows
@@ -66,11 +64,9 @@ def bootstrap(
     table_options = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
-    table = Data.read(data, **table_options)
-    known, knowledge_notes = knowledge_for(table, knowledge)
-    ordered = table.select(in_name_order(table.names))
-    known.constraints(ordered.names)  # these two refuse now what no resample could run
-    Stage(composed, ordered, known)
+    table, stage, knowledge_notes = staged(Data.read(data, **table_options), composed, knowledge)
+    ordered, known = stage.data, stage.knowledge
+    known.constraints(ordered.names)  # refuses now what no resample could run
     scheme = Scheme.of(ordered, fraction, bool(replace), seed)
     search = partial(_search, Resampler(ordered, scheme), composed, known, time_limit)
     found, complete = zip(
@@ -78,7 +74,7 @@ def bootstrap(
     )
     notes = [
         *table.notes,
-        *(ordered.moment_notes if ordered.moments_made else ()),
+        *stage.view_notes(),
         *knowledge_notes,
     ]
     if not table.has_rows:

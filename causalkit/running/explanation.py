@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from causalkit.algorithm import Algorithm, build
+from causalkit.errors import DataError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.pattern import Pattern
-from causalkit.parts.bound import BoundScorer
+from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
 from causalkit.running.stage import Stage
@@ -64,12 +65,15 @@ def recalled_reasons(
     """What the search can say about a pair from its saved details alone."""
     search = build("search", algorithm.search)
     if hasattr(search, "recall"):
-        yield from search.recall(trace.details, names, a, b)
+        try:
+            yield from search.recall(trace.details, names, a, b)
+        except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise DataError(f"The search's saved details are damaged: {error!r}.") from error
 
 
 def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -> Iterator[str]:
     """What the search, its filters and its scorer say about a pair."""
-    scratch = Trace(details=trace.details)
+    scratch = Trace(details=dict(trace.details))
     problem = stage.problem(Run(), scratch, {"within": trace.within} if trace.within else {})
     names = stage.data.names
     adjacent = graph.edge(names[a], names[b]) is not None
@@ -77,14 +81,31 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
     if trace.screened and not adjacent:
         objections = [problem.objections(a, b), problem.objections(b, a)]
         yield from objections[0] + objections[1]
-    if hasattr(stage.search.part, "explain"):
+    if explain := stage.search.traits.explain:
         with stage.search.blamed():
-            yield from stage.search.part.explain(problem, graph, a, b)
+            yield from explain(problem, graph, a, b)
     if problem.has("scorer") and graph.kind != "pag":
         dag = graph.to_pattern(names).extended()
+        if trace.scorer is None and "pilot" in trace.details:  # as in a result that was saved
+            trace.scorer = problem.adapt(_pilot(trace, len(dag)))
+        scorer = trace.scorer or problem.scorer
         for cause, effect in ((a, b), (b, a)):
             if cause in dag.parents[effect] or (not adjacent and problem.candidates[cause, effect]):
-                yield _price(problem.scorer, dag, cause, effect)
+                yield _price(scorer, dag, cause, effect)
+            if cause in dag.parents[effect] and scorer.traits.mechanism:
+                parents = ", ".join(names[each] for each in sorted(dag.parents[effect]))
+                mechanism = scorer.mechanism(effect, dag.parents[effect])
+                yield f"In the best DAG, {names[effect]} follows from {parents} by {mechanism}."
+
+
+def _pilot(trace: Trace, variables: int) -> Pattern:
+    try:
+        pilot = Pattern(variables, trace.details["pilot"])
+    except (LookupError, TypeError, ValueError) as error:
+        raise DataError(f"The search's saved first DAG is damaged: {error!r}.") from error
+    if pilot.cycle():
+        raise DataError("The search's saved first DAG is damaged: it has a cycle.")
+    return pilot
 
 
 def _price(scorer: BoundScorer, dag: Pattern, cause: int, effect: int) -> str:

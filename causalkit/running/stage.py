@@ -1,12 +1,15 @@
 """One search of a run: putting its problem together, running it, and checking its graph."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
+import numpy as np
 
 from causalkit.algorithm import Algorithm, as_algorithm, bind
 from causalkit.arrays import read_only
 from causalkit.data.data import Data
+from causalkit.data.reading import option
 from causalkit.errors import GraphError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -49,12 +52,12 @@ class Stage:
         return [self.search, *singles, *self.parts.get("filters", ())]
 
     def _with_defaults(self, algorithm: Algorithm) -> Algorithm:
-        defaults = getattr(self.search.part, "defaults", {})
+        defaults = self.search.traits.defaults
         empty = [slot for slot in defaults if getattr(algorithm, slot) in (None, ())]
         return attrs.evolve(algorithm, **{slot: defaults[slot] for slot in empty})
 
     def _refuse_ignored_parts(self) -> None:
-        uses = getattr(self.search.part, "uses", None)
+        uses = self.search.traits.uses
         if uses is None:
             return
         for slot in ("filters", *_SINGLE_SLOTS, "start"):
@@ -86,7 +89,7 @@ class Stage:
             trace.notes += [note for note in before.notes if note not in trace.notes]
             trace.complete &= before.complete
         trace.within = earlier.get("within")
-        trace.assumptions = list(getattr(self.search.part, "assumptions", ()))
+        trace.assumptions = list(self.search.traits.assumptions)
         problem = self.problem(run, trace, earlier)
         try:
             with self.search.blamed():
@@ -94,9 +97,27 @@ class Stage:
         except GraphError as error:
             raise self.search.fault(f"made an invalid graph. {error}") from error
         self._check(graph, problem, trace)
-        if any(each.needs_rows for each in self.bound):
-            trace.notes += [note for note in self.data.row_notes if note not in trace.notes]
+        trace.notes = list(dict.fromkeys([*self.view_notes(), *trace.notes]))
         return graph, trace
+
+    def view_notes(self) -> Iterator[str]:
+        """What was done to the table to give it to these parts."""
+        data, parts = self.data, self.bound[1:] or self.bound
+        if data.moments_made and any(each.reads_moments for each in parts):
+            yield from data.moment_notes
+            yield from data.row_notes if any(each.needs_rows for each in self.bound) else ()
+        if data.has_rows and not all(each.reads_moments for each in parts):
+            if data.rows_used > data.row_count:
+                yield (
+                    f"Counts need rows, so a seeded sample served: {data.row_count:,} of "
+                    f"{data.rows_used:,}. To use more, set {option('max_rows')}."
+                )
+            if (holes := np.isnan(data.values).sum(axis=0)).any():
+                yield (
+                    f"Missing cells: {holes.sum():,}, most in {data.names[holes.argmax()]!r} "
+                    f"({holes.max():,} of {data.row_count:,}). Each was filled with a seeded draw "
+                    "given the rest of its row, assuming that values are missing at random."
+                )
 
     def _check(self, graph: object, problem: Problem, trace: Trace) -> None:
         if not isinstance(graph, Graph):
@@ -105,7 +126,7 @@ class Stage:
             raise self.search.fault("must return a graph whose nodes are problem.data.names.")
         if violation := self.knowledge.violation(graph):
             raise self.search.fault(f"returned a graph that breaks the knowledge: {violation}.")
-        if problem._unread and not hasattr(self.search.part, "uses"):
+        if problem._unread and self.search.traits.uses is None:
             ignored = " and ".join(sorted(problem._unread))
             raise self.search.fault(f"ignored the {ignored} that it was given.")
         if trace.screened or trace.within:

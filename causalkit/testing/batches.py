@@ -9,7 +9,8 @@ import numpy as np
 from causalkit.algorithm import bind
 from causalkit.arrays import Bools
 from causalkit.data.data import Data
-from causalkit.parts.bound import MARGIN, BoundFilter, BoundScorer
+from causalkit.parts.bound import MARGIN, BoundFilter
+from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.families import Families
 from causalkit.parts.links import Links
 from causalkit.parts.protocols import PartKind

@@ -5,7 +5,7 @@ from typing import Any
 
 import causalkit as ck
 from causalkit_plugins import filters, independence, precedences, scorers, searches
-from causalkit_plugins.scorers.message import message_length
+from causalkit_plugins.scorers.linear.message import message_length
 
 Factories = Mapping[str, Callable[..., Any]]
 

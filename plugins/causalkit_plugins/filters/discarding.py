@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.precedences.ranking import best_first
+from causalkit_plugins.filters.ranking import best_first
 
 
 @attrs.frozen

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.precedences.ranking import best_first
+from causalkit_plugins.filters.ranking import best_first
 
 MOST_SUBSETS = 20_000_000  # over all effects
 _BLOCK = 20_000  # subsets at a time
@@ -56,14 +56,12 @@ class Stepwise:
 
 def _f_statistics(data: ck.Data, effect: int, causes: ck.Ints, chosen: ck.Bools) -> ck.Floats:
     """F to remove each chosen cause, and F to enter each of the others."""
-    between, r = data.correlation[causes[chosen]][:, causes], data.correlation[effect, causes]
-    inverse = np.linalg.inv(between[:, chosen])
-    beta = inverse @ r[chosen]
-    residual, freedom = max(1 - beta @ r[chosen], 1e-14), data.n - len(beta) - 1
-    unshared = 1 - (between * (inverse @ between)).sum(axis=0)
-    gain = (r - beta @ between) ** 2 / np.maximum(unshared, 1e-10)
-    f: ck.Floats = gain / np.maximum(residual - gain, 1e-14) * (freedom - 1)
-    f[chosen] = beta**2 / inverse.diagonal() / residual * freedom
+    (fitted,) = ck.Families.of(data, [effect], [causes[chosen].tolist()]).regressions
+    beta, residual = fitted.coefficients[0], fitted.residual_variance[0]
+    shared, unshared = (each[causes] for each in fitted.partial_out(0))
+    gain, freedom = shared**2 / np.maximum(unshared, 1e-10), data.n - len(beta) - 1
+    f: ck.Floats = gain / np.maximum(residual - gain, ck.LEAST_VARIANCE) * (freedom - 1)
+    f[chosen] = beta**2 / fitted.inverse[0].diagonal() / residual * freedom
     return f
 
 
@@ -95,10 +93,9 @@ class BestSubset:
         subsets = combinations(range(len(causes)), self.k)
         best, highest = np.arange(self.k), -math.inf
         while len(block := np.fromiter(islice(subsets, _BLOCK), (np.int64, self.k))):
-            members = causes[block]
-            r = data.correlation[effect, members]
-            among = data.correlation[members[:, :, None], members[:, None, :]]
-            r2 = (np.linalg.solve(among, r[..., None])[..., 0] * r).sum(axis=1)
+            places, children = np.arange(len(block)), np.full(len(block), effect)
+            fitted = ck.Regressions(data.correlation, places, children, causes[block])
+            r2 = 1 - fitted.residual_variance
             if r2.max() > highest + ck.MARGIN:
                 highest = r2.max()
                 best = block[np.argmax(r2 > highest - ck.MARGIN)]

@@ -1,7 +1,7 @@
 """The test that is never wrong, because it is given the true graph."""
 
 import os
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import attrs
 
@@ -18,6 +18,8 @@ class Oracle:
     """
 
     dag: DagLike
+
+    kinds: ClassVar = ("number", "ordinal", "category")
 
     def prepare(self, data: ck.Data) -> "DSeparation":
         dag = ck.read_graph(self.dag) if isinstance(self.dag, str | os.PathLike) else self.dag

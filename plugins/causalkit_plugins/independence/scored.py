@@ -28,6 +28,14 @@ class _Gain:
     scorer: ck.BoundScorer
     alpha: ClassVar[float] = 0.5  # no gain: the scorer's own verdict
 
+    @property
+    def kinds(self) -> frozenset[str]:
+        return frozenset({"number"}) if self.scorer.reads_moments else self.scorer.traits.kinds
+
+    @property
+    def needs_rows(self) -> bool:
+        return self.scorer.needs_rows
+
     def __call__(self, queries: ck.Queries) -> ck.Floats:
         given = [each.tolist() for each in queries.given]
         gain = np.zeros(len(queries))

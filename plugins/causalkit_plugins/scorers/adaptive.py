@@ -5,6 +5,7 @@ from typing import ClassVar
 import attrs
 
 import causalkit as ck
+from causalkit_plugins.scorers.linear.wallace import linear_message
 from causalkit_plugins.scorers.mml import Mml
 
 
@@ -22,26 +23,12 @@ class NoiseMml:
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.Scorer:
-        from causalkit_plugins.scorers.noise.columns import Columns
-        from causalkit_plugins.scorers.noise.model import Noise
-        from causalkit_plugins.scorers.refined import Refined
+        from causalkit_plugins.scorers.linear.noise.columns import Columns
+        from causalkit_plugins.scorers.linear.noise.model import Noise
+        from causalkit_plugins.scorers.linear.refined import refined
 
-        gaussian = Mml(self.strength, self.density).prepare(data)
-        return Refined(gaussian, noise=Noise.uninformed(Columns.of(data)))
-
-
-@attrs.frozen(kw_only=True, eq=False)
-class _FirstGuess(ck.Formula):
-    shapes: bool
-
-    @property
-    def prefers_rows(self) -> bool:
-        return self.shapes
-
-    def adapt(self, problem: ck.Problem, dag: ck.Pattern) -> ck.BoundScorer:
-        from causalkit_plugins.scorers.adaptation import adapted
-
-        return adapted(problem, dag, self.shapes)
+        gaussian = ck.bind("scorer", linear_message(data, self.strength, self.density), data)
+        return refined(gaussian, noise=Noise.uninformed(Columns.of(data)))
 
 
 @attrs.frozen
@@ -55,5 +42,18 @@ class AdaptiveMml:
 
     shapes: bool = True
 
-    def prepare(self, data: ck.Data) -> ck.Formula:
-        return _FirstGuess(**attrs.asdict(Mml().prepare(data), recurse=False), shapes=self.shapes)
+    kinds: ClassVar = ("number", "ordinal", "category")
+
+    @property
+    def prefers_rows(self) -> bool:
+        return self.shapes
+
+    def prepare(self, data: ck.Data) -> ck.Scorer:
+        return Mml().prepare(data)
+
+    def adapt(self, problem: ck.Problem, pilot: ck.Pattern) -> ck.BoundScorer:
+        if problem.scorer.reads_moments:
+            from causalkit_plugins.scorers.linear.pilot import adapted
+
+            return adapted(problem, pilot, self.shapes)
+        return problem.scorer

@@ -76,7 +76,7 @@ def test_student_t_reaches_the_likelihood_that_scipy_does():
         lambda w: -stats.t.logpdf(y, 4, w[0] + w[1] * x, np.exp(w[2])).sum(), [0, 1, 0]
     )
     constant = -300 * stats.t.logpdf(0, 4)
-    assert StudentT().misfit(y, x[:, None]) + constant == pytest.approx(best.fun, abs=1e-5)
+    assert StudentT().fit(y, x[:, None])[0] + constant == pytest.approx(best.fun, abs=1e-5)
 
 
 def test_the_robust_test_keeps_its_level_where_fishers_does_not():

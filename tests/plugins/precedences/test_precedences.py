@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import causalkit as ck
-from causalkit_plugins.precedences.ranking import ranks
+from causalkit_plugins.filters.ranking import ranks
 from oracles import cohen
 
 ROWS = cohen.table(5, 50, 1)

@@ -5,7 +5,7 @@ import pytest
 import causalkit as ck
 from causalkit.kernels import runner
 from causalkit_plugins.scorers.bic import Bic
-from causalkit_plugins.scorers.density import EdgeCode
+from causalkit_plugins.scorers.edge_code import EdgeCode
 from causalkit_plugins.searches.ges import steps as ges_steps
 from causalkit_plugins.searches.ges.classes import ARROW, LINE, complete, new_class
 from oracles.score_searches import ges_by_definition, random_knowledge, table

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import causalkit as ck
 from causalkit.evaluation import random_model
-from causalkit_plugins.scorers.extensions import linear_extensions
+from causalkit_plugins.scorers.linear.extensions import linear_extensions
 from oracles.markov_classes import every_dag
 from oracles.score_searches import all_dags, count_orders, table
 

@@ -5,12 +5,12 @@ from scipy import integrate, stats
 import causalkit as ck
 from causalkit.evaluation import random_model
 from causalkit.kernels import runner
-from causalkit_plugins.scorers.noise import checks, shapes
-from causalkit_plugins.scorers.noise.columns import Columns
-from causalkit_plugins.scorers.noise.gain import shape_gain
-from causalkit_plugins.scorers.noise.model import Noise
-from causalkit_plugins.scorers.sizes.learning import LADDER, learn_weights
-from causalkit_plugins.scorers.sizes.prior import SizePrior, size_gain
+from causalkit_plugins.scorers.linear.noise import checks, shapes
+from causalkit_plugins.scorers.linear.noise.columns import Columns
+from causalkit_plugins.scorers.linear.noise.gain import shape_gain
+from causalkit_plugins.scorers.linear.noise.model import Noise
+from causalkit_plugins.scorers.linear.sizes.learning import LADDER, learn_weights
+from causalkit_plugins.scorers.linear.sizes.prior import SizePrior, size_gain
 from oracles.score_searches import table
 
 

@@ -19,7 +19,7 @@ def _algorithm(name: str) -> Callable[..., ck.Algorithm]:
         alpha: float | None = None,
         depth: int | None = None,
         colliders: ColliderRule = usual,
-        test: ck.TestLike = "fisher-z",
+        test: ck.TestLike = "likelihood-ratio",
     ) -> ck.Algorithm:
         search = ck.part(name, alpha=alpha, depth=depth, colliders=colliders)
         return ck.Algorithm(search, test=test)

@@ -19,7 +19,7 @@ def known_marks(problem: ck.Problem, edges: ck.Ints, rank: ck.Ints, hidden: bool
     """The edges, with the required arrows and an arrowhead against each banned one."""
 
     def strength(a: ck.Ints, b: ck.Ints) -> ck.Floats:
-        return np.round(abs(problem.data.correlation[a, b]) / ck.MARGIN)
+        return np.round(abs(problem.association[a, b]) / ck.MARGIN)
 
     marks = ck.Marks(problem.data.names, edges.tolist(), hidden, rank.tolist())
     marks.impose(problem.required, problem.candidates, strength)

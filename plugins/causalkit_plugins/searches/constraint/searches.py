@@ -22,7 +22,7 @@ class _Search:
     colliders: ColliderRule = "conservative"
 
     uses: ClassVar = ("test", "filters")
-    defaults: ClassVar = {"test": "fisher-z"}
+    defaults: ClassVar = {"test": "likelihood-ratio"}
     assumptions: ClassVar[tuple[str, ...]] = (_NO_SELECTION, _FAITHFUL)
     method: ClassVar[Method]
 

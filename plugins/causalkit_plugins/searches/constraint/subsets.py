@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import causalkit as ck
+from causalkit import LEAST_VARIANCE
 from causalkit.kernels import extend_factor, kernel
 
 FINISHED = 2  # a trial's side, once it has none left
@@ -108,8 +109,10 @@ def _try_side(
             for i in range(ready, size):
                 _condition(correlation, x, y, given, i, factor, work)
             ready = size
-            spread = math.sqrt(max(work[_X_LEFT, size] * work[_Y_LEFT, size], 1e-28))
-            _tally(trials, trial, given, -min(abs(work[_SHARED, size]) / spread, 1.0 - 1e-14))
+            spread = math.sqrt(max(work[_X_LEFT, size] * work[_Y_LEFT, size], LEAST_VARIANCE**2))
+            _tally(
+                trials, trial, given, -min(abs(work[_SHARED, size]) / spread, 1.0 - LEAST_VARIANCE)
+            )
             if trials.side[trial] == FINISHED:
                 break
         else:

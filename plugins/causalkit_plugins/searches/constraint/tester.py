@@ -40,18 +40,18 @@ class Tester:
 
     def __init__(self, problem: ck.Problem, alpha: float | None, depth: int | None) -> None:
         self.problem, self.stage, self.crowded = problem, "", set[int]()
-        data, part = problem.data, problem.test.part
+        data, part, traits = problem.data, problem.test.part, problem.test.traits
         # Pairs grow as the square of the variables, and true edges only in proportion.
-        self.alpha = float(alpha or getattr(part, "alpha", None) or min(0.01, 0.5 / data.p))
-        supported = getattr(part, "depth", None)
+        self.alpha = float(alpha or traits.alpha or min(0.01, 0.5 / data.p))
+        supported = traits.depth
         if supported is None:
-            supported = max(min(problem.max_parents, data.n - 4), 0)
+            supported = max(min(problem.max_parents, problem.test.n - 4), 0)
         self.depth: int = min(supported, data.p if depth is None else depth)
         self._reach = np.array([data.p]) if depth is not None else _affordable_sizes()
         self._threshold = part if isinstance(part, ck.Threshold) else None
         self._batch, self._done, self._total = 16, 0, 0
-        read = (self._threshold and self._threshold.data) or data
-        self.correlation = np.ascontiguousarray(read.correlation)
+        own = self._threshold and self._threshold.data
+        self.correlation = np.ascontiguousarray(own.correlation if own else problem.association)
         self.correlation.setflags(write=False)
         weight = np.einsum("ij,ij->i", self.correlation, self.correlation)
         self.order = np.argsort(-np.round(weight / ck.MARGIN), kind="stable")
@@ -89,7 +89,9 @@ class Tester:
         """P-values with nothing given; 0 for pairs that the time limit left untested."""
         size = np.zeros(len(x), dtype=np.int64)
         if self._threshold:
-            return self.p_values(-np.minimum(abs(self.correlation[x, y]), 1 - 1e-14), size)
+            return self.p_values(
+                -np.minimum(abs(self.correlation[x, y]), 1 - ck.LEAST_VARIANCE), size
+            )
         p_values, done = np.zeros(len(x)), 0
         while done < len(x) and not self.problem.expired():
             at = slice(done, done := done + self._batch)

@@ -7,7 +7,6 @@ from itertools import combinations, permutations
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.exact.subsets import widen
 
 MOST_ENUMERATED = 5  # variables, which have 29,281 DAGs; six have 3.8 million
 
@@ -40,9 +39,9 @@ def best_by_enumeration(problem: ck.Problem, costs: ck.Floats) -> ck.Pattern | N
 
     def dag(index: int) -> ck.Pattern:
         sets = enumerate(masks[:, index].tolist())
-        return ck.Pattern(p, ((a, b) for b, mask in sets for a in widen(mask, b)))
+        return ck.Pattern(p, ((a, b) for b, mask in sets for a in ck.parents_in(mask, b)))
 
-    least = getattr(scorer.part.dag_cost, "least", -math.inf) if scorer.has_dag_cost else 0.0
+    least = getattr(scorer.traits.dag_cost, "least", -math.inf) if scorer.has_dag_cost else 0.0
     first = int(totals.argmin())
     if totals[first] == math.inf:
         return None

@@ -9,7 +9,6 @@ import causalkit as ck
 from causalkit.kernels import RULED_OUT
 from causalkit_plugins.searches.exact.every_dag import MOST_ENUMERATED, best_by_enumeration
 from causalkit_plugins.searches.exact.sinks import best_by_sinks
-from causalkit_plugins.searches.exact.subsets import every_family
 from causalkit_plugins.searches.tabu import walk
 
 MOST_VARIABLES = 25
@@ -64,14 +63,14 @@ def _too_large(p: int) -> ck.DataError:
 def _family_costs(problem: ck.Problem, allowed: ck.Bools, edge_price: float) -> ck.Floats:
     """Costs indexed [child, mask of parents]. They are unfinished if time is up."""
     p = problem.data.p
-    costs = np.empty((p, 1 << p - 1))
-    for child, row in enumerate(costs):
-        problem.progress("Exact search: variables scored", child, p)
-        row[:] = math.inf
-        for masks, batch in every_family(problem, allowed, child):
-            row[masks] = batch + edge_price * np.bitwise_count(masks) if edge_price else batch
-            if problem.expired():
-                return costs
+    costs, done = np.full((p, 1 << p - 1), math.inf), 0
+    families = problem.scorer.every_family(allowed, problem.required, problem.max_parents)
+    for children, masks, batch in families:
+        problem.progress("Exact search: families scored", done := done + len(masks), costs.size)
+        batch = batch + edge_price * np.bitwise_count(masks) if edge_price else batch
+        costs.put(children << p - 1 | masks, batch)
+        if problem.expired():
+            break
     return costs
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import kernel, runner
-from causalkit_plugins.searches.exact.subsets import widen
 
 _SETS_A_CALL = 1 << 20
 _TIE = ck.MARGIN / 100  # each variable may give this much away, and their sum stays a tie
@@ -35,7 +34,7 @@ def best_by_sinks(problem: ck.Problem, costs: ck.Floats) -> ck.Pattern | None:
             for node in reversed(range(p))
             if left >> node & 1 and _ending_in(costs, best, left, node) <= best[left] + _TIE
         )
-        for parent in widen(_best_subset(costs[sink], _narrow(left, sink)), sink):
+        for parent in ck.parents_in(_best_subset(costs[sink], _narrow(left, sink)), sink):
             dag.orient(parent, sink)
         left ^= 1 << sink
     return dag

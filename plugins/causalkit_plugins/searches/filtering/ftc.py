@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.precedences.ranking import ranks
+from causalkit_plugins.filters.ranking import ranks
 from causalkit_plugins.searches.filtering import model as shared
 from causalkit_plugins.searches.filtering.model import Model
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES

@@ -7,7 +7,7 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import Pricer, runner
 from causalkit_plugins.searches.ges.steps import Phase, advance, new_phase
-from causalkit_plugins.searches.shared.bursts import spells
+from causalkit_plugins.searches.shared.bursts import bursts
 from causalkit_plugins.searches.shared.lists import as_dag
 
 
@@ -35,12 +35,12 @@ def _run(problem: ck.Problem, phase: Phase, pricer: Pricer, inserting: bool) -> 
     """Run one phase to its end. True if it changed anything."""
     degrees, ceiling = phase.graph.parents.size, -math.inf
     before = degrees.sum()
-    for spell in spells(problem, "GES: edges", degrees):
-        if ceiling < -spell.cheapest_edge:
-            ceiling = -spell.cheapest_edge
+    for burst in bursts(problem, "GES: edges", degrees):
+        if ceiling < -burst.cheapest_edge:
+            ceiling = -burst.cheapest_edge
             phase.stale[:] = True
-        done = runner(advance, spell.steps)(
-            phase, pricer.prices, inserting, spell.pricings, spell.edge_prices, ceiling
+        done = runner(advance, burst.steps)(
+            phase, pricer.prices, inserting, burst.pricings, burst.edge_prices, ceiling
         )
         pricer.check()
         if done:

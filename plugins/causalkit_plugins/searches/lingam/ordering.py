@@ -81,7 +81,7 @@ class _Contest:
     def _negentropy_left(self, effects: ck.Ints, causes: ck.Ints) -> ck.Floats:
         """Of each effect's residual, when it is regressed on its cause."""
         r = self.correlation[effects, causes, None]
-        scale = 1 / np.sqrt(np.maximum(1 - r * r, 1e-14))
+        scale = 1 / np.sqrt(np.maximum(1 - r * r, ck.LEAST_VARIANCE))
         found, step = np.empty(len(r)), max(1, _BATCH // self.residuals.shape[1])
         for first in range(0, len(r), step):
             batch = slice(first, first + step)

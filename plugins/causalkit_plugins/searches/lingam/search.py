@@ -20,6 +20,7 @@ class Lingam:
 
     alpha: float = ck.bounded(0.01, above=0, at_most=1)
 
+    kinds: ClassVar = ("number",)
     needs_rows: ClassVar = True
     uses: ClassVar = frozenset({"filters", "scorer"})
     defaults: ClassVar = {"scorer": "bic"}

@@ -27,10 +27,8 @@ class Climber:
         self._problem, self._anneal = problem, runner(anneal, steps)
         self._pricer = Pricer(scorer, allowed, problem.max_parents)
         self._store = store
-        # How much to do between looks at the clock: a scorer in Python may be slow.
-        self._budget = max(1, (2_000_000 if scorer.formula else 5_000) // max(p, 100))
-        if scorer.needs_rows:
-            self._budget = 1
+        # So many slides or pricings take about 20 ms, after which we look at the clock.
+        self._budget = max(1, int(0.02 / scorer.seconds) // max(p, 100))
 
     def climb(
         self, start: Optimum, price: float, phase: Phase, rng: np.random.Generator

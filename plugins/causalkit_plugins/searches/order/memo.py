@@ -10,7 +10,7 @@ import math
 from typing import NamedTuple
 
 import causalkit as ck
-from causalkit.kernels import Prices, fence, kernel, price_changes
+from causalkit.kernels import Prices, family_key, fence, kernel, price_changes, toggled_key
 
 KEY, SIZE, END, HEADER = range(4)  # offsets in a record
 USED, LIMIT, FULL, PRICED = range(4)  # entries of `Memo.state`
@@ -23,7 +23,6 @@ class Memo(NamedTuple):
     items: ck.Ints
     costs: ck.Floats  # at a record's offset, the family's cost; at a move's, its change
     slots: ck.Ints  # a hash table in which a later record simply replaces an earlier one
-    codes: ck.Ints  # a family's key is the XOR of its parents' codes and its child's
     required: ck.Bools
     members: ck.Ints
     state: ck.Ints
@@ -40,6 +39,7 @@ def spans(memo: Memo, family: int) -> tuple[int, int, int]:
 @kernel(inline=True)
 def _recalled(memo: Memo, key: int) -> int:
     family: int = memo.slots[key & (len(memo.slots) - 1)]
+    fence()  # pairs with the writer's, so that the record is whole
     return family if memo.items[family + KEY] == key else NOWHERE
 
 
@@ -69,17 +69,16 @@ def _record(memo: Memo, prices: Prices, child: int, size: int, key: int) -> int:
 @kernel
 def family_of(memo: Memo, prices: Prices, child: int, parents: ck.Ints) -> int:
     """The family with these parents, which must be in ascending order."""
-    key = memo.codes[len(memo.members) + child]
+    key = family_key(prices.cache, child, parents, len(parents))
     for i in range(len(parents)):
         memo.members[i] = parents[i]
-        key ^= memo.codes[parents[i]]
     return _recalled(memo, key) or _record(memo, prices, child, len(parents), key)
 
 
 @kernel
 def toggled(memo: Memo, prices: Prices, child: int, family: int, variable: int) -> int:
     """The family with one parent added, or removed if it is there."""
-    key = memo.items[family + KEY] ^ memo.codes[variable]
+    key = toggled_key(prices.cache, memo.items[family + KEY], variable)
     found = _recalled(memo, key)
     if found != NOWHERE:
         return found

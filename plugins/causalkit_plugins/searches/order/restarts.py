@@ -28,8 +28,7 @@ def best_dag(
     most = usual if restarts is None else restarts
     patience = _PATIENCE if restarts is None else most
     searcher = _Searcher(problem, scorer, patience)
-    # A light scorer in Python holds the GIL, and threads would only queue for it.
-    spread = problem.map if scorer.formula or scorer.needs_rows else map
+    spread = map if scorer.holds_the_gil else problem.map
     best, done, last_gain = searcher.first(start), 0, 0
     while done < min(most, last_gain + patience) and not problem.expired():
         problem.progress("Searching orders", done, min(most, last_gain + patience))
@@ -55,12 +54,12 @@ def edge_price(edge_cost: Callable[[int], float], edges: int, variables: int) ->
 
 def _spare_parent(scorer: ck.BoundScorer) -> float:
     """What a parent that explains nothing costs, judged by the first variable's least correlate."""
-    correlations = abs(scorer.data.correlation[0])
-    stranger, n = int(correlations.round(6).argmin()), scorer.data.n
+    correlations = np.minimum(abs(scorer.association[0]), 1)
+    stranger, n = int(correlations.round(6).argmin()), scorer.n
     if stranger == 0:
         return 0.0
     alone, joined = np.minimum(scorer.costs([0, 0], [[], [stranger]]), RULED_OUT).tolist()
-    return float(joined - alone - n / 2 * np.log1p(1e-14 - correlations[stranger] ** 2))
+    return float(joined - alone - n / 2 * np.log1p(ck.LEAST_VARIANCE - correlations[stranger] ** 2))
 
 
 class _Searcher:
@@ -68,7 +67,7 @@ class _Searcher:
 
     def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer, restarts: int) -> None:
         self.problem, self.scorer, self.edge_cost = problem, scorer, edge_costs(scorer)
-        self.n, self.p = scorer.data.n, scorer.data.p
+        self.n, self.p = scorer.n, scorer.data.p
         self._allowed = problem.allowed_to_score
         self._required = ck.Pattern(self.p, ck.pairs_in(problem.required))
         self._steps = self.p**2.5 * (1200 + 250 * restarts)
@@ -120,7 +119,7 @@ class _Searcher:
     def _lateness(self) -> ck.Floats:
         """How late each variable starts. With no precedence, the most correlated go first."""
         if not self.problem.has("precedence"):
-            correlation = self.scorer.data.correlation
+            correlation = self.scorer.association
             return np.asarray(-np.einsum("ij,ij->i", correlation, correlation))
         links = self.problem.links()
         totals = np.bincount(links.effect, self.problem.precedence(links), self.p)

@@ -19,7 +19,6 @@ class Store:
     def __init__(self, required: ck.Bools) -> None:
         p = len(required)
         self._required, self._lock, self._borrowers = required, threading.Lock(), 0
-        self._codes = np.random.default_rng(0).integers(1, 2**63, size=2 * p)
         self._capacity = min(_ROOMY, 2 ** int(14 + 1.2 * np.log2(p)))
         self._renew(np.inf, reuse=False)
 
@@ -42,7 +41,7 @@ class Store:
                 self._renew(price - abs(price) / 16, reuse=not self._borrowers)
             self._borrowers += 1
             own = np.zeros(len(self._required), dtype=np.int64), np.zeros(4, dtype=np.int64)
-            shared = self._items, self._costs, self._slots, self._codes, self._required
+            shared = self._items, self._costs, self._slots, self._required
             memo = Memo(*shared, *own, self._least_price)
         try:
             yield memo

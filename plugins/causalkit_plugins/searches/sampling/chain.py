@@ -1,5 +1,7 @@
 """One Markov chain over DAGs, and the room that it needs."""
 
+import time
+
 import numpy as np
 
 import causalkit as ck
@@ -7,28 +9,26 @@ from causalkit.kernels import Pricer, price_changes, runner
 from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.moves import advance
-from causalkit_plugins.searches.sampling.state import EDGES, GAIN, PARENTS, ROUGH, State
-from causalkit_plugins.searches.sampling.target import Target
+from causalkit_plugins.searches.sampling.state import EDGES, EXACT, PARENTS, State
 
 _PLAUSIBLE = 6.0  # nits that an edge may add and still be proposed often
+_SECONDS_A_BURST = 0.02
 _MOST_LIKELY = 20  # such causes for each variable
 
 
 class Chain:
     def __init__(
-        self, problem: ck.Problem, target: Target, rng: np.random.Generator, steps: float
+        self, problem: ck.Problem, scorer: ck.BoundScorer, rng: np.random.Generator, steps: float
     ) -> None:
         p, depth = problem.data.p, problem.max_parents
-        self._problem, self._target, self._rng = problem, target, rng
-        self._pricer = Pricer(target.rough, target.allowed, depth)
-        self._fine = target.refinements(depth)
+        self._problem, self._scorer, self._rng = problem, scorer, rng
+        self._pricer = self._screen = Pricer(scorer, problem.allowed_to_score, depth)
+        if scorer.screen is not scorer:
+            self._screen = Pricer(scorer.screen, problem.allowed_to_score, depth)
         self._advance = runner(advance, 50 * steps)
         self._price_changes = runner(price_changes, 20 * p * p)
-        self._edge_cost = edge_costs(target.rough)
-        self._burst = 100_000 if target.rough.formula else 200  # steps between looks at the clock
-        slots = 2 ** min(int(np.log2(p)) + 11, 20)
-        self._cache = np.zeros((2, slots), dtype=np.int64), np.empty((2, slots))
-        self._codes = np.random.default_rng(0).integers(1, 2**63, size=2 * p)
+        self._edge_cost = edge_costs(scorer)
+        self._burst = int(_SECONDS_A_BURST / scorer.seconds) + 1  # steps between looks at the clock
 
     def move_to(self, dag: ck.Pattern) -> None:
         """Continue from this DAG, and aim proposals at the edges that are plausible beside it."""
@@ -47,17 +47,14 @@ class Chain:
             costs=np.full((2, p), np.nan),
             tally=np.array([edges, counts.max()]),
             drafts=np.zeros((4, p + 2), dtype=np.int64),
-            codes=self._codes,
-            cached_keys=self._cache[0],
-            cached_costs=self._cache[1],
-            edge_costs=self._target.rough.edge_cost(np.arange(most_edges + 1)).copy(),
+            edge_costs=self._scorer.edge_cost(np.arange(most_edges + 1)).copy(),
             required=self._problem.required,
         )
         self.aim()
 
     def aim(self) -> None:
         """List the pairs whose edge is there, or could be added cheaply."""
-        state, prices = self._state, self._pricer.prices
+        state, prices = self._state, self._screen.prices
         pairs: list[int] = []
         self._price = edge_price(self._edge_cost, int(state.tally[EDGES]), len(state.times))
         for child, size in enumerate(state.counts[PARENTS].tolist()):
@@ -68,7 +65,7 @@ class Chain:
             best = np.argsort(deltas[earlier].round(4), kind="stable")[:_MOST_LIKELY]
             for cause in [*parents[:size].tolist(), *causes[earlier][best].tolist()]:
                 pairs += cause, child
-        self._pricer.check()
+        self._screen.check()
         self._likely = np.array(pairs, dtype=np.int64)
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
@@ -76,8 +73,12 @@ class Chain:
         while True:
             burst, state = min(steps, self._burst), self._state
             settings = self._likely, self._price, temperature, burst
-            left = self._advance(state, self._pricer.prices, self._fine, self._rng, *settings)
+            started = time.monotonic()
+            left = self._advance(state, self._pricer.prices, self._rng, *settings)
             self._pricer.check()
+            # Most steps are look-ups in the cache, so only the clock can tell how many will fit.
+            in_time = burst * _SECONDS_A_BURST / max(time.monotonic() - started, 1e-9)
+            self._burst = int(min(in_time, 4 * self._burst)) + 1
             steps -= burst - left
             if left:
                 wider = np.pad(state.ends, [(0, 0), (0, 0), (0, state.ends.shape[2])])
@@ -92,5 +93,5 @@ class Chain:
         padded = np.where(np.arange(widest) < counts[:, None], state.ends[PARENTS, :, :widest], p)
         padded.sort()
         parents = padded[padded < p]
-        costs = state.costs[ROUGH] - state.costs[GAIN]
+        costs = state.costs[EXACT].copy()
         return Optimum(state.times.argsort(), np.append(0, counts.cumsum()), parents, costs)

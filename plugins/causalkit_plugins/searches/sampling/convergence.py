@@ -10,7 +10,6 @@ from causalkit_plugins.searches.order.optimum import Optimum, best_of_both
 from causalkit_plugins.searches.order.restarts import edge_costs
 from causalkit_plugins.searches.sampling.chain import Chain
 from causalkit_plugins.searches.sampling.tally import Tally
-from causalkit_plugins.searches.sampling.target import Target
 
 _DOUBLINGS = 2
 _SURE_ENOUGH = 0.1  # the standard error of a probability
@@ -25,15 +24,17 @@ class Effort:
     spacing: int  # steps between draws
 
 
-def run_chains(problem: ck.Problem, target: Target, start: ck.Pattern, effort: Effort) -> Tally:
+def run_chains(
+    problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: Effort
+) -> Tally:
     steps = effort.draws * effort.spacing
     chains = [
-        Chain(problem, target, problem.rng(2, number), 2 * effort.chains * steps)
+        Chain(problem, scorer, problem.rng(2, number), 2 * effort.chains * steps)
         for number in range(effort.chains)
     ]
-    for _ in range(2 if target.refined and target.refined.noise else 0):
-        start = _annealed(problem, target, chains, start, steps // 2)
-    telling = target.scorer.telling(start)
+    for _ in range(2 if scorer.traits.slack > 0 else 0):
+        start = _annealed(problem, scorer, chains, start, steps // 2)
+    telling = scorer.telling(start)
     tallies = [Tally(problem, telling) for _ in chains]
 
     classes: dict[bytes, bytes] = {}  # of the DAGs seen
@@ -78,9 +79,9 @@ def run_chains(problem: ck.Problem, target: Target, start: ck.Pattern, effort: E
 
 
 def _annealed(
-    problem: ck.Problem, target: Target, chains: list[Chain], start: ck.Pattern, steps: int
+    problem: ck.Problem, scorer: ck.BoundScorer, chains: list[Chain], start: ck.Pattern, steps: int
 ) -> ck.Pattern:
-    """The best that the chains find together. The start knew nothing of the noise's shape."""
+    """The best that the chains find together. The start was found by the screen alone."""
 
     def anneal(chain: Chain) -> Optimum:
         chain.move_to(start)
@@ -88,8 +89,8 @@ def _annealed(
             chain.run(steps // 4, temperature)
         return chain.now()
 
-    problem.progress("Following the noise's shape", 0)
-    edge_cost = edge_costs(target.rough)
+    problem.progress("Annealing by the exact costs", 0)
+    edge_cost = edge_costs(scorer)
     return reduce(lambda a, b: best_of_both(a, b, edge_cost), problem.map(anneal, chains)).pattern()
 
 

@@ -11,10 +11,8 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
-from causalkit_plugins.searches.sampling.target import Target
 
-_BATCH = 4096  # families, between looks at the clock
-_UNLIKELY = 16.0  # nits; a family that is this improbable is not worth refining
+_UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price
 _MOST_REFINED = 3000  # families
 
 
@@ -35,22 +33,20 @@ def as_pattern(masks: list[int]) -> ck.Pattern:
 class Enumeration:
     """The cost of every family, and draws from the posterior that they define."""
 
-    def __init__(self, problem: ck.Problem, target: Target) -> None:
-        self._p, self._scorer = problem.data.p, target.rough
-        self._edge_cost = edge_costs(target.rough)
+    def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer) -> None:
+        self._p, self._scorer = problem.data.p, scorer
+        self._edge_cost = edge_costs(scorer)
         self._sizes = np.bitwise_count(np.arange(2**self._p)).astype(np.int64)
-        self._costs = _every_cost(problem, target.rough, target.allowed, self._sizes)
+        self._costs = _every_cost(problem, scorer.screen)
         self._edges = self._p
-        if target.refined:
+        if scorer.screen is not scorer:
             self.draw(problem.rng(1), 50)
             likely = self._family_probabilities().round(3).ravel()
             kept = np.argsort(-likely, kind="stable")[:_MOST_REFINED]
             kept = kept[likely[kept] > -_UNLIKELY]
             children, masks = np.divmod(kept, 2**self._p)
-            costs = np.full(self._costs.shape, np.inf)
-            gains = target.refined.gains(children, list(map(members, masks.tolist())))
-            costs[children, masks] = self._costs[children, masks] - gains
-            self._costs = costs
+            self._costs = np.full(self._costs.shape, np.inf)
+            self._costs[children, masks] = scorer.costs(children, [*map(members, masks.tolist())])
 
     def draw(self, rng: np.random.Generator, count: int) -> Draws:
         """Weighted draws.
@@ -146,47 +142,18 @@ def _forward(steps: ck.Floats) -> ck.Floats:
     return total
 
 
-def _every_cost(
-    problem: ck.Problem, scorer: ck.BoundScorer, allowed: ck.Bools, sizes: ck.Ints
-) -> ck.Floats:
+def _every_cost(problem: ck.Problem, scorer: ck.BoundScorer) -> ck.Floats:
     """[child, set of parents]: infinite where the knowledge or the filters rule it out."""
-    p, sets = len(allowed), np.arange(len(sizes))
-    may, must = ((1 << np.arange(p)) @ each for each in (allowed, problem.required))
-    fits = (sets & ~may[:, None] == 0) & (sets & must[:, None] == must[:, None])
-    children, masks = np.nonzero(fits & (sizes <= problem.max_parents))
-    first = np.argsort(sizes[masks] - sizes[must][children], kind="stable")
-    children, masks, costs = children[first], masks[first], np.full(fits.shape, np.inf)
-    variances, logdets = _every_regression(scorer.data.correlation, scorer.ridge)
-    step = len(masks) if scorer.formula else _BATCH // (16 if scorer.needs_rows else 1)
-    for start in range(0, len(masks), step):
-        at = children[start : start + step], masks[start : start + step]
-
-        def parents(batch: ck.Ints = at[1]) -> list[tuple[int, ...]]:
-            return list(map(members, batch.tolist()))
-
-        known = variances[at], logdets[at]
-        costs[at] = scorer(
-            ck.Families(scorer.data, at[0], sizes[at[1]], parents, scorer.ridge, known)
-        )
-        if start + step < len(masks) and problem.expired():
+    p, allowed, required = problem.data.p, problem.allowed_to_score, problem.required
+    costs = np.full((p, 2**p), np.inf)
+    for children, masks, batch in scorer.every_family(allowed, required, problem.max_parents):
+        below = masks & (1 << children) - 1
+        costs[children, below | (masks ^ below) << 1] = batch
+        if problem.expired():  # then at least the required arrows make a DAG
+            least = [np.flatnonzero(each).tolist() for each in required.T]
+            costs[range(p), (1 << np.arange(p)) @ required] = scorer.costs(range(p), least)
             break
     return costs
-
-
-def _every_regression(correlation: ck.Floats, ridge: ck.Floats) -> tuple[ck.Floats, ck.Floats]:
-    """[child, set]: residual variances and log determinants. Each variable doubles the sets."""
-    p = len(correlation)
-    ridges, which = np.unique(ridge, return_inverse=True)
-    rows = np.broadcast_to(correlation, (len(ridges), 1, p, p))  # of the variables still to come
-    left, logdets = np.ones((len(ridges), 1, p)), np.zeros((len(ridges), 1))
-    for v in range(p):
-        row, rows = rows[:, :, 0], rows[:, :, 1:]
-        own = np.maximum(row[:, :, v] + ridges[:, None], 1e-14)
-        slopes = row / own[..., None]
-        rows = np.concatenate([rows, rows - slopes[:, :, v + 1 :, None] * row[:, :, None]], axis=1)
-        left = np.concatenate([left, left - slopes * row], axis=1)
-        logdets = np.concatenate([logdets, logdets + np.log(own)], axis=1)
-    return np.maximum(left[which, :, np.arange(p)], 1e-14), logdets[which]
 
 
 def by_class(draws: Draws, fixed: ck.Bools) -> Draws:

@@ -6,26 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import Prices, kernel
+from causalkit.kernels import Prices, kernel, price_family, screen_family
 from causalkit_plugins.searches.sampling.state import (
     CHILDREN,
     EDGES,
-    GAIN,
+    EXACT,
     PARENTS,
-    ROUGH,
+    SCREEN,
     WIDEST,
     State,
     copy_without,
     deadline,
-    gain,
     latest,
-    rough_cost,
     set_parents,
 )
-from causalkit_plugins.searches.sampling.target import Refinements
 
 _POOL, _TRIAL = 2, 3  # rows of `State.drafts`, after those of the two variables
-_SLACK = 6.0  # nits of rough cost that a draft may add and still be sure of refinement
+# The nits that a draft may add by the screen, and still be sure of an exact price. Dropping an edge
+# gets more room, so that one which only the screen believes in can go.
+_SLACK, _OVERRATED = 6.0, 30.0
 _CHEAP_POOL = 8  # parents; turning an edge among more is costly, so it is tried less often
 
 
@@ -121,9 +120,9 @@ def _share_out(
             continue
         weights = (0.0, 0.0)
         for row, child, size in ((0, cause, upper), (1, effect, lower)):
-            saving = price + rough_cost(state, prices, child, drafts[row], size)
+            saving = price + screen_family(prices, child, drafts[row], size)
             copy_without(drafts[row], size, parent, trial)
-            saving -= rough_cost(state, prices, child, trial, size - 1)
+            saving -= screen_family(prices, child, trial, size - 1)
             weight = math.exp(min(max(saving, -30.0), 30.0))
             weights = weights[1], 0.0 if state.required[parent, child] else weight
         total = 1.0 + weights[0] + weights[1]
@@ -181,7 +180,6 @@ def _turn(
 def _attempt(
     state: State,
     prices: Prices,
-    fine: Refinements,
     rng: np.random.Generator,
     move: Move,
     temperature: float,
@@ -197,34 +195,38 @@ def _attempt(
     before = (u_high - latest(state, state.ends[PARENTS, u], counts[PARENTS, u], v)) * (
         v_high - latest(state, state.ends[PARENTS, v], counts[PARENTS, v], u)
     )
-    u_cost = rough_cost(state, prices, u, drafts[0], move.u_size)
-    v_cost = rough_cost(state, prices, v, drafts[1], move.v_size)
+    u_cost = screen_family(prices, u, drafts[0], move.u_size)
+    v_cost = screen_family(prices, v, drafts[1], move.v_size)
     edges = state.tally[EDGES]
     added = move.u_size + move.v_size - counts[PARENTS, u] - counts[PARENTS, v]
     if edges + added >= len(state.edge_costs):
         return
-    rise = (u_cost - costs[ROUGH, u]) + (v_cost - costs[ROUGH, v])
-    rise += state.edge_costs[edges + added] - state.edge_costs[edges]
+    screened = (u_cost - costs[SCREEN, u]) + (v_cost - costs[SCREEN, v])
+    rise = screened + state.edge_costs[edges + added] - state.edge_costs[edges]
     rise = rise / temperature - move.log_odds
     # Acceptance in two steps (Christen and Fox 2005), so that hopeless drafts cost no pass of rows.
-    excess = rise - min(max(rise, -_SLACK), _SLACK)
+    low = -_OVERRATED if added > 0 else -_SLACK
+    excess = rise - min(max(rise, low), _OVERRATED if added < 0 else _SLACK)
     if excess > 0 and (excess > 40 or rng.random() >= math.exp(-excess)):
         return
-    u_gain = gain(state, fine, u, drafts[0], move.u_size)
-    v_gain = gain(state, fine, v, drafts[1], move.v_size)
-    rise -= excess + (u_gain - costs[GAIN, u] + v_gain - costs[GAIN, v]) / temperature
+    u_exact, v_exact = u_cost, v_cost
+    if prices.two_stages:
+        u_exact = price_family(prices, u, drafts[0], move.u_size)
+        v_exact = price_family(prices, v, drafts[1], move.v_size)
+        error = (u_exact - costs[EXACT, u]) + (v_exact - costs[EXACT, v]) - screened
+        rise += error / temperature
+    rise -= excess
     if rng.random() * before < (u_high - u_low) * (v_high - v_low) * math.exp(min(-rise, 700.0)):
         set_parents(state, u, drafts[0], move.u_size)
         set_parents(state, v, drafts[1], move.v_size)
-        state.times[u], costs[ROUGH, u], costs[GAIN, u] = u_time, u_cost, u_gain
-        state.times[v], costs[ROUGH, v], costs[GAIN, v] = v_time, v_cost, v_gain
+        state.times[u], costs[SCREEN, u], costs[EXACT, u] = u_time, u_cost, u_exact
+        state.times[v], costs[SCREEN, v], costs[EXACT, v] = v_time, v_cost, v_exact
 
 
 @kernel
 def advance(
     state: State,
     prices: Prices,
-    fine: Refinements,
     rng: np.random.Generator,
     likely: ck.Ints,
     price: float,
@@ -237,10 +239,10 @@ def advance(
     """
     p, counts = len(state.times), state.counts
     for v in range(p):
-        if math.isnan(state.costs[ROUGH, v]):
+        if math.isnan(state.costs[SCREEN, v]):
             parents, size = state.ends[PARENTS, v], counts[PARENTS, v]
-            state.costs[ROUGH, v] = rough_cost(state, prices, v, parents, size)
-            state.costs[GAIN, v] = gain(state, fine, v, parents, size)
+            state.costs[SCREEN, v] = screen_family(prices, v, parents, size)
+            state.costs[EXACT, v] = price_family(prices, v, parents, size)
     for step in range(steps):
         if 2 * state.tally[WIDEST] + 2 > state.ends.shape[2]:
             return steps - step
@@ -266,5 +268,5 @@ def advance(
         else:
             continue
         if move.v_size >= 0:
-            _attempt(state, prices, fine, rng, move, temperature)
+            _attempt(state, prices, rng, move, temperature)
     return 0

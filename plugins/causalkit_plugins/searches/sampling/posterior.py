@@ -7,28 +7,19 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.searches.sampling.enumerated import Enumeration, as_pattern, by_class
 from causalkit_plugins.searches.sampling.tally import Tally
-from causalkit_plugins.searches.sampling.target import Target
 
 _CLASS_WORK = 60_000  # classes that are worked out, times the square of the number of variables
 
 
-def _adapted(problem: ck.Problem, dag: ck.Pattern) -> Target:
-    scorer = problem.scorer
-    if hasattr(scorer.part, "adapt"):
-        with scorer.blamed():
-            scorer = scorer.part.adapt(problem, dag)
-    return Target.of(scorer, problem.allowed_to_score)
-
-
 def exactly(problem: ck.Problem, effort: float) -> Tally:
     p, rng, pilot = problem.data.p, problem.rng(2), ck.Pattern(problem.data.p)
-    if hasattr(problem.scorer.part, "adapt"):
-        first = Enumeration(problem, Target.of(problem.scorer, problem.allowed_to_score))
+    if problem.scorer.traits.adapt:
+        first = Enumeration(problem, problem.scorer.screen)
         pilot = first.best(first.draw(rng, 100))
-    target = _adapted(problem, pilot)
-    sums = Enumeration(problem, target)
+    scorer = problem.adapt(pilot)
+    sums = Enumeration(problem, scorer)
     draws = sums.draw(rng, math.ceil(effort * max(3000, 600_000 / p**2)))
-    telling = target.scorer.telling(sums.best(draws))
+    telling = scorer.telling(sums.best(draws))
     fixed = problem.required | ~problem.candidates.T | telling | telling[:, None]
     parents, weights = by_class(draws, fixed)
     if len(weights) > (most := math.ceil(effort * _CLASS_WORK / p**2)):  # systematic resampling
@@ -47,11 +38,10 @@ def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally:
 
     p, allowed = problem.data.p, problem.allowed_to_score
     restarts = 4 * min(round(effort * 400 / max(p, 100)), 20)
-    rough = Target.of(problem.scorer, allowed).rough
-    start = best_dag(problem, rough, problem.start(allowed), restarts)
-    target = _adapted(problem, start)
-    if target.scorer is not problem.scorer:
-        start = best_dag(problem, target.rough, start, restarts // 2)
+    start = best_dag(problem, problem.scorer.screen, problem.start(allowed), restarts)
+    scorer = problem.adapt(start)
+    if scorer is not problem.scorer:
+        start = best_dag(problem, scorer.screen, start, restarts // 2)
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
-    spacing = 60 * p if target.rough.formula else 10 * p
-    return run_chains(problem, target, start, Effort(chains, draws, spacing))
+    spacing = 60 * p if scorer.screen.in_kernels else 10 * p
+    return run_chains(problem, scorer, start, Effort(chains, draws, spacing))

@@ -7,6 +7,10 @@ import attrs
 import causalkit as ck
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
+# Exact draws price every family. Past a few variables, a scorer for which that would take longer
+# than this is better served by chains.
+_ALWAYS_EXACT, _MOST_SECONDS = 9, 2.5
+
 
 @attrs.frozen
 class Sample:
@@ -32,7 +36,9 @@ class Sample:
     def __call__(self, problem: ck.Problem) -> ck.Graph:
         from causalkit_plugins.searches.sampling import posterior, report
 
-        if problem.data.p <= self.exact_up_to:
+        p = problem.data.p
+        affordable = (p << min(p, 20) - 1) * problem.scorer.screen.seconds <= _MOST_SECONDS
+        if p <= min(self.exact_up_to, _ALWAYS_EXACT) or (p <= self.exact_up_to and affordable):
             tally = posterior.exactly(problem, self.effort)
         else:
             tally = posterior.by_chains(problem, self.effort, self.chains)

@@ -7,13 +7,10 @@ array. Uniform times make all orders equally likely.
 from typing import NamedTuple
 
 import causalkit as ck
-from causalkit.kernels import Prices, kernel, price_family
-from causalkit_plugins.scorers.noise.gain import shape_gain
-from causalkit_plugins.scorers.sizes.prior import size_gain
-from causalkit_plugins.searches.sampling.target import Refinements
+from causalkit.kernels import kernel
 
 PARENTS, CHILDREN = range(2)  # first index of `State.ends` and `State.counts`
-ROUGH, GAIN = range(2)  # first index of `State.costs` and of the cache
+SCREEN, EXACT = range(2)  # first index of `State.costs`
 EDGES, WIDEST = range(2)  # entries of `State.tally`
 
 
@@ -21,45 +18,11 @@ class State(NamedTuple):
     times: ck.Floats
     ends: ck.Ints  # [side, variable, :]: its parents or children, in no order
     counts: ck.Ints
-    costs: ck.Floats  # of each family, and what refinements take off it
+    costs: ck.Floats  # of each family, by the scorer's screen and by the scorer
     tally: ck.Ints
     drafts: ck.Ints  # rows of parent sets under proposal
-    codes: ck.Ints  # a family's key is the XOR of its parents' codes and its child's
-    cached_keys: ck.Ints
-    cached_costs: ck.Floats
     edge_costs: ck.Floats  # by the count of edges
     required: ck.Bools
-
-
-@kernel(inline=True)
-def _slot(state: State, side: int, child: int, parents: ck.Ints, size: int) -> tuple[int, bool]:
-    """Where a family's cost is cached, and whether it is there yet. The slot becomes its own."""
-    key = state.codes[len(state.times) + child]
-    for i in range(size):
-        key ^= state.codes[parents[i]]
-    slot = key & (state.cached_keys.shape[1] - 1)
-    known = state.cached_keys[side, slot] == key
-    state.cached_keys[side, slot] = key
-    return slot, known
-
-
-@kernel
-def rough_cost(state: State, prices: Prices, child: int, parents: ck.Ints, size: int) -> float:
-    """A family's cost, before the scorer's refinements."""
-    slot, known = _slot(state, ROUGH, child, parents, size)
-    if not known:
-        state.cached_costs[ROUGH, slot] = price_family(prices, child, parents, size)
-    return float(state.cached_costs[ROUGH, slot])
-
-
-@kernel
-def gain(state: State, fine: Refinements, child: int, parents: ck.Ints, size: int) -> float:
-    """What the scorer's refinements take off a family's rough cost."""
-    slot, known = _slot(state, GAIN, child, parents, size)
-    if not known:
-        saved = size_gain(fine.sizes, child, parents, size)
-        state.cached_costs[GAIN, slot] = saved + shape_gain(fine.shapes, child, parents, size)
-    return float(state.cached_costs[GAIN, slot])
 
 
 @kernel(inline=True)

@@ -1,4 +1,4 @@
-"""Running a greedy search's kernel a spell at a time."""
+"""Running a greedy search's kernel a burst at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import causalkit as ck
 from causalkit.kernels import RULED_OUT
 
 
-class Spell(NamedTuple):
+class Burst(NamedTuple):
     """One call of a kernel, after which Python sees to signals, progress and the time limit."""
 
     pricings: int  # the most families to price; each move prices at least one
@@ -18,10 +18,10 @@ class Spell(NamedTuple):
     steps: int  # the work, as `runner` counts it
 
 
-def spells(problem: ck.Problem, stage: str, degrees: ck.Ints) -> Iterator[Spell]:
-    """Spells until time is up. The kernel keeps `degrees`, the counts of parents, up to date."""
+def bursts(problem: ck.Problem, stage: str, degrees: ck.Ints) -> Iterator[Burst]:
+    """Bursts until time is up. The kernel keeps `degrees`, the counts of parents, up to date."""
     p, scorer = problem.data.p, problem.scorer
-    pricings = min(12 * p, 4_000_000 // p) if scorer.formula else max(2, 2_000 // p)
+    pricings = max(min(12 * p, int(0.04 / scorer.seconds) // p), 2)  # about 40 ms at most
     while not problem.expired():
         edges = int(degrees.sum())
         problem.progress(stage, edges)
@@ -31,4 +31,4 @@ def spells(problem: ck.Problem, stage: str, degrees: ck.Ints) -> Iterator[Spell]
         if not len(prices):  # a single variable
             return
         prices = prices.take(np.arange(low, high) - counts[0], mode="clip")
-        yield Spell(pricings, prices, float(prices.min()), 40 * pricings * p)
+        yield Burst(pricings, prices, float(prices.min()), 40 * pricings * p)

@@ -32,13 +32,13 @@ class Walk(NamedTuple):
     recent: ck.Ints  # the moves (kind, x, y) that would undo recent detours
     tabu: ck.Bools  # [kind, y, x]: true for those moves, either way round
     # For a scorer with a cost of the whole DAG, and otherwise empty. Indexed [kind, y, x]:
-    quotes: ck.Floats  # the change in that cost, when last asked
-    quoted_at: ck.Ints  # the count of moves at that time
+    dag_changes: ck.Floats  # the change in that cost, when last asked
+    asked_at: ck.Ints  # the count of moves at that time
 
 
-def new_walk(start: ck.Pattern, required: ck.Bools, tenure: int, quoting: bool) -> Walk:
+def new_walk(start: ck.Pattern, required: ck.Bools, tenure: int, has_dag_cost: bool) -> Walk:
     p = len(start)
-    quotes = np.zeros((3, p, p) if quoting else (0, 0, 0))
+    dag_changes = np.zeros((3, p, p) if has_dag_cost else (0, 0, 0))
     return Walk(
         dag=new_dag(p),
         required=required,
@@ -53,8 +53,8 @@ def new_walk(start: ck.Pattern, required: ck.Bools, tenure: int, quoting: bool) 
         unranked=np.ones(p, dtype=bool),
         recent=np.zeros((tenure, 3), dtype=np.int64),
         tabu=np.zeros((3, p, p), dtype=bool),
-        quotes=quotes,
-        quoted_at=np.full(quotes.shape, -1),
+        dag_changes=dag_changes,
+        asked_at=np.full(dag_changes.shape, -1),
     )
 
 
@@ -92,7 +92,7 @@ def advance(
             _make_tabu(walk, ADD, 0, 0)  # every move is tabu or too steep: let one tabu lapse
             continue
         kind, x, y = counts[KIND], counts[X], counts[Y]
-        if len(walk.quotes) and walk.quoted_at[kind, y, x] != counts[MOVES]:
+        if len(walk.dag_changes) and walk.asked_at[kind, y, x] != counts[MOVES]:
             return ASKING
         if change > -MARGIN:
             _make_tabu(walk, DELETE + ADD - kind, x, y)
@@ -136,8 +136,8 @@ def _rank(walk: Walk, y: int) -> None:
             change += walk.deltas[x, position(dag.parents, x, y)]
         else:
             continue
-        if len(walk.quotes):
-            change += walk.quotes[kind, y, x]
+        if len(walk.dag_changes):
+            change += walk.dag_changes[kind, y, x]
         if change < walk.change[kind, y] - MARGIN and not walk.tabu[kind, y, x]:
             walk.change[kind, y], walk.choice[kind, y] = change, x
     walk.unranked[y] = False

@@ -1,15 +1,15 @@
-"""Choosing, from a first DAG, the account of the table that `mml-adaptive` goes on with."""
+"""Choosing, from a first DAG, the model of the noise that `mml-adaptive` goes on with."""
 
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.density import EdgeCode
-from causalkit_plugins.scorers.noise import checks, learning
-from causalkit_plugins.scorers.noise.columns import Columns
-from causalkit_plugins.scorers.noise.model import Noise
-from causalkit_plugins.scorers.refined import Refined
-from causalkit_plugins.scorers.sizes.learning import learn_weights
-from causalkit_plugins.scorers.sizes.prior import SizePrior
+from causalkit_plugins.scorers.edge_code import EdgeCode
+from causalkit_plugins.scorers.linear.noise import checks, learning
+from causalkit_plugins.scorers.linear.noise.columns import Columns
+from causalkit_plugins.scorers.linear.noise.model import Noise
+from causalkit_plugins.scorers.linear.refined import refined
+from causalkit_plugins.scorers.linear.sizes.learning import learn_weights
+from causalkit_plugins.scorers.linear.sizes.prior import SizePrior
 
 _LEAST_WORTH = 1000  # rows that the worst fit leaves an endless table
 _NOTES = {
@@ -26,14 +26,16 @@ _NOTES = {
 
 def adapted(problem: ck.Problem, dag: ck.Pattern, shapes: bool) -> ck.BoundScorer:
     data, noise = problem.data, None
-    account = "gaussian" if data.has_rows or not shapes else "moments"
+    if not data.has_rows and problem.details.get("noise", "moments") not in ("gaussian", "moments"):
+        raise ck.DataError("The search read the rows, so give the table too: data=, or --data.")
+    model = "gaussian" if data.has_rows or not shapes else "moments"
     if shapes and data.has_rows and not data.ranked:
-        account, data, noise = _account_of_noise(problem, dag)
-        for note in data.row_notes if account != "gaussian" else ():
+        model, data, noise = _noise_model(problem, dag)
+        for note in data.row_notes if model != "gaussian" else ():
             problem.note(note)
-    problem.details["noise"] = account
-    if account in _NOTES:
-        problem.note(_NOTES[account])
+    problem.details["noise"] = model
+    if model in _NOTES:
+        problem.note(_NOTES[model])
     if data.n < 0.9 * problem.data.n:
         problem.note(
             f"A linear model fits only roughly, so an edge had to stand out above the misfit: the "
@@ -43,10 +45,11 @@ def adapted(problem: ck.Problem, dag: ck.Pattern, shapes: bool) -> ck.BoundScore
     rough = ck.Formula(
         variance=data.n / 2, constant=sizes.price * np.arange(data.p), edge_cost=EdgeCode(data.p)
     )
-    return ck.BoundScorer(problem.scorer.name, Refined(rough, sizes, noise), data)
+    name = problem.scorer.name
+    return ck.BoundScorer(name, refined(ck.BoundScorer(name, rough, data), sizes, noise), data)
 
 
-def _account_of_noise(problem: ck.Problem, dag: ck.Pattern) -> tuple[str, ck.Data, Noise | None]:
+def _noise_model(problem: ck.Problem, dag: ck.Pattern) -> tuple[str, ck.Data, Noise | None]:
     data = problem.data
     columns = Columns.of(data)
     noise = Noise.uninformed(columns)

@@ -9,7 +9,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import invert_factor, kernel, regress
-from causalkit_plugins.scorers.sizes.learning import bump_densities
+from causalkit_plugins.scorers.linear.sizes.learning import bump_densities
 
 # The table runs over ln(1 + t), and over ln of the factor by which co-parents inflate a variance.
 _T_STEP, _T_POINTS = 0.1, 100
@@ -28,9 +28,7 @@ class SizeTable(NamedTuple):
 
 def no_sizes() -> SizeTable:
     matrix = np.zeros((1, 1))
-    locked = np.zeros((1, 1))
-    locked.setflags(write=False)  # as a table's correlations are, or numba would compile twice
-    return SizeTable(locked, 0, np.zeros((0, 0)), matrix, matrix)
+    return SizeTable(matrix, 0, np.zeros((0, 0)), matrix, matrix)
 
 
 @attrs.frozen(eq=False)
@@ -56,22 +54,15 @@ class SizePrior:
         return cls(data, price, costs - price)
 
     def gains(self, children: ck.Ints, parents: Sequence[Collection[int]]) -> ck.Floats:
-        gains, sizes = np.zeros(len(children)), np.array(list(map(len, parents)))
-        for size in sorted(set(sizes.tolist()) - {0}):
-            at = np.flatnonzero(sizes == size)
-            sets = np.array([list(parents[i]) for i in at.tolist()])
-            among = self.data.correlation[sets[:, :, None], sets[:, None, :]] + 1e-14 * np.eye(size)
-            inverse, own = np.linalg.inv(among), self.data.correlation[children[at, None], sets]
-            slopes, inflation = (
-                (inverse @ own[..., None])[..., 0],
-                abs(np.einsum("ijj->ij", inverse)),
-            )
-            variance = np.maximum(1 - (slopes * own).sum(axis=1, keepdims=True), 1e-14)
-            t = abs(slopes) * np.sqrt(self.data.n / variance / inflation)
+        gains = np.zeros(len(children))
+        for fitted in ck.Families.of(self.data, children, parents).regressions:
+            inflation = abs(np.einsum("ijj->ij", fitted.inverse))
+            variance = fitted.residual_variance[:, None]
+            t = abs(fitted.coefficients) * np.sqrt(self.data.n / variance / inflation)
             row = np.clip(np.log(inflation) / _INFLATION_STEP, 0, _INFLATION_POINTS - 1.001)
             column = np.minimum(np.log1p(t) / _T_STEP, _T_POINTS - 1.001)
             costs = _between(self.costs, row.astype(int), column.astype(int), row % 1, column % 1)
-            gains[at] = -np.sum(costs, axis=1) - np.linalg.slogdet(among).logabsdet / 2
+            gains[fitted.at] = -np.sum(costs, axis=1) - fitted.logdet / 2
         return gains
 
     def table(self, max_parents: int) -> SizeTable:

@@ -4,8 +4,8 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.noise.model import Noise
-from causalkit_plugins.scorers.noise.shapes import histogram
+from causalkit_plugins.scorers.linear.noise.model import Noise
+from causalkit_plugins.scorers.linear.noise.shapes import histogram
 
 _DECISIVE = 5.0  # nits by which the table as a whole must favour some non-Gaussian noise
 _STRAY_SHARE = 0.02
@@ -33,15 +33,15 @@ def _tamed(residuals: ck.Floats) -> ck.Floats:
 
 
 def _pays(noise: Noise, residuals: ck.Floats) -> bool:
-    """The accounts tried: a tenth, half or all of the variables have one shape, or each its own."""
+    """The models tried: a tenth, half or all of the variables have one shape, or each its own."""
     saved = histogram(residuals) @ noise.log_densities.T
     own = np.logaddexp.reduce(saved, axis=1, keepdims=True) - np.log(saved.shape[1])
-    accounts = [
+    models = [
         np.logaddexp(np.log(share) + each, np.log1p(-share)).sum(axis=0) - np.log(6 * each.shape[1])
         for share in (0.1, 0.5, 0.99)
         for each in (saved, own)
     ]
-    return bool(np.logaddexp.reduce(np.concatenate(accounts)) > _DECISIVE)
+    return bool(np.logaddexp.reduce(np.concatenate(models)) > _DECISIVE)
 
 
 def turned(noise: Noise, dag: ck.Pattern, reversible: ck.Bools) -> ck.Pattern:

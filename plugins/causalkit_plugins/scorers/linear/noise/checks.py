@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.noise.columns import Columns
+from causalkit_plugins.scorers.linear.noise.columns import Columns
 
 Arrow = tuple[int, int]
 
@@ -112,7 +112,7 @@ def _unit(features: ck.Floats) -> ck.Floats:
 def skew_explains_more(columns: Columns, dag: ck.Pattern) -> bool:
     """Whether Gaussian data seen through monotone transforms make the shorter message.
 
-    One account states each variable's residuals, the other each column's own distribution and
+    One model states each variable's residuals, the other each column's own distribution and
     then the normal scores. Both use the same estimate of entropy, so its bias cancels.
     """
     children = [v for v in range(len(dag)) if columns.shaped[v] and dag.parents[v]]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import causalkit as ck
-from causalkit_plugins.scorers.noise import checks, shapes
-from causalkit_plugins.scorers.noise.columns import Columns
-from causalkit_plugins.scorers.noise.gain import ShapeTable
+from causalkit_plugins.scorers.linear.noise import checks, shapes
+from causalkit_plugins.scorers.linear.noise.columns import Columns
+from causalkit_plugins.scorers.linear.noise.gain import ShapeTable
 
 _CELLS = 100_000  # of residuals at a time, which keeps them in the processor's cache
 _TELLING = 3.0  # nits by which a variable's shape must beat the Gaussian

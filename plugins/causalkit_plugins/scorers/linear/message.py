@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.extensions import Extensions, linear_extensions
-from causalkit_plugins.scorers.mml import Mml
+from causalkit_plugins.scorers.linear.extensions import Extensions, linear_extensions
+from causalkit_plugins.scorers.linear.wallace import linear_message
 
 
 @attrs.frozen
@@ -67,14 +67,10 @@ class Message(ck.Formula):
         if len(dag) != p or any(dag.undecided) or dag.cycle():
             raise ck.GraphError(f"A message length needs a DAG on the table's {p} variables.")
         families = ck.Families.of(self.table, range(p), dag.parents, self.ridge)
-        data = 0.0
-        for child, variance in enumerate(families.residual_variance.tolist()):
-            # The variance counts the prior's pull on the coefficients, which is a parameter's cost.
-            parents, ridge = families.parents[child], self.ridge[child % len(self.ridge)]
-            block = self.table.correlation[np.ix_(parents, parents)] + ridge * np.eye(len(parents))
-            coefficients = np.linalg.solve(block, self.table.correlation[parents, child])
-            squares = variance - ridge * float(coefficients @ coefficients)
-            data += m / 2 * (math.log(2 * math.pi * variance) + squares / variance)
+        # The variance counts the prior's pull on the coefficients, which is a parameter's cost.
+        variance = families.residual_variance
+        squares = variance - self.ridge * [each @ each for each in families.coefficients]
+        data = m / 2 * (np.log(2 * math.pi * variance) + squares / variance).sum()
         extensions = self.dag_cost.extensions(dag)
         edges = float(scorer.edge_cost([families.size.sum()])[0])
         structure = math.lgamma(p + 1) - extensions.log + edges
@@ -99,7 +95,7 @@ class FullMml:
     seed: int = ck.bounded(0, at_least=0)
 
     def prepare(self, data: ck.Data) -> Message:
-        families = Mml(self.strength, self.density, self.code).prepare(data)
+        families = linear_message(data, self.strength, self.density, self.code)
         fields = attrs.asdict(families, recurse=False)
         fields["dag_cost"] = OrderCode(self.states, self.draws, self.seed)
         return Message(table=data, **fields)

@@ -69,21 +69,21 @@ def _strong_pairs(
     data: ck.Data, dag: ck.Pattern, candidates: ck.Bools, floor: float
 ) -> tuple[ck.Floats, ck.Floats, ck.Floats]:
     """For each pair, as an edge along the DAG's order: t, the nits it saves, its standard error."""
-    correlation, order, found = data.correlation, np.array(dag.causal_order()), []
-    for place, child in enumerate(order):
-        parents, earlier = np.array(sorted(dag.parents[child]), dtype=np.int64), order[:place]
-        inverse = np.linalg.pinv(correlation[parents[:, None], parents], hermitian=True)
-        slopes = inverse @ correlation[parents, child]
-        variance = max(1 - slopes @ correlation[parents, child], 1e-14)
-        earlier = earlier[candidates[earlier, child]]
-        among = correlation[parents[:, None], earlier]
-        left = 1 - np.einsum("ij,ij->j", among, inverse @ among)
-        fresh = left > 1e-9  # which leaves out the parents themselves
-        shares = (correlation[child, earlier] - slopes @ among)[fresh] ** 2 / left[fresh] / variance
-        odds = np.append(
-            slopes**2 / inverse.diagonal() / variance, shares / np.maximum(1 - shares, 1e-12)
+    rank, found = np.argsort(dag.causal_order()), []
+    groups = ck.Families.of(data, range(data.p), dag.parents).regressions
+    for fitted, row in ((each, row) for each in groups for row in range(len(each.at))):
+        child, parents, variance = (
+            fitted.child[row],
+            fitted.parents[row],
+            fitted.residual_variance[row],
         )
-        left = np.append(1 / inverse.diagonal(), left[fresh])
+        inflation, (shared, left) = fitted.inverse[row].diagonal(), fitted.partial_out(row)
+        # The last condition leaves out the parents themselves.
+        fresh = (rank < rank[child]) & candidates[:, child] & (left > 1e-9)
+        shares = shared[fresh] ** 2 / left[fresh] / variance
+        own = fitted.coefficients[row] ** 2 / inflation / variance
+        odds = np.append(own, shares / np.maximum(1 - shares, 1e-12))
+        left = np.append(1 / inflation, left[fresh])
         evidence = max(data.n - len(parents) - 2.5, 1) / 2 * np.log1p(odds)
         strong = evidence > floor**2 / 2
         found.append(

@@ -47,7 +47,7 @@ class _Base:
         return self.inverse.diagonal() - lost
 
 
-class Regressions:
+class LinkRegressions:
     """Each of `effects` on its row of `candidates`.
 
     Matrices have the shape of `candidates`, and mean nothing where that is false.
@@ -124,5 +124,5 @@ class Regressions:
             raise DataError(
                 f"Too few rows for so many columns: regressing {name!r} on its {most:,} candidate "
                 f"causes takes at least {most + 2:,} rows, and there are {self.data.n:,}. Use the "
-                "'auto' algorithm, with no filters: it runs on wide tables."
+                "default algorithm, with no filters: it runs on wide tables."
             )

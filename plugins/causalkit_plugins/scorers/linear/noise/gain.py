@@ -7,7 +7,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import invert_factor, kernel, regress
-from causalkit_plugins.scorers.noise.shapes import REACH, SPACING
+from causalkit_plugins.scorers.linear.noise.shapes import REACH, SPACING
 
 
 class ShapeTable(NamedTuple):

@@ -1,0 +1,50 @@
+"""Likelihood-ratio tests, for categories and for any mix of columns."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.independence.fisher import FisherZ
+
+
+@attrs.frozen
+class GSquared:
+    """The G² test of categories: do the counts in each stratum look independent?
+
+    G² = 2 Σ observed ln(observed / expected) is referred to chi-square. A stratum adds (rows - 1)
+    (columns - 1) degrees of freedom, counting only the levels that occur in it.
+    """
+
+    kinds: ClassVar = ("category", "ordinal")
+
+    def prepare(self, data: ck.Data) -> ck.IndependenceTest:
+        from causalkit_plugins.independence.ratios import Ratios
+
+        none = np.zeros(data.p, dtype=np.int64)
+        return Ratios(data.view(ck.codes_of), ck.Blocks.empty(data.p), none, none)
+
+
+@attrs.frozen
+class LikelihoodRatio:
+    """The test that suits the columns: Fisher's z on numbers, G² on categories, Wilks' Λ on both.
+
+    Flags and mostly-zero columns count as categories, and scales as numbers.
+    """
+
+    kinds: ClassVar = ("number", "ordinal", "category")
+
+    def prepare(self, data: ck.Data) -> ck.IndependenceTest:
+        from causalkit_plugins.scorers.encoding.table import encoding_of, is_linear
+
+        if is_linear(data):
+            return FisherZ().prepare(data)
+        from causalkit_plugins.independence.ratios import Ratios
+
+        encoding = data.view(encoding_of)
+        blocks, tabled = encoding.blocks, encoding.tabled
+        widths, freedom = (
+            np.where(tabled, each[: data.p], 1) for each in (blocks.widths, blocks.freedom)
+        )
+        return Ratios(encoding.coarse, blocks, widths, freedom)

@@ -1,0 +1,126 @@
+"""One column as codes to count, and as features to regress on."""
+
+from functools import cache, cached_property
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+
+FEW_VALUES = 12  # enough for a scale of 0 to 10, or for months
+MOST_CONTRASTS = 24  # a category with more levels is too wide for a logit model
+# Once one value fills half of a column, a few rows carry its variance, and a correlation with
+# another such column is far from Gaussian: one shared row can make it 1.
+_SPIKE = 0.5
+_ROWS_A_BIN = 20  # the fewest, beside the spike, for which a cut is worth its parameters
+_COARSE_BINS, _FINE_BINS = 2, 6  # beside the spike: as a table's margin, and as a logit's child
+
+
+@cache
+def contrasts(levels: int) -> ck.Floats:
+    """Helmert's orthonormal contrasts. A round prior on them treats every level alike."""
+    k = np.arange(1, levels)
+    rows = np.arange(levels)[:, None]
+    return np.asarray(((rows < k) - k * (rows == k)) / np.sqrt(k * (k + 1.0)))
+
+
+@attrs.frozen(slots=False, eq=False)
+class Column:
+    """A complete column, with its distinct values in rising order and their counts."""
+
+    values: ck.Floats
+    distinct: ck.Floats
+    counts: ck.Ints
+    kind: str
+    plain: bool  # the user said that it is a plain number
+
+    @classmethod
+    def of(cls, values: ck.Floats, kind: str, plain: bool) -> "Column":
+        if kind == "number":
+            distinct, counts = np.unique(values, return_counts=True)
+            return cls(values, distinct, counts, kind, plain)
+        counts = np.bincount(values.astype(np.int64))
+        return cls(values, np.flatnonzero(counts).astype(float), counts[counts > 0], kind, plain)
+
+    @cached_property
+    def unordered(self) -> bool:
+        return not self.plain and (self.kind == "category" or len(self.distinct) <= 2)
+
+    @cached_property
+    def tabled(self) -> bool:
+        """Whether it is counted in tables, since no Gaussian describes it even roughly."""
+        return self.unordered or (not self.plain and self.counts.max() > _SPIKE * len(self.values))
+
+    @cached_property
+    def exact_codes(self) -> bool:
+        """Whether each of its values has a code of its own among the `fine` ones."""
+        few = len(self.distinct) <= min(FEW_VALUES, len(self.values) / 2)
+        return self.unordered or (few and not self.plain)
+
+    @property
+    def discrete(self) -> bool:
+        return self.tabled or self.exact_codes
+
+    @property
+    def wide(self) -> bool:
+        return self.unordered and len(self.distinct) > MOST_CONTRASTS + 1
+
+    # Codes. A cut parts the values up to it from those above.
+
+    @cached_property
+    def coarse(self) -> ck.Floats:
+        """The cuts of a tabled column."""
+        few = self.unordered or len(self.distinct) <= _COARSE_BINS + 1
+        return self.distinct[:-1] if few else self._around_spike(_COARSE_BINS)
+
+    @cached_property
+    def fine(self) -> ck.Floats:
+        """The cuts of a discrete column."""
+        return self.distinct[:-1] if self.exact_codes else self._around_spike(_FINE_BINS)
+
+    def _around_spike(self, bins: int) -> ck.Floats:
+        mode = int(self.counts.argmax())
+        rest = np.where(np.arange(len(self.counts)) == mode, 0, self.counts).cumsum()
+        bins = max(min(bins, rest[-1] // _ROWS_A_BIN), 1)
+        cuts = np.union1d(rest.searchsorted(np.arange(1, bins) * rest[-1] / bins), [mode - 1, mode])
+        return self.distinct.take(cuts[(cuts >= 0) & (cuts < len(self.distinct) - 1)].tolist())
+
+    def codes(self, cuts: ck.Floats, values: ck.Floats | None = None) -> ck.Ints:
+        if values is None and self.kind != "number" and len(cuts) == self.distinct[-1]:
+            return self.values.astype(np.int64)
+        return cuts.searchsorted(self.values if values is None else values)
+
+    def remainder(self, cuts: ck.Floats) -> float:
+        """The nits that go from its codes to its values, which no parent changes.
+
+        A number is stated as a standardised density, so each value stands for one step around it.
+        """
+        if self.kind != "number" and len(cuts) == len(self.distinct) - 1:
+            return 0.0
+        bins = cuts.searchsorted(self.distinct)
+        nits = -self.counts @ np.log(self.counts / np.bincount(bins, self.counts)[bins])
+        if self.kind == "number" and len(self.distinct) > 1:
+            nits += len(self.values) * np.log(np.diff(self.distinct).min() / self.values.std())
+        return float(nits)
+
+    # Features
+
+    def features(self, values: ck.Floats | None = None) -> ck.Floats:
+        """Its centred block as a parent. That of an ordered column starts with its line."""
+        return self._uncentred(self.values if values is None else values) - self._centre
+
+    @cached_property
+    def _centre(self) -> ck.Floats:
+        return np.asarray(self.counts @ self._uncentred(self.distinct) / len(self.values))
+
+    def _uncentred(self, values: ck.Floats) -> ck.Floats:
+        if self.unordered:
+            return contrasts(len(self.distinct))[self.codes(self.fine, values)]
+        line = (values[:, None] - self.values.mean()) / self.values.std()
+        if self.tabled:
+            return np.column_stack([line, values != self.distinct[self.counts.argmax()]])
+        if not self.exact_codes:
+            return np.asarray(line)
+        points = np.vander(self.distinct - self.distinct.mean(), 2)
+        bends = np.linalg.qr(points, mode="complete").Q[:, 2:]
+        return np.hstack([line, bends[self.codes(self.fine, values)]])

@@ -1,0 +1,1 @@
+"""Linear equations between numbers, with Gaussian noise or noise of other shapes."""

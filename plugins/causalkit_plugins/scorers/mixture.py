@@ -1,0 +1,94 @@
+"""Several scorers as one, each used where it pays."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit.kernels import RULED_OUT, Handles, kernel, price_by
+
+
+class _Workspace(NamedTuple):
+    scorers: Handles
+    names: ck.Floats  # the nits that name each one
+
+
+@attrs.frozen
+class Mixture:
+    """Each family takes whichever of `scorers` states it best, and pays to say which.
+
+    Their costs must be whole message lengths: minus the log probability of a category, or of a
+    standardised number's density. A family costs -ln Σ weight exp(-cost), and a scorer passes one
+    over by ruling it out. `weights` are equal by default. The first scorer's cost of the edge count
+    holds. `screen` is a cheap scorer that comes close, with its `slack`.
+    """
+
+    scorers: Sequence[ck.ScorerLike]
+    weights: Sequence[float] | None = None
+    screen: ck.ScorerLike | None = None
+    slack: float = 0.0
+
+    def prepare(self, data: ck.Data) -> ck.Compiled:
+        parts = [ck.bind("scorer", each, data) for each in self.scorers]
+        screen = None if self.screen is None else ck.bind("scorer", self.screen, data)
+        return mixed(parts, self.weights, screen, self.slack)
+
+
+def mixed(
+    parts: Sequence[ck.BoundScorer],
+    weights: Sequence[float] | None = None,
+    screen: ck.BoundScorer | None = None,
+    slack: float = 0.0,
+) -> ck.Compiled:
+    shares = np.ones(len(parts)) if weights is None else np.array(weights, dtype=float)
+    if not parts or shares.shape != (len(parts),) or not (np.isfinite(shares) & (shares > 0)).all():
+        raise ck.OptionError("A mixture needs a scorer or more, and a positive weight for each.")
+    names = -np.log(shares / shares.sum())
+    by_moments = all(each.reads_moments for each in parts)
+    return ck.Compiled(
+        kernel=_mixture,
+        workspace=lambda scorers: _Workspace(scorers, names),
+        steps=sum(each.seconds for each in parts) * 1e9,
+        parts=parts,
+        kinds=("number",) if by_moments else ("number", "ordinal", "category"),
+        needs_rows=any(each.needs_rows for each in parts),
+        prefers_rows=any(each.traits.prefers_rows for each in parts),
+        edge_cost=parts[0].traits.edge_cost,
+        telling=partial(_telling, parts, names),
+        mechanism=partial(_mechanism, parts, names),
+        screen=screen,
+        slack=slack,
+    )
+
+
+@kernel
+def _mixture(
+    work: _Workspace, child: int, parents: ck.Ints, toggles: ck.Ints, costs: ck.Floats
+) -> None:
+    for i in range(len(costs)):
+        costs[i] = RULED_OUT
+    for part in range(len(work.names)):
+        price_by(work.scorers, part, child, parents, toggles)
+        for i in range(len(costs)):
+            cost = work.scorers.costs[i] + work.names[part]
+            costs[i] = min(costs[i], cost) - math.log1p(math.exp(-abs(costs[i] - cost)))
+
+
+def _telling(parts: Sequence[ck.BoundScorer], names: ck.Floats, dag: ck.Pattern) -> ck.Bools:
+    """A variable's directions rest on evidence if they do by the scorer that states it."""
+    telling = np.array([each.telling(dag) for each in parts])
+    if not telling.any():
+        return np.zeros(len(dag), dtype=bool)
+    costs = np.array([each.costs(range(len(dag)), dag.parents) for each in parts])
+    return np.asarray(telling[(costs + names[:, None]).argmin(axis=0), range(len(dag))])
+
+
+def _mechanism(
+    parts: Sequence[ck.BoundScorer], names: ck.Floats, data: ck.Data, child: int, parents: ck.Ints
+) -> ck.Mechanism | None:
+    costs = np.array([each.costs([child], [parents.tolist()])[0] for each in parts]) + names
+    return parts[int(np.argmax(costs < costs.min() + ck.MARGIN))].mechanism(child, parents.tolist())
