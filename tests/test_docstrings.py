@@ -19,10 +19,14 @@ PUBLIC = {
 
 
 def examples(name, thing):
-    """Those of a function, or of a class and its members. They may use `ck` and `np`."""
+    """Those of a function, or of a class and its members.
+
+    They may use `ck`, `np`, and any public name.
+    """
     if not (inspect.isroutine(thing) or inspect.isclass(thing)):
         return []
-    found = doctest.DocTestFinder().find(thing, name, globs={"ck": ck, "np": np})
+    names = {each.rpartition(".")[2]: value for each, value in PUBLIC.items()}
+    found = doctest.DocTestFinder().find(thing, name, globs=names | {"ck": ck, "np": np})
     return [each for each in found if each.examples]
 
 
@@ -47,4 +51,4 @@ def test_a_wrong_example_in_a_method_is_caught():
             '---'
             """
 
-    assert "'-->'" in failures(examples("Wrong", Wrong))
+    assert "'-->'" in failures(examples("causalkit.Wrong", Wrong))

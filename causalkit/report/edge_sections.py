@@ -1,6 +1,6 @@
 """The parts of the page that list edges: all of the graph's, and their stability."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from causalkit.analysis.effects import Range
 from causalkit.graph.graph import Edge, Graph
@@ -52,7 +52,10 @@ def edge_section(graph: Graph, strengths: Strengths, support: Support | None) ->
     return [tag("p", lead), table(list(columns), rows, "worded")]
 
 
-def stability_section(graph: Graph, stability: Resampled | None) -> list[str]:
+def stability_section(
+    graph: Graph, stability: Resampled | None, told: Collection[str]
+) -> list[str]:
+    """`told` holds the notes that the page has already."""
     if stability is None:
         return [
             tag(
@@ -87,5 +90,6 @@ def stability_section(graph: Graph, stability: Resampled | None) -> list[str]:
         "of them. A stable edge can still be wrong if an assumption fails."
     )
     heads = ["Pair", "In the graph", "Linked", "Left → right", "Left ← right", "Other marks"]
-    notes = tag("div", bullets(stability.notes), class_="aside") if stability.notes else ""
+    new = [note for note in stability.notes if note not in told]
+    notes = tag("div", bullets(new), class_="aside") if new else ""
     return [tag("p", lead), table(heads, rows, "worded") if rows else "", notes]

@@ -50,7 +50,7 @@ def page(
         "Assumptions": _listed(found.assumptions, "This search states no assumptions."),
         "Edges": edge_section(graph, measured, support),
         **fit_sections(data, graph),
-        "Stability": stability_section(graph, stability),
+        "Stability": stability_section(graph, stability, found.notes),
         "Recipe": _recipe(recipe, source, found),
     }
     if small:

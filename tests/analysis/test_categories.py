@@ -4,6 +4,7 @@ import json
 from html import unescape
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 
@@ -152,6 +153,16 @@ def test_a_stability_range_is_given_where_the_effect_is():
     assert 1.8 < found.low < slopes()[0] < found.high < 2.2
     with pytest.raises(ck.DataError, match=REFUSAL):
         stability.effect("dose", "pain")
+    saved = attrs.evolve(ck.discover(DATA, ck.Algorithm(known)), stability=stability)
+    with pytest.warns(UserWarning), pytest.raises(ck.DataError, match="needs the table"):
+        ck.Result.from_dict(saved.to_dict()).stability.effect("dose", "level")
+
+
+def test_a_page_with_resamples_has_each_note_once():
+    stability = ck.bootstrap(DATA, ck.Algorithm(known), 2)
+    ck.discover(DATA, ck.Algorithm(known)).report("page.html", stability=stability)
+    page = unescape(Path("page.html").read_text(encoding="utf-8"))
+    assert [page.count(note) for note in stability.notes] == [1]
 
 
 def test_a_resample_that_the_search_refuses_is_drawn_again():

@@ -113,8 +113,8 @@ class Stability:
         A saved result has no rows, so there the coefficients vary as those of Gaussian rows would.
         """
         self._counts(cause, effect)
-        if self._data is None:
-            raise DataError("An effect needs the table: load the result with its data.")
+        if self._data is None or not (self._data.has_rows or self._data.has_moments):
+            raise DataError("An effect needs the table: load the result with its data (--data).")
         data, scheme = self._data.select(tuple(self._ranks)), self._scheme
         if not data.has_rows:
             scheme = Scheme.of(data, scheme.size / scheme.rows, scheme.replace, scheme.seed)
