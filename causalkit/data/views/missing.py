@@ -7,10 +7,11 @@ from typing import Self
 import attrs
 import numpy as np
 
-from causalkit.arrays import Bools, Floats, pairs_in
+from causalkit.arrays import Bools, Floats, Ints, pairs_in
 from causalkit.data.cases import seen_together
 from causalkit.data.scatter import Scatter, standardise
 from causalkit.data.views.collinear import dependent_sets, refusal
+from causalkit.data.views.completion.canonical import canonical
 from causalkit.data.views.em import Gaussian
 from causalkit.data.words import percent
 from causalkit.errors import listed
@@ -52,12 +53,18 @@ class Incomplete:
         scatter = self.model.covariance * (self.scale * self.scale[:, None]) * (self.worth - 1)
         return Scatter(self.worth, self.centre + self.scale * self.model.mean, scatter)
 
-    def completed(self, table: Floats) -> Floats:
-        """The named columns, with holes drawn from a stream that depends on the name alone."""
+    def completed(self, table: Floats, groups: Ints | None) -> Floats:
+        """The named columns with holes drawn, alike in any order of the rows or the columns.
+
+        `groups` holds the codes behind the covariates, as [column, row].
+        """
+        columns = [table[:, at].astype(float, copy=False) for at in np.argsort(self.names)]
+        columns += [] if groups is None else list(groups.astype(float))
+        order, _ = canonical(columns, range(len(self.names), len(columns)))
         noise = np.zeros(table.shape)
         for at, name in enumerate(self.names):
             seed = zlib.crc32(name.encode(errors="replace"))
-            noise[:, at] = np.random.default_rng(seed).standard_normal(len(table))
+            noise[order, at] = np.random.default_rng(seed).standard_normal(len(table))
         rows = self.model.completed((table - self.centre) / self.scale, noise)
         return rows[:, : len(self.names)]
 

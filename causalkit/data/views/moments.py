@@ -98,7 +98,7 @@ class Moments:
         values, covariates = self.cases.values(), _covariates(self.cases)
         columns = np.arange(len(self.sd)) if self.columns is None else self.columns
         if self.incomplete:
-            values = self.incomplete.completed(_beside(values, covariates))
+            values = self.incomplete.completed(_beside(values, covariates), self.cases.groups)
         rows = np.empty((len(values), len(columns)), order="F")
         for part in slices(values):
             np.subtract(values[part, columns], values[0, columns], out=rows[part], dtype=float)
