@@ -1,6 +1,5 @@
 """Everything that a search is given."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -250,7 +249,7 @@ class Problem:
 
     def expired(self) -> bool:
         """Whether to stop now and return the best graph so far, which is then marked as such."""
-        if time.monotonic() < self._run.deadline:
+        if not self._run.expired():
             return False
         self._trace.complete = False
         return True

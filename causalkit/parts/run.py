@@ -2,16 +2,18 @@
 
 import math
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from causalkit.errors import OptionError
+from causalkit.kernels.compiling import compile_seconds
 from causalkit.options import check_count
 from causalkit.threads import one_blas_thread
 
@@ -20,6 +22,11 @@ Progress = Callable[[str, float, float | None], None]  # stage, done, total
 _THREAD_NAME = "causalkit-search"
 _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
+
+
+def _clock() -> float:
+    """Seconds that stand still while kernels are being compiled or loaded."""
+    return time.monotonic() - compile_seconds()
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -48,15 +55,37 @@ class Run:
         self.seed = int(seed)
         self.n_jobs = thread_count(n_jobs)
         self.progress = progress
-        self.deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+        limit = math.inf if time_limit is None else time_limit
+        self._deadline = _clock() + limit if limit else -math.inf
+        self._dropped_interrupt = False
+        self._outer_hook: Callable[[Any], object] | None = None
 
     def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():  # which alone hears Ctrl-C
+            self._outer_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.deadline = -math.inf  # threads that are still at work see this and return
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._deadline = -math.inf  # threads that are still at work see this and return
+        if self._outer_hook:
+            sys.unraisablehook = self._outer_hook
         if pool := self.__dict__.pop("_pool", None):
             pool.shutdown(wait=False, cancel_futures=True)
+        if self._dropped_interrupt and kind is not KeyboardInterrupt:
+            raise KeyboardInterrupt from None
+
+    def _on_unraisable(self, unraisable: Any) -> None:
+        """Ctrl-C in compiled code is raised as that next calls Python, where ctypes drops it."""
+        if issubclass(unraisable.exc_type, KeyboardInterrupt):
+            self._dropped_interrupt = True
+        elif self._outer_hook:
+            self._outer_hook(unraisable)
+
+    def expired(self) -> bool:
+        """Whether the time is up. This also raises a Ctrl-C that Python dropped."""
+        if self._dropped_interrupt:
+            raise KeyboardInterrupt
+        return _clock() >= self._deadline
 
     def rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))

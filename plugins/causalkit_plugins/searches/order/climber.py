@@ -1,15 +1,22 @@
 """One thread's share of an order search."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import Pricer, runner
-from causalkit_plugins.searches.order.memo import FULL, HEADER, SIZE, Memo
+from causalkit.kernels import Callback, Pricer, runner
+from causalkit_plugins.searches.order.memo import FULL, HEADER, NOWHERE, SIZE, Memo
 from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.schedule import Phase
 from causalkit_plugins.searches.order.slide import MODULUS, anneal
 from causalkit_plugins.searches.order.store import Store
 from causalkit_plugins.searches.order.walk import RANDOM, Walk, new_walk
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 class Climber:
@@ -29,18 +36,25 @@ class Climber:
         self._store = store
         # So many slides or pricings take about 20 ms, after which we look at the clock.
         self._budget = max(1, int(0.02 / scorer.seconds) // max(p, 100))
+        # One slide may price many families, and nothing says how slow a scorer in Python is.
+        self._stride = self._budget if scorer.in_kernels and scorer.screen.in_kernels else 1
+        self._clock = Callback(partial(_look_at_the_clock, problem, self._pricer))
 
     def climb(
         self, start: Optimum, price: float, phase: Phase, rng: np.random.Generator
     ) -> Optimum:
         """Carry out a phase with edges at `price`, or as much of it as there is time for."""
+        if self._problem.expired():
+            return start
         price += phase.surcharge
         walk = new_walk(start.order, price)
         walk.state[RANDOM] = rng.integers(1, MODULUS)
         while True:
-            with self._store.memo(price) as memo:
+            with self._store.memo(price, self._clock.address, self._stride) as memo:
                 finished = self._anneal_in(memo, walk, start, phase)
                 now = _optimum(walk, memo) if walk.family.all() else start
+                if finished and now is start:
+                    now = _unfinished(walk, memo, start)
             if finished:
                 return now
             self._store.replace(memo, stuck=np.array_equal(now.parents, start.parents))
@@ -53,9 +67,25 @@ class Climber:
             while not memo.state[FULL]:
                 done = self._anneal(walk, memo, self._pricer.prices, *arguments)
                 self._pricer.check()
-                if walk.family.all() and (done or self._problem.expired()):
+                with suppress(_OutOfTime):
+                    self._clock.reraise()
+                if done or self._problem.expired():
                     return True
         return False
+
+
+def _look_at_the_clock(problem: ck.Problem, pricer: Pricer, *_: int) -> None:
+    pricer.check()
+    if problem.expired():
+        raise _OutOfTime
+
+
+def _unfinished(walk: Walk, memo: Memo, start: Optimum) -> Optimum:
+    """The start, with the families that there was time to choose. No variable has moved yet."""
+    chosen, priced = _optimum(walk, memo), walk.family != NOWHERE
+    either = zip(chosen.families, start.families, priced.tolist(), strict=True)
+    families = [new if is_priced else old for new, old, is_priced in either]
+    return Optimum.of(start.order.tolist(), families, np.where(priced, chosen.costs, start.costs))
 
 
 def _optimum(walk: Walk, memo: Memo) -> Optimum:

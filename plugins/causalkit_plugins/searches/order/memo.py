@@ -10,11 +10,19 @@ import math
 from typing import NamedTuple
 
 import causalkit as ck
-from causalkit.kernels import Prices, family_key, fence, kernel, price_changes, toggled_key
+from causalkit.kernels import (
+    Prices,
+    call_back,
+    family_key,
+    fence,
+    kernel,
+    price_changes,
+    toggled_key,
+)
 
 KEY, SIZE, END, HEADER = range(4)  # offsets in a record
 USED, LIMIT, FULL, PRICED = range(4)  # entries of `Memo.state`
-NOWHERE = 0  # the record that stands for any family once the memo is full
+NOWHERE = 0  # the record that stands for any family once the memo is full, or time is up
 
 
 class Memo(NamedTuple):
@@ -27,6 +35,8 @@ class Memo(NamedTuple):
     members: ck.Ints
     state: ck.Ints
     least_price: float
+    clock: int  # the address of a `Callback` that fails once the search must stop
+    stride: int  # pricings between looks at it
 
 
 @kernel(inline=True)
@@ -47,8 +57,10 @@ def _recalled(memo: Memo, key: int) -> int:
 def _record(memo: Memo, prices: Prices, child: int, size: int, key: int) -> int:
     """Price the child with the first `size` of `memo.members` as its parents."""
     family: int = memo.state[USED]
-    if family + HEADER + len(memo.members) > memo.state[LIMIT]:
-        memo.state[FULL] = 1
+    memo.state[FULL] |= family + HEADER + len(memo.members) > memo.state[LIMIT]
+    if not memo.state[FULL] and memo.state[PRICED] % memo.stride == memo.stride - 1:
+        memo.state[FULL] = not call_back(memo.clock, 0, 0, 0)
+    if memo.state[FULL]:
         return NOWHERE
     cost, count = price_changes(prices, child, memo.members, size, -memo.least_price)
     first = family + HEADER

@@ -23,6 +23,8 @@ def best_dag(
     problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, restarts: int | None
 ) -> ck.Pattern:
     """The cheapest DAG that the search finds from `start`, which must obey the knowledge."""
+    if problem.expired():
+        return start
     # A restart shakes every part of the graph at once, so a large graph needs no more of them.
     usual = _MOST if problem.data.p <= _LARGE else _PATIENCE
     most = usual if restarts is None else restarts
@@ -83,6 +85,8 @@ class _Searcher:
         return self._follow(self._start(dag, self._lateness()), phases, edges, self.problem.rng(0))
 
     def restart(self, best: Optimum, number: int) -> Optimum:
+        if self.problem.expired():
+            return best
         rng = self.problem.rng(0, number)
         spare = self._spare + edge_price(self.edge_cost, len(best.parents), self.p)
         if phases := schedule.shake(self.n, self.p, spare, number):
@@ -114,7 +118,8 @@ class _Searcher:
     def _start(self, dag: ck.Pattern, lateness: ck.Floats) -> Optimum:
         families = [sorted(parents) for parents in dag.parents]
         preferred = np.lexsort((lateness.round(6), self.problem.tier)).tolist()
-        return Optimum.of(in_causal_order(families, preferred), families, np.zeros(self.p))
+        unpriced = np.full(self.p, RULED_OUT)
+        return Optimum.of(in_causal_order(families, preferred), families, unpriced)
 
     def _lateness(self) -> ck.Floats:
         """How late each variable starts. With no precedence, the most correlated go first."""

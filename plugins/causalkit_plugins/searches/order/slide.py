@@ -4,7 +4,7 @@ import math
 
 import causalkit as ck
 from causalkit.kernels import Prices, kernel
-from causalkit_plugins.searches.order.memo import FULL, NOWHERE, PRICED, Memo, family_of
+from causalkit_plugins.searches.order.memo import FULL, NOWHERE, Memo, family_of
 from causalkit_plugins.searches.order.walk import (
     HAS,
     HEAD,
@@ -114,7 +114,7 @@ def anneal(
     """Slide every variable at each temperature in turn; at zero, until none moves.
 
     A variable v that has no family yet gets `parents[ends[v]:ends[v + 1]]`. Returns False, to be
-    called again, when the memo fills or after `budget` slides or prices.
+    called again, when the memo fills or after `budget` slides.
     """
     state, p = walk.state, len(walk.order)
     for child in walk.order:
@@ -125,7 +125,6 @@ def anneal(
             adopt(walk, memo, child, family)
     if memo.state[FULL]:
         return False
-    limit = memo.state[PRICED] + budget
     for _ in range(budget):
         if state[HEAD] == state[TAIL]:
             state[SWEEP] += state[TAIL] <= p  # a sweep in which a variable moved is repeated
@@ -140,6 +139,4 @@ def anneal(
             break
         state[HEAD] += 1
         walk.queued[variable] = False
-        if memo.state[PRICED] > limit:
-            break
     return False

@@ -34,7 +34,7 @@ class Store:
         self._least_price, self._lent = least_price, HEADER
 
     @contextmanager
-    def memo(self, price: float) -> Iterator[Memo]:
+    def memo(self, price: float, clock: int, stride: int) -> Iterator[Memo]:
         """A memo that serves for edges at this price. It has no room until it is `extend`ed."""
         with self._lock:
             if price < self._least_price:  # and it may fall a little more
@@ -42,7 +42,7 @@ class Store:
             self._borrowers += 1
             own = np.zeros(len(self._required), dtype=np.int64), np.zeros(4, dtype=np.int64)
             shared = self._items, self._costs, self._slots, self._required
-            memo = Memo(*shared, *own, self._least_price)
+            memo = Memo(*shared, *own, self._least_price, clock, stride)
         try:
             yield memo
         finally:

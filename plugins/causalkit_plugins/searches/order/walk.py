@@ -6,7 +6,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Prices, kernel
-from causalkit_plugins.searches.order.memo import KEY, SIZE, Memo, spans, toggled
+from causalkit_plugins.searches.order.memo import KEY, NOWHERE, SIZE, Memo, spans, toggled
 
 MARGIN = ck.MARGIN
 WANTS, HAS = 1, 2  # values in `Walk.touches`
@@ -57,10 +57,10 @@ def settle(walk: Walk, memo: Memo, prices: Prices, child: int, family: int, firs
 
     Only variables that rank before the child may be added.
     """
-    move, limit = first, walk.rank[child]
+    limit = walk.rank[child]
+    if first >= 0:
+        family = toggled(memo, prices, child, family, first)
     while True:
-        if move >= 0:
-            family = toggled(memo, prices, child, family, move)
         parents, wants, end = spans(memo, family)
         move, best = -1, -MARGIN
         for at in range(parents, wants):
@@ -72,6 +72,13 @@ def settle(walk: Walk, memo: Memo, prices: Prices, child: int, family: int, firs
                 move, best = memo.items[at], change - MARGIN
         if move < 0:
             return family
+        changed = toggled(memo, prices, child, family, move)
+        # A scorer that fails, or wavers, may promise a gain each way. Only its costs are believed.
+        grew = memo.items[changed + SIZE] > memo.items[family + SIZE]
+        rise = cost(walk, memo, changed) - cost(walk, memo, family)
+        if changed != NOWHERE and (rise > 0 or (grew and rise == 0)):
+            return family
+        family = changed
 
 
 @kernel(inline=True)

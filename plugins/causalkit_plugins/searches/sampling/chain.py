@@ -1,7 +1,5 @@
 """One Markov chain over DAGs, and the room that it needs."""
 
-import time
-
 import numpy as np
 
 import causalkit as ck
@@ -10,9 +8,9 @@ from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.moves import advance
 from causalkit_plugins.searches.sampling.state import EDGES, EXACT, PARENTS, State
+from causalkit_plugins.searches.shared.pace import Pace
 
 _PLAUSIBLE = 6.0  # nits that an edge may add and still be proposed often
-_SECONDS_A_BURST = 0.02
 _MOST_LIKELY = 20  # such causes for each variable
 
 
@@ -28,7 +26,7 @@ class Chain:
         self._advance = runner(advance, 50 * steps)
         self._price_changes = runner(price_changes, 20 * p * p)
         self._edge_cost = edge_costs(scorer)
-        self._burst = int(_SECONDS_A_BURST / scorer.seconds) + 1  # steps between looks at the clock
+        self._pace = Pace()
 
     def move_to(self, dag: ck.Pattern) -> None:
         """Continue from this DAG, and aim proposals at the edges that are plausible beside it."""
@@ -58,6 +56,8 @@ class Chain:
         pairs: list[int] = []
         self._price = edge_price(self._edge_cost, int(state.tally[EDGES]), len(state.times))
         for child, size in enumerate(state.counts[PARENTS].tolist()):
+            if self._problem.expired():
+                break
             parents, ceiling = state.ends[PARENTS, child], _PLAUSIBLE - self._price
             _, count = self._price_changes(prices, child, parents, size, ceiling)
             causes, deltas = prices.moves[size:count], prices.deltas[size:count]
@@ -70,20 +70,17 @@ class Chain:
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
         """Take so many steps, or as many as there is time for."""
-        while True:
-            burst, state = min(steps, self._burst), self._state
+        while not self._problem.expired():
+            burst, state = min(steps, self._pace.size), self._state
             settings = self._likely, self._price, temperature, burst
-            started = time.monotonic()
-            left = self._advance(state, self._pricer.prices, self._rng, *settings)
+            with self._pace.timing(burst):
+                left = self._advance(state, self._pricer.prices, self._rng, *settings)
             self._pricer.check()
-            # Most steps are look-ups in the cache, so only the clock can tell how many will fit.
-            in_time = burst * _SECONDS_A_BURST / max(time.monotonic() - started, 1e-9)
-            self._burst = int(min(in_time, 4 * self._burst)) + 1
             steps -= burst - left
             if left:
                 wider = np.pad(state.ends, [(0, 0), (0, 0), (0, state.ends.shape[2])])
                 self._state = state._replace(ends=wider)
-            if not steps or self._problem.expired():
+            if not steps:
                 return
 
     def now(self) -> Optimum:

@@ -26,7 +26,10 @@ class Effort:
 
 def run_chains(
     problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: Effort
-) -> Tally:
+) -> Tally | ck.Pattern:
+    """The chains' draws, or the best DAG so far if time runs out before they begin."""
+    if problem.expired():
+        return start
     steps = effort.draws * effort.spacing
     chains = [
         Chain(problem, scorer, problem.rng(2, number), 2 * effort.chains * steps)
@@ -59,6 +62,8 @@ def run_chains(
                 break
 
     problem.map(warm_up, chains)
+    if problem.expired():
+        return start
     for doubling in range(_DOUBLINGS + 1):
         draws = effort.draws << max(doubling - 1, 0)
         problem.map(sample, range(len(chains)))
@@ -91,7 +96,10 @@ def _annealed(
 
     problem.progress("Annealing by the exact costs", 0)
     edge_cost = edge_costs(scorer)
-    return reduce(lambda a, b: best_of_both(a, b, edge_cost), problem.map(anneal, chains)).pattern()
+    ends = problem.map(anneal, chains)
+    if problem.expired():  # some chains are still hot
+        return start
+    return reduce(lambda a, b: best_of_both(a, b, edge_cost), ends).pattern()
 
 
 def _disagreement(pooled: Tally, tallies: list[Tally]) -> tuple[int, int]:

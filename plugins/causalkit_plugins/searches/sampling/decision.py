@@ -42,6 +42,8 @@ def decide(tally: Tally) -> ck.Pattern:
         return pattern_of((3 * pairs + marks)[marks != ABSENT].tolist(), p)
 
     def apply(changes: ck.Ints) -> None:
+        if tally.problem.expired():
+            return
         trial = marks.copy()
         trial[changes] = wanted[changes]
         if _has_member(pattern(trial)):

@@ -11,6 +11,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
+from causalkit_plugins.searches.shared.pace import Pace
 
 _UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price
 _MOST_REFINED = 3000  # families
@@ -45,8 +46,9 @@ class Enumeration:
             kept = np.argsort(-likely, kind="stable")[:_MOST_REFINED]
             kept = kept[likely[kept] > -_UNLIKELY]
             children, masks = np.divmod(kept, 2**self._p)
-            self._costs = np.full(self._costs.shape, np.inf)
-            self._costs[children, masks] = scorer.costs(children, [*map(members, masks.tolist())])
+            if (exact := _refined(problem, scorer, children, masks)) is not None:
+                self._costs = np.full(self._costs.shape, np.inf)
+                self._costs[children, masks] = exact
 
     def draw(self, rng: np.random.Generator, count: int) -> Draws:
         """Weighted draws.
@@ -153,6 +155,20 @@ def _every_cost(problem: ck.Problem, scorer: ck.BoundScorer) -> ck.Floats:
             least = [np.flatnonzero(each).tolist() for each in required.T]
             costs[range(p), (1 << np.arange(p)) @ required] = scorer.costs(range(p), least)
             break
+    return costs
+
+
+def _refined(
+    problem: ck.Problem, scorer: ck.BoundScorer, children: ck.Ints, masks: ck.Ints
+) -> ck.Floats | None:
+    """These families' exact costs, or None if time runs out."""
+    costs, done, pace = np.empty(len(masks)), 0, Pace()
+    while done < len(masks):
+        if problem.expired():
+            return None
+        at = slice(done, done := len(masks) if scorer.in_kernels else done + pace.size)
+        with pace.timing(pace.size):
+            costs[at] = scorer.costs(children[at], [*map(members, masks[at].tolist())])
     return costs
 
 

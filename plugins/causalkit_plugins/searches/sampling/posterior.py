@@ -11,14 +11,18 @@ from causalkit_plugins.searches.sampling.tally import Tally
 _CLASS_WORK = 60_000  # classes that are worked out, times the square of the number of variables
 
 
-def exactly(problem: ck.Problem, effort: float) -> Tally:
+def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
     p, rng, pilot = problem.data.p, problem.rng(2), ck.Pattern(problem.data.p)
     if problem.scorer.traits.adapt:
         first = Enumeration(problem, problem.scorer.screen)
         pilot = first.best(first.draw(rng, 100))
+        if problem.expired():
+            return pilot
     scorer = problem.adapt(pilot)
     sums = Enumeration(problem, scorer)
     draws = sums.draw(rng, math.ceil(effort * max(3000, 600_000 / p**2)))
+    if problem.expired():  # the sums leave out the families that there was no time for
+        return pilot if problem.scorer.traits.adapt else sums.best(draws)
     telling = scorer.telling(sums.best(draws))
     fixed = problem.required | ~problem.candidates.T | telling | telling[:, None]
     parents, weights = by_class(draws, fixed)
@@ -32,14 +36,14 @@ def exactly(problem: ck.Problem, effort: float) -> Tally:
     return tally
 
 
-def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally:
+def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pattern:
     from causalkit_plugins.searches.order.restarts import best_dag
     from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
 
     p, allowed = problem.data.p, problem.allowed_to_score
     restarts = 4 * min(round(effort * 400 / max(p, 100)), 20)
     start = best_dag(problem, problem.scorer.screen, problem.start(allowed), restarts)
-    scorer = problem.adapt(start)
+    scorer = problem.scorer if problem.expired() else problem.adapt(start)
     if scorer is not problem.scorer:
         start = best_dag(problem, scorer.screen, start, restarts // 2)
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))

@@ -39,7 +39,10 @@ class Sample:
         p = problem.data.p
         affordable = (p << min(p, 20) - 1) * problem.scorer.screen.seconds <= _MOST_SECONDS
         if p <= min(self.exact_up_to, _ALWAYS_EXACT) or (p <= self.exact_up_to and affordable):
-            tally = posterior.exactly(problem, self.effort)
+            found = posterior.exactly(problem, self.effort)
         else:
-            tally = posterior.by_chains(problem, self.effort, self.chains)
-        return report.reported(problem, tally)
+            found = posterior.by_chains(problem, self.effort, self.chains)
+        if isinstance(found, ck.Pattern):
+            problem.note("There was no time to average over graphs, so there are no probabilities.")
+            return problem.equivalence_class(found)
+        return report.reported(problem, found)
