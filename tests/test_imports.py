@@ -114,13 +114,8 @@ def circles(graph):
     return found
 
 
-KNOWN_CIRCLES = {"plugins/causalkit_plugins"}
-
-
 def test_no_imports_run_in_a_circle():
-    found = circles(import_graph(ROOT / "causalkit", ROOT / "plugins" / "causalkit_plugins"))
-    found = {path.relative_to(ROOT).as_posix(): circle for path, circle in found.items()}
-    assert {path: circle for path, circle in found.items() if path not in KNOWN_CIRCLES} == {}
+    assert circles(import_graph(ROOT / "causalkit", ROOT / "plugins" / "causalkit_plugins")) == {}
 
 
 @pytest.mark.parametrize(
@@ -152,7 +147,7 @@ OWN_MEANINGS = {
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
     "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
 }
-KNOWN_NAMERS = ("parts/", "authoring/scaffold/")
+KNOWN_NAMERS = ("authoring/scaffold/",)
 
 
 def strings(path):
