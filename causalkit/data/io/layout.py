@@ -242,6 +242,8 @@ def _runs_up(cells: list[str]) -> bool:
     steps = {later - earlier for earlier, later in pairwise(numbers)}
     if steps == {1}:
         return len(cells) > 2 or numbers[0] == 0 or numbers[0] > 1000
+    if len(steps) == 1 and len(cells) > 2 and 1800 <= numbers[0] < numbers[-1] <= 2100:
+        return True
     return len(cells) >= 10 and min(steps) > 0
 
 

@@ -119,7 +119,7 @@ def evidence(
     misses[0] &= ~matches[3]  # a row of totals may have the means of some columns
     costs = misses.sum(axis=2) * _BESIDE_OTHER
     costs[:3] *= _BESIDE_TOTAL / _BESIDE_OTHER
-    gaps = np.maximum(gaps, rounding)
+    gaps = np.maximum(np.maximum(gaps, rounding), limits / 3)  # any closer is luck
     chances = np.fmin(gaps / (sd + np.abs(targets - mean)), 1)
     chances[9:] = np.fmax(chances[9:], 1 / count)  # these are values that some case has
     chances = np.where(matches, np.maximum(chances, 1e-12), 1)
@@ -133,8 +133,20 @@ def evidence(
         for some in (cases[:, ::step], cases) if step > 1 else (cases,):
             if strength >= max(least, best[row]):
                 close = (np.abs(some.T - targets[at, row]) <= gaps[at, row])[:, used]
-                each = np.maximum(chances[at, row, used], close.mean(axis=0)).prod()
+                smooth = np.minimum(chances[at, row, used] / _unexplained(some[used]), 1)
+                each = np.maximum(smooth, close.mean(axis=0)).prod()
                 strength = -np.log10(max(each, close.all(axis=1).mean())) - costs[at, row]
         if strength >= least:
             best[row] = max(best[row], strength)
     return best
+
+
+def _unexplained(values: Floats) -> Floats:
+    """The share of each column's SD that the likest before it leaves. A copy proves nothing new."""
+    if values.shape[1] < 10:  # too few to tell
+        return np.ones(len(values))
+    seen = ~np.isnan(values)
+    centred = np.where(seen, values - (np.nansum(values, axis=1) / seen.sum(axis=1))[:, None], 0)
+    products = centred @ centred.T
+    explained = np.nan_to_num(products**2 / np.outer(products.diagonal(), products.diagonal()))
+    return np.asarray(np.sqrt(np.maximum(1 - np.tril(explained, -1).max(axis=1), 1e-24)))
