@@ -94,11 +94,12 @@ def saved(name, write):
 
 
 def milliseconds(path, budget=0.5):
-    """The least time of as many reads as fit in the budget, and of two or more."""
+    """The least time to the correlations, of the reads that fit in the budget: two or more."""
     times = []
     while len(times) < 2 or sum(times) < budget:
         start = time.perf_counter()
-        assert ck.Data.read(path).p
+        data = ck.Data.read(path)
+        assert data.select([name for name in data.names if name[0] == "v"]).correlation.size
         times.append(time.perf_counter() - start)
     return 1000 * min(times)
 

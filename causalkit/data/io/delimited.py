@@ -63,8 +63,7 @@ def open_text(
 
 def _without_empty_end(chunk: bytes) -> bytes:
     """The chunk with no empty rows at its end, and with its last newline."""
-    tail = chunk[-(2**16) :]
-    end = chunk.find(b"\n", len(chunk) - len(tail) + len(tail.rstrip(b" \t\r\n,;")))
+    end = chunk.find(b"\n", len(chunk.rstrip(b" \t\r\n,;")))
     return chunk + b"\n" if end < 0 else chunk[: end + 1]
 
 

@@ -79,10 +79,14 @@ def _catalogue_labels(source: str | bytes, about: Any) -> dict[str, dict[Any, st
 
 
 def _without_codes_named(column: Any, labels: dict[Any, str], reading: Reading) -> Any:
-    """The user may call a code missing by its label, such as 'Refused'."""
-    named = {word.lower() for word in reading.missing_values}
-    codes = [code for code, label in labels.items() if label.strip().lower() in named]
-    codes = [code for code in codes if not isinstance(code, str)]
+    """The user may call a code missing by its number, or by its label, such as 'Refused'."""
+    if not (named := {word.lower() for word in reading.missing_values}):
+        return column
+    codes = [
+        code
+        for code in column.unique().drop_nulls().to_list()
+        if not named.isdisjoint([f"{code:g}", labels.get(code, "").strip().lower()])
+    ]
     return column.replace(codes, None) if codes else column
 
 

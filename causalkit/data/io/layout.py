@@ -5,15 +5,15 @@ import io
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, filterfalse, islice, pairwise
 from typing import NamedTuple
 
 import attrs
 
 from causalkit.data.limits import LONGEST_LINE
 from causalkit.data.reading import Reading, option
-from causalkit.data.words import is_missing, is_number
+from causalkit.data.words import NUMBER, is_missing, is_number
 from causalkit.errors import DataError
 
 COMMENTS = ("#", "//")
@@ -72,7 +72,7 @@ def find_layout(head: str, reading: Reading) -> Layout:
     }
     if " " in readings and any(_splits_cleanly(readings.get(each, [])) for each in "\t;|"):
         del readings[" "]
-    separator = max(readings, key=lambda each: _plausibility(readings[each]))
+    separator = max(readings, key=lambda each: len(readings) > 1 and _plausibility(readings[each]))
     rows = readings[separator]
     if not rows:
         raise DataError("The file has no rows.")
@@ -108,18 +108,19 @@ def find_layout(head: str, reading: Reading) -> Layout:
     whole = [row.cells for row in body if len(row.cells) == len(names)]
     if len(whole) > 2 and not any(map(is_number, whole[0])):
         del whole[0]  # units, perhaps
-    numeric = [all(map(_could_be_number, column)) for column in zip(*whole, strict=True)]
+    numeric = [_are_numbers(column) for column in zip(*whole, strict=True)]
     decimal = reading.decimal or _decimal(body, separator)
     skipped = first.end if has_header else first.start - 1
     return Layout(separator, decimal, tuple(names), skipped, tuple(numeric), tuple(notes))
 
 
 def _stripped(row: Row) -> Row:
-    return row._replace(cells=[cell.strip() for cell in row.cells])
+    return Row(row.start, row.end, list(map(str.strip, row.cells)))
 
 
-def _could_be_number(cell: str) -> bool:
-    return is_number(cell) or is_missing(cell)
+def _are_numbers(cells: Iterable[str]) -> bool:
+    """Whether each is a number or missing."""
+    return all(map(is_missing, filterfalse(NUMBER.fullmatch, cells)))
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -127,7 +128,7 @@ def _usual_width(rows: list[Row]) -> int:
     votes: Counter[int] = Counter()
     for row in rows:
         if not row.cells[0].startswith(COMMENTS) or row is rows[-1]:
-            votes[len(row.cells)] += 3 if any(map(is_number, row.cells[:20])) else 1
+            votes[len(row.cells)] += 3 if any(map(NUMBER.fullmatch, row.cells[:20])) else 1
     return max(votes, key=lambda width: (votes[width], width))
 
 
@@ -137,7 +138,7 @@ def _plausibility(rows: list[Row]) -> float:
         return 0
     regular = [row.cells[:50] for row in rows if len(row.cells) == width]
     cells = [cell for row in regular[-20:] for cell in row]
-    merit = sum(_could_be_number(cell) or -bool(_UNSPLIT.search(cell)) for cell in cells)
+    merit = sum(_are_numbers([cell]) or -bool(_UNSPLIT.search(cell)) for cell in cells)
     return len(regular) / len(rows) * (1 + merit / len(cells))
 
 
@@ -158,7 +159,7 @@ def _top(rows: list[Row], width: int) -> int:
     wide = [at for at, row in enumerate(rows) if len(row.cells) >= width - 1]
     for at, following in pairwise(wide):
         row, below = rows[at], rows[following]
-        if len(row.cells) == width and all(map(_could_be_number, row.cells)):
+        if len(row.cells) == width and _are_numbers(row.cells):
             return at
         is_comment = row.cells[0].startswith(COMMENTS)
         if is_comment and width not in (
@@ -228,7 +229,7 @@ def _is_header(first: Row, body: list[Row]) -> bool:
         cells = first.cells
     elif not any(numeric):
         return not all(_recurring(first, body))
-    if not any(map(is_number, cells)) or not all(map(_could_be_number, cells)):
+    if not any(map(is_number, cells)) or not _are_numbers(cells):
         return True
     return _runs_up(cells) and not any(_runs_up(row[-len(cells) :]) for row in below)
 
@@ -267,7 +268,7 @@ def _decimal(body: list[Row], separator: str) -> str:
     votes: Counter[str] = Counter()
     doubtful = None
     cells = ((row.start, cell) for row in body for cell in row.cells)
-    if separator != ";" and not any("," in cell for row in body for cell in row.cells):
+    if separator != ";" and not any("," in "".join(row.cells) for row in body):
         return "."
     for line, cell in islice(cells, 20_000):
         if _GROUPED.fullmatch(cell):

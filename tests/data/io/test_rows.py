@@ -204,6 +204,7 @@ CLEAN = {
     "sizes": lambda r, n, p: (r.lognormal(5, 2, (n, 1)) * r.lognormal(0, 0.2, (n, p))).round(),
     "running totals": lambda r, n, p: (r.poisson(50, (n, p)) * (r.random((n, 1)) < 0.5)).cumsum(0),
     "repeated": lambda r, n, p: r.normal(size=(n, p)).round(2).repeat(3, axis=0),
+    "copies": lambda r, n, p: r.integers(200, 700, (n, 1)) * r.random(p).round(2),
     "walks": lambda r, n, p: r.normal(size=(n, p)).cumsum(0).round(1),
 }
 

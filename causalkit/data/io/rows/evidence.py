@@ -100,14 +100,12 @@ def evidence(
         (high, 0),
     ]
     if quartiles:
-        # Programs interpolate in several ways. A quartile of part of the cases is an estimate.
+        # Interpolated as Excel, R and pandas do. With some cases gone by, they are estimates.
         ordered, seen = np.sort(cases), np.count_nonzero(~np.isnan(cases), axis=1)
-        error = np.where(seen < count - slack, 4 * sd / np.sqrt(seen), 0)
-        for share in (0.25, 0.5, 0.75):
-            at = share * (seen - 1) + np.array([[-slack / 2], [slack / 2]])
-            near = np.clip([np.floor(at[0]), np.ceil(at[1])], 0, np.maximum(seen - 1, 0))
-            below, above = ordered[np.arange(len(cases)), near.astype(int)]
-            statistics.append(((below + above) / 2, (above - below) / 2 + error))
+        error = np.where(seen < count, 4 * sd / np.sqrt(seen), slack * span / count)
+        at = np.outer([0.25, 0.5, 0.75], np.maximum(seen - 1, 0))
+        below, above = ordered[np.arange(len(cases)), np.array([at, np.ceil(at)], dtype=int)]
+        statistics += [(value, error + digits) for value in below + at % 1 * (above - below)]
     targets, limits = np.empty((2, len(statistics), *cells.shape))
     for at, (target, limit) in enumerate(statistics):
         targets[at], limits[at] = target, limit
@@ -118,11 +116,12 @@ def evidence(
     misses = ~matches & ~np.isnan(cells)
     misses[0] &= ~matches[3]  # a row of totals may have the means of some columns
     costs = misses.sum(axis=2) * _BESIDE_OTHER
-    costs[:3] *= _BESIDE_TOTAL / _BESIDE_OTHER
+    costs[0] *= _BESIDE_TOTAL / _BESIDE_OTHER
     gaps = np.maximum(np.maximum(gaps, rounding), limits / 3)  # any closer is luck
     chances = np.fmin(gaps / (sd + np.abs(targets - mean)), 1)
     chances[9:] = np.fmax(chances[9:], 1 / count)  # these are values that some case has
-    chances = np.where(matches, np.maximum(chances, 1e-12), 1)
+    chances[1:3] = np.fmax(chances[1:3], gaps[1:3] / targets[1:3])  # small numbers are common
+    chances = np.where(matches & (cells != 0), np.maximum(chances, 1e-12), 1)
     bounds = -np.log10(chances).sum(axis=2) - costs
 
     # So far the columns were taken as smooth and independent. Ties and likenesses are counted now.
@@ -143,7 +142,7 @@ def evidence(
 
 def _unexplained(values: Floats) -> Floats:
     """The share of each column's SD that the likest before it leaves. A copy proves nothing new."""
-    if values.shape[1] < 10:  # too few to tell
+    if values.shape[1] < 4:  # too few to tell
         return np.ones(len(values))
     seen = ~np.isnan(values)
     centred = np.where(seen, values - (np.nansum(values, axis=1) / seen.sum(axis=1))[:, None], 0)

@@ -58,7 +58,9 @@ class Groups:
                     self._failed[labels[at].statistic] += 1
                     previous = at + 1
                 at, failures = at + 1, failures + 1
-        return found
+        # One sum of a few rows may be chance, and nobody adds up only the first few.
+        lone = len(found) == 1 and found[0] not in labels and found[0] < 10
+        return [] if lone else found
 
     def _is_level(self, row: int) -> bool:
         name = self.rows.labels[row].statistic
