@@ -76,6 +76,11 @@ def test_chains_that_never_ran_give_no_probabilities(clock):
     assert any("no probabilities" in note for note in result.notes)
 
 
+def test_lingam_says_nothing_of_noise_that_it_had_no_time_to_look_at():
+    result = ck.discover(random_model(5, seed=0).sample(300, seed=0), "lingam", time_limit=0)
+    assert not result.complete and not any("Gaussian" in note for note in result.notes)
+
+
 def test_choosing_the_graph_to_report_stops_with_a_sampled_class():
     def search(problem):  # each pair's likeliest arrow would close a cycle
         tally = Tally(problem, telling=np.ones(3, dtype=bool))

@@ -34,6 +34,8 @@ class Ftc:
         problem.progress("Filtering links", 0)
         links = problem.links()
         keep = problem.keep(links)
+        if problem.expired():
+            return Model(problem).graph()
         if problem.required.any():
             keep &= ~problem.required[links.cause, links.effect]
         survivors, precedence = links.subset(keep), problem.precedence

@@ -11,6 +11,8 @@ from causalkit_plugins.searches.lingam.ordering import causal_order
 def direct_lingam(problem: ck.Problem, alpha: float) -> ck.Graph:
     either_way = problem.allowed_in_class
     dag = phases.improve(problem, either_way, problem.start(either_way))
+    if problem.expired():
+        return problem.equivalence_class(dag)
     if not _has_shape(problem.data, dag, alpha / 10):
         problem.note(
             "The noise looks Gaussian, so LiNGAM has nothing to tell directions by. This is "
