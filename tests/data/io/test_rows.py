@@ -157,6 +157,18 @@ def test_summaries_sorted_in_among_the_names(read):
     assert_cases(read(text(sorted(rows + summaries(values, "Mean SD N Total")))), values)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS | WHOLE)
+def test_summaries_of_a_few_ratings(layout, read):
+    values = np.random.default_rng(0).integers(1, 6, (160, 3))
+    data = read(text((LAYOUTS | WHOLE)[layout](values, str), ["id", *"abc"]))
+    np.testing.assert_array_equal(data.values, values)
+
+
+def test_a_result_of_format_1_loses_only_its_labelled_foot(read):
+    rows = rows_of(cases()) + summaries(cases(), "SD Total")
+    assert read(text(rows), categories="adjust").row_count == 401
+
+
 def test_large_groups(read):
     values = cases(7500, centre=0)
     assert_cases(read(text(grouped(values, "Total", WORDINGS["blank"], size=2500))), values)

@@ -122,6 +122,11 @@ def evidence(
     chances[9:] = np.fmax(chances[9:], 1 / count)  # these are values that some case has
     chances[1:3] = np.fmax(chances[1:3], gaps[1:3] / targets[1:3])  # small numbers are common
     chances = np.where(matches & (cells != 0), np.maximum(chances, 1e-12), 1)
+    # It is rare enough for a case to lie so far out, whatever it matches there. That counts once.
+    spans = np.where(matches[:3], np.maximum(targets[:3] - high, low - targets[:3]) / span, np.nan)
+    spans = np.fmin.reduce(spans, axis=2)
+    rarity = np.where((spans > 1) & (count.min(axis=1) > 9), spans * count.min(axis=1), 1)
+    costs[:3] -= np.log10(np.minimum(rarity, 1000))
     bounds = -np.log10(chances).sum(axis=2) - costs
 
     # So far the columns were taken as smooth and independent. Ties and likenesses are counted now.

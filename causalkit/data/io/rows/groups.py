@@ -36,8 +36,8 @@ class Groups:
             if hit is None and not found:
                 hit = self._far_sum(start, at, stop)
             begins = [start]
-            # The total of several groups may follow the last, and is left for another walk.
-            for skipped in (1, 2) if found and not labelled else ():
+            # A total of several groups may come before the next, and is left for another walk.
+            for skipped in () if labelled else (1, 2) if found else (1,):
                 if hit is None:
                     begins = [start + skipped]
                     hit = self._next_sum(begins[0], at, min(stop, start + ahead))
@@ -59,7 +59,7 @@ class Groups:
                     previous = at + 1
                 at, failures = at + 1, failures + 1
         # One sum of a few rows may be chance, and nobody adds up only the first few.
-        lone = len(found) == 1 and found[0] not in labels and found[0] < 10
+        lone = len(found) == 1 and found[0] not in labels and found[0] <= 10
         return [] if lone else found
 
     def _is_level(self, row: int) -> bool:

@@ -102,7 +102,9 @@ class Search:
             return waited
         rows = np.concatenate([waited, self.kept[sorted(suspects)]])
         slack = min(len(rows) - 1, len(rest.rows) // 20) + LONGEST_RUN * bool(len(waited))
-        sure = window.judged(rows, rest.rows.values, rest.sums(), slack) >= SURE
+        scores = window.judged(rows, rest.rows.values, rest.sums(), slack)
+        sure = scores >= SURE
+        sure |= sure.any() & (window.weights(rows) == LABELLED) & (scores > LABELLED)
         self.remove(np.searchsorted(self.kept, rows[len(waited) :][sure[len(waited) :]]))
         return waited[~sure[: len(waited)]]
 

@@ -23,6 +23,7 @@ LONGEST_RUN = 12  # of summaries in a row; pandas' describe() has up to 11
 # A row is a summary when its evidence, with what its setting adds, reaches `SURE`. Some thousands
 # of rows and statistics are tried in a table, so chance then errs in about one of ten thousand.
 SURE = 7.5
+_PAIRED = 5.5  # enough for each of two neighbours, such as the least and the greatest
 LABELLED, RECURRING, IN_COMPANY = 5.0, 2.0, 4.5
 NEAR = 2048  # rows; the sum of a larger group stands far from the cases, and is found by that
 
@@ -93,8 +94,24 @@ class Rows:
         """The evidence on these rows, with that of their labels."""
         cells, weights = self.values[:, rows].T, self.weights(rows)
         found = evidence(cells, sums, cases, self.scale.digits, slack=slack, quartiles=True)
-        stale = (weights > 0) & _beyond(cells, sums) & (sums[COUNT].max() > 9)
-        return np.asarray(np.maximum(found, stale * (SURE - LABELLED)) + weights)
+        telling = (weights > 0) & _beyond(cells, sums) & (sums[COUNT].max() > 9)
+        for at in np.flatnonzero(weights == LABELLED):
+            telling[at] |= _is_as_named(cells[at], self.labels[rows[at]].statistic, cases, sums)
+        return np.asarray(np.maximum(found, telling * (SURE - LABELLED)) + weights)
+
+
+def _is_as_named(cells: Floats, name: str, cases: Floats, sums: Floats) -> bool:
+    """Cases may equal the least, greatest or median in every column, but are not called so.
+
+    Among flags so many do that one may be a person called Max.
+    """
+    if (cases.T == cells).all(axis=1).mean() > 0.05:
+        return False
+    if name == "median":
+        named = np.array([np.median(each[~np.isnan(each)]) for each in cases[sums[COUNT] > 0]])
+        return bool(np.array_equal(named, cells[sums[COUNT] > 0]))
+    ends = {"min": LOW, "minimum": LOW, "max": HIGH, "maximum": HIGH}
+    return name in ends and np.array_equal(cells, sums[ends[name]])
 
 
 def _beyond(cells: Floats, sums: Floats) -> Bools:
@@ -119,7 +136,7 @@ def at_the_ends(rows: Rows, inner: Floats, slack: int) -> list[int]:
     tops, feet, tested = _cuts(k)
     ends = merged(sums_after(values[:, :k])[:, tops], sums_after(values[:, : -k - 1 : -1])[:, feet])
     sums = merged(ends, inner[:, None])
-    least = SURE - rows.weights(tested % n) if rows.labels else np.array([SURE])
+    least = np.minimum(SURE - rows.weights(tested % n) if rows.labels else [SURE], _PAIRED)
     cells = values[:, tested].T
     cases = values[:, k:-k]
     found = evidence(cells, sums, cases, rows.scale.digits, least.min(), slack)
@@ -145,7 +162,8 @@ def _cuts(k: int) -> tuple[Ints, Ints, Ints]:
     """How many rows to cut from the top and from the foot, and which of them to try."""
     sizes, few = range(1, k + 1), range(1, min(k, 4) + 1)
     cuts = [cut for size in sizes for cut in [(size, 0, size - 1), (0, size, -size)]]
-    # The innermost may be a median, which is dear to try, so the next is tried too.
+    # The innermost may be a median, which is dear to try: so try the next, and the outermost.
+    cuts += [cut for size in sizes[2:] for cut in [(size, 0, 0), (0, size, -1)]]
     cuts += [cut for size in sizes[1:] for cut in [(size, 0, size - 2), (0, size, 1 - size)]]
     cuts += [(top, foot, row) for top in few for foot in few for row in (top - 1, -foot)]
     tops, feet, tested = np.array(cuts).T
@@ -166,7 +184,7 @@ def _is_median(values: Floats, row: int) -> bool:
 
 def _run(rows: Ints, scores: Floats) -> list[int]:
     """Of neighbouring rows of which one is surely a summary: the likely ones, and those between."""
-    if not (scores >= SURE).any():
+    if not (scores >= SURE).any() and np.count_nonzero(scores >= _PAIRED) < 2:
         return []
     likely = np.flatnonzero(scores + IN_COMPANY >= SURE)
     between = likely[-1] - likely[0] + 1 - len(likely)
