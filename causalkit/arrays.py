@@ -22,6 +22,14 @@ def read_only(array: _Array) -> _Array:
 
 
 def pairs_in(matrix: Bools) -> list[tuple[int, int]]:
-    """The (row, column) of each true entry."""
+    """The (row, column) of each true entry.
+
+    Args:
+        matrix: Of bools.
+
+    Example:
+        >>> ck.pairs_in(np.array([[False, True], [False, False]]))
+        [(0, 1)]
+    """
     rows, columns = np.divmod(np.flatnonzero(matrix), matrix.shape[1])
     return list(zip(rows.tolist(), columns.tolist(), strict=True))

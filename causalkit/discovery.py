@@ -38,11 +38,21 @@ def discover(
 ) -> Result:
     """Find which variables drive which.
 
-    `data` is a path, a 2-D array, a data frame or a `Data`. `algorithm` is a name, with its
-    `options`, or an `Algorithm`. The options of `Data.read` may be given too.
+    Args:
+        data: A path, a 2-D array, a data frame or a `Data`.
+        algorithm: A name that `causalkit plugins` lists, a `part` or an `Algorithm`.
+        knowledge: What is known beforehand: a `Knowledge`, or its file.
+        seed: Fixes every random choice.
+        n_jobs: The number of threads: by default, one a core. The graph does not depend on it.
+        time_limit: After so many seconds of search, the best graph so far is returned, marked as
+            incomplete.
+        progress: True for a progress bar, or a function of `(stage, done, total)`.
+        **options: Those of a named algorithm, and those of `Data.read`.
 
-    After `time_limit` seconds of search the best graph so far is returned, marked as incomplete.
-    The graph does not depend on `n_jobs`, the number of threads.
+    Example:
+        >>> result = ck.discover(ck.example(), "ges", penalty=1)
+        >>> result.graph.mark("bmi", "progression") is not None
+        True
     """
     reading = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)

@@ -144,7 +144,21 @@ def bounded(
     at_most: float = math.inf,
     below: float = math.inf,
 ) -> Any:
-    """An attrs field for a numeric option with limits. None always passes."""
+    """An attrs field for a numeric option with limits. None always passes.
+
+    Args:
+        default: The option's value if none is given. Without one, the option is required.
+        at_least, above, at_most, below: The limits. A value outside them is an `OptionError`.
+
+    Example:
+        >>> import attrs
+        >>> @attrs.frozen
+        ... class Strong:
+        ...     threshold: float = ck.bounded(0.2, at_least=0)
+        >>> Strong(-1)
+        Traceback (most recent call last):
+        causalkit.errors.OptionError: threshold must be at least 0, not -1.
+    """
     limits = [
         (operator.ge, at_least, "at least"),
         (operator.gt, above, "above"),

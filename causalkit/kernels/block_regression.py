@@ -17,7 +17,14 @@ _LEAST_LEFT = 1e-7
 
 
 class BlockFactor(NamedTuple):
-    """One thread's room to regress in. It keeps the Cholesky factor of the last parents."""
+    """One thread's room to regress blocks in, from `new_factor`.
+
+    It keeps the Cholesky factor of the last parents.
+
+    Example:
+        >>> new_factor(ck.Blocks.of([np.arange(6.0), np.arange(6) % 3])).starts.tolist()
+        [0, 1, 3]
+    """
 
     gram: Floats
     starts: Ints
@@ -26,7 +33,15 @@ class BlockFactor(NamedTuple):
 
 
 def new_factor(blocks: Blocks) -> BlockFactor:
-    """Room for one thread to regress these `ck.Blocks` on each other."""
+    """Room for one thread to call `regress_blocks`.
+
+    Args:
+        blocks: The `ck.Blocks` to regress on each other.
+
+    Example:
+        >>> new_factor(ck.Blocks.of([np.arange(6.0), np.arange(6) % 3])).gram.shape
+        (3, 3)
+    """
     size = len(blocks.gram) + int(blocks.widths.max()) + 1
     features = np.zeros(size + 1, dtype=np.int64)
     return BlockFactor(blocks.gram, blocks.starts, np.empty((size, size)), features)
@@ -36,8 +51,22 @@ def new_factor(blocks: Blocks) -> BlockFactor:
 def regress_blocks(work: BlockFactor, child: int, parents: Ints, widths: Ints) -> float:
     """The log determinant of the covariances that the parents' blocks leave the child's.
 
-    Block b enters with its first `widths[b]` features. Work is saved when `parents` begins as it
-    did in the call before, so an addition at the end costs only its own features.
+    For a child with one feature, that is the log of its residual variance. Work is saved when
+    `parents` begins as it did in the call before, so an addition at the end costs only its own
+    features.
+
+    Args:
+        work: From `new_factor`.
+        child: The block to explain.
+        parents: The blocks that explain it.
+        widths: Block b enters with its first `widths[b]` features.
+
+    Example:
+        >>> x = np.linspace(-1, 1, 9)
+        >>> blocks = ck.Blocks.of([np.column_stack([x, x**2]), abs(x)])
+        >>> logdet = regress_blocks(new_factor(blocks), 1, np.array([0]), blocks.widths)
+        >>> float(np.exp(logdet).round(2))
+        0.07
     """
     features, known, size = work.features, work.features[-1], 0
     for parent in parents:

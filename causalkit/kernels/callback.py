@@ -10,9 +10,19 @@ _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * 3)
 
 
 class Callback:
-    """A Python function of three integers, with an `address` that `call_back` takes.
+    """A Python function, with an `address` through which a kernel can `call_back`.
 
-    An address is a plain integer, so kernels that take one stay in numba's disk cache.
+    An address is a plain integer, so kernels that take one stay in the cache of compiled code.
+    Keep the object alive while its address is in use, and call `reraise` after the kernel.
+
+    Args:
+        function: Takes three integers, and returns nothing.
+
+    Example:
+        >>> callback = Callback(print)
+        >>> call_back(callback.address, 1, 2, 3)
+        1 2 3
+        True
     """
 
     def __init__(self, function: Callable[[int, int, int], None]) -> None:
@@ -54,5 +64,15 @@ def _indirect_call() -> Callable[..., Any]:
 
 @compiled_as(_indirect_call)
 def call_back(address: int, a: int, b: int, c: int) -> bool:
-    """Call a `Callback`. False if it raised, now or earlier."""
+    """Call Python from a kernel. Returns False if the function raised, now or earlier.
+
+    Args:
+        address: That of a `Callback`.
+        a, b, c: Its arguments.
+
+    Example:
+        >>> callback = Callback(lambda a, b, c: a / b)
+        >>> call_back(callback.address, 1, 0, 0)
+        False
+    """
     return bool(_SIGNATURE(int(address))(a, b, c) == 1)

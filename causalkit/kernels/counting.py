@@ -23,11 +23,17 @@ _CELLS, _CONFIGURATIONS, _JOINT = range(3)  # entries of `Counter.state`
 
 
 class Counter(NamedTuple):
-    """One thread's room to count in. Kernels read the first six fields.
+    """One thread's room to count in, from `new_counter`. Kernels read the fields up to `strata`.
 
     After a count of `cells` cells and `configurations` of the parents, cell i holds `size[i]` rows,
     one of which is `row[i]`. They have the child's `level[i]` and the parents' `configuration[i]`,
     which `total[configuration[i]]` rows share. A total may be zero, but no size is.
+
+    Example:
+        >>> counter = new_counter(ck.Codes.of(np.array([[0, 0, 1, 1], [0, 0, 0, 1]]), rows=4))
+        >>> cells, configurations = count_family(counter, 1, np.array([0]), 0)
+        >>> counter.size[:cells].tolist(), counter.total[:configurations].tolist()
+        ([2, 1, 1], [2, 2])
     """
 
     levels: Ints  # of each variable
@@ -52,7 +58,15 @@ class Counter(NamedTuple):
 
 
 def new_counter(codes: Codes) -> Counter:
-    """Room for one thread to count tables of these `ck.Codes`."""
+    """Room for one thread to count tables.
+
+    Args:
+        codes: The `ck.Codes` to count, such as `data.view(ck.codes_of)`.
+
+    Example:
+        >>> new_counter(ck.Codes.of(np.array([[0, 1, 2], [0, 0, 1]]), rows=3)).levels.tolist()
+        [3, 2]
+    """
     (p, n), (offsets, indicators, margins) = codes.values.shape, codes.indicators
     cells = max(min(n, _JOINT_COUNTS // len(margins)), 1)
     room = max(n, cells * codes.widest_indicated) + 1
@@ -143,8 +157,17 @@ def _tabulate(counter: Counter, child: int, parents: Ints, from_base: bool) -> t
 def count_family(counter: Counter, child: int, parents: Ints, additions: int) -> tuple[int, int]:
     """Count a family's table. Returns the numbers of its cells and of its configurations.
 
-    `additions` is about how many `count_toggle` will add. If they are many, one pass over the rows
-    serves them all.
+    Args:
+        counter: From `new_counter`. The table is left in it.
+        child: A variable that has codes.
+        parents: Other such variables.
+        additions: About how many parents `count_toggle` will go on to add. If they are many, one
+            pass over the rows serves them all.
+
+    Example:
+        >>> counter = new_counter(ck.Codes.of(np.array([[0, 0, 1, 1], [0, 0, 0, 1]]), rows=4))
+        >>> count_family(counter, 1, np.array([0]), 0)
+        (3, 2)
     """
     cells, configurations = _tabulate(counter, child, parents, False)
     base, state = counter.base, counter.state
@@ -199,9 +222,21 @@ def _count_jointly(counter: Counter, cells: int) -> None:
 
 @kernel
 def count_margin(counter: Counter, child: int, parents: Ints) -> tuple[int, int]:
-    """Count a family whose variables were all in the last `count_family`, without the rows.
+    """As `count_family`, but summed from its last table, with no pass over the rows.
 
     Families with the same parents number their configurations alike.
+
+    Args:
+        counter: As `count_family` left it.
+        child: Any variable of that family, parent or child.
+        parents: Others of them.
+
+    Example:
+        >>> counter = new_counter(ck.Codes.of(np.array([[0, 0, 1, 1], [0, 0, 0, 1]]), rows=4))
+        >>> _ = count_family(counter, 1, np.array([0]), 0)
+        >>> cells, _ = count_margin(counter, 1, np.zeros(0, dtype=int))
+        >>> counter.size[:cells].tolist()
+        [3, 1]
     """
     return _tabulate(counter, child, parents, True)
 
@@ -211,6 +246,17 @@ def count_toggle(counter: Counter, child: int, parents: Ints, toggle: int) -> tu
     """Count the last `count_family` again with one parent added, or removed if it is there.
 
     After an addition, `row` may be out of date.
+
+    Args:
+        counter: As `count_family` left it.
+        child, parents: Those that it was given.
+        toggle: The variable to add or remove.
+
+    Example:
+        >>> counter = new_counter(ck.Codes.of(np.array([[0, 0, 1, 1], [0, 0, 0, 1]]), rows=4))
+        >>> none = np.zeros(0, dtype=int)
+        >>> count_family(counter, 1, none, 1), count_toggle(counter, 1, none, 0)
+        ((2, 1), (3, 2))
     """
     members, size = counter.scratch[_MEMBERS], 0
     for parent in parents:

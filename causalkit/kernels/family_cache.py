@@ -35,7 +35,19 @@ def new_cache(variables: int, bits: int) -> FamilyCache:
 
 @kernel(inline=True)
 def family_key(cache: FamilyCache, child: int, parents: Ints, size: int) -> int:
-    """A number that stands for a family, whatever the order of `parents[:size]` (Zobrist 1970)."""
+    """A number that stands for a family, whatever the order of `parents[:size]` (Zobrist 1970).
+
+    Args:
+        cache: `prices.cache`.
+        child: The family's child.
+        parents, size: Its parents are `parents[:size]`.
+
+    Example:
+        >>> cache = ck.bind("scorer", "bic", ck.Data.read(ck.example())).cache
+        >>> keys = {family_key(cache, 0, np.array(each), 2) for each in ([1, 2], [2, 1], [1, 3])}
+        >>> len(keys)
+        2
+    """
     key: int = cache.codes[len(cache.codes) // 2 + child]
     for i in range(size):
         key ^= cache.codes[parents[i]]
@@ -44,7 +56,19 @@ def family_key(cache: FamilyCache, child: int, parents: Ints, size: int) -> int:
 
 @kernel(inline=True)
 def toggled_key(cache: FamilyCache, key: int, variable: int) -> int:
-    """The key of a family once a variable is added to its parents, or removed from them."""
+    """The key of a family once a variable is added to its parents, or removed from them.
+
+    Args:
+        cache: `prices.cache`.
+        key: From `family_key`.
+        variable: The one to add or remove.
+
+    Example:
+        >>> cache = ck.bind("scorer", "bic", ck.Data.read(ck.example())).cache
+        >>> one, both = (family_key(cache, 0, np.array([1, 2]), size) for size in (1, 2))
+        >>> toggled_key(cache, one, 2) == int(both)
+        True
+    """
     return int(key ^ cache.codes[variable])
 
 

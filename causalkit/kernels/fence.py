@@ -27,4 +27,12 @@ def fence() -> None:
 
     Both sides need it: the writer between its data and the flag that announces them, and the
     reader between that flag and the data. Uncompiled, the GIL already sees to that.
+
+    Example:
+        >>> @kernel
+        ... def publish(values, ready):
+        ...     values[0] = 1.5
+        ...     fence()
+        ...     ready[0] = True
+        >>> publish(np.zeros(1), np.zeros(1, dtype=bool))
     """

@@ -31,7 +31,20 @@ Callee: TypeAlias = Routine | Callable[[int, Ints, Ints], Floats]
 
 
 class Handles(NamedTuple):
-    """One thread's way to call `count` scorers, with `price_by`."""
+    """One thread's way to call the `parts` of a `ck.Compiled`, whose `workspace` is given it.
+
+    `price_by` calls one of the `count` scorers, and leaves its answers in `costs`.
+
+    Example:
+        >>> @kernel
+        ... def count_parts(handles, child, parents, toggles, costs):
+        ...     costs[:] = handles.count
+        >>> data = ck.Data.read(ck.example())
+        >>> parts = [ck.bind("scorer", name, data) for name in ("bic", "bge")]
+        >>> both = ck.Compiled(kernel=count_parts, workspace=lambda own: own, steps=1, parts=parts)
+        >>> ck.bind("scorer", both, data).costs([0], [[]]).tolist()
+        [2.0]
+    """
 
     words: Ints  # each scorer's addresses; then the child, its parents and the toggles
     costs: Floats
@@ -42,8 +55,25 @@ class Handles(NamedTuple):
 def price_by(handles: Handles, index: int, child: int, parents: Ints, toggles: Ints) -> bool:
     """Leave in `handles.costs` what a scorer charges with each toggle, and last with none.
 
-    A toggle adds a variable to the parents, or removes it if it is one. Returns False, with every
-    family ruled out, if the scorer has failed.
+    Returns False, with every family ruled out, if the scorer has failed.
+
+    Args:
+        handles: Those that the workspace of a `ck.Compiled` was given.
+        index: The scorer's place in its `parts`.
+        child, parents: A family.
+        toggles: Variables that each join the parents in turn, or leave if they are among them.
+
+    Example:
+        >>> @kernel
+        ... def halved(handles, child, parents, toggles, costs):
+        ...     price_by(handles, 0, child, parents, toggles)
+        ...     for i in range(len(costs)):
+        ...         costs[i] = handles.costs[i] / 2
+        >>> data = ck.Data.read(ck.example())
+        >>> parts = [ck.bind("scorer", "bic", data)]
+        >>> half = ck.Compiled(kernel=halved, workspace=lambda own: own, steps=100, parts=parts)
+        >>> ck.bind("scorer", half, data).costs([10], [[2]]).round().tolist()
+        [-44.0]
     """
     words, costs, size, count = handles.words, handles.costs, len(parents), len(toggles)
     own, first = _WIDTH * index, _WIDTH * handles.count + 1
@@ -63,9 +93,17 @@ def price_by(handles: Handles, index: int, child: int, parents: Ints, toggles: I
 
 @kernel(inline=True)
 def toggled(parents: Ints, toggles: Ints, index: int, members: Ints) -> int:
-    """Fill `members` with the parents after toggle `index`, and return their number.
+    """Fill `members` with the parents after one toggle, and return their number.
 
-    An added variable comes last. The index after the last toggle gives the parents as they are.
+    Args:
+        parents, toggles: As a scorer's kernel is given them.
+        index: Which toggle. The index after the last gives the parents as they are.
+        members: Room for one more than the parents. An added variable comes last.
+
+    Example:
+        >>> parents, toggles, room = np.array([4, 7]), np.array([2, 4]), np.zeros(3, dtype=int)
+        >>> [room[: toggled(parents, toggles, i, room)].tolist() for i in range(3)]
+        [[4, 7, 2], [7], [4, 7]]
     """
     toggle = toggles[index] if index < len(toggles) else -1
     size = 0

@@ -28,5 +28,13 @@ def _by_series() -> Callable[[float], float]:
 
 @compiled_as(_by_series)
 def log(x: float) -> float:
-    """The natural logarithm of a positive, finite number, right to rounding error."""
+    """The natural logarithm, right to rounding error, in a form that the compiler can vectorise.
+
+    Args:
+        x: A positive, finite number. Nothing checks that.
+
+    Example:
+        >>> round(log(2.0), 3)
+        0.693
+    """
     return math.log(x)

@@ -47,9 +47,14 @@ class Staged(Protocol):
 
 
 class Prices(NamedTuple):
-    """One thread's view of a scorer.
+    """One thread's view of a scorer, from a `Pricer`.
 
     Kernels may read `moves`, `deltas`, `addable`, `max_parents`, `two_stages` and `cache`.
+
+    Example:
+        >>> scorer = ck.bind("scorer", "bic", ck.Data.read(ck.example()))
+        >>> Pricer(scorer, ~np.eye(11, dtype=bool), max_parents=10).prices.two_stages
+        False
     """
 
     moves: Ints
@@ -130,13 +135,37 @@ def _cached(prices: Prices, stage: int, child: int, parents: Ints, size: int) ->
 
 @kernel
 def screen_family(prices: Prices, child: int, parents: Ints, size: int) -> float:
-    """The cost of one family by the scorer's cheap stage, which may be its only one."""
+    """The cost of one family by the scorer's cheap stage, which may be its only one.
+
+    Args:
+        prices: From a `Pricer`.
+        child: The family's child.
+        parents, size: Its parents are `parents[:size]`.
+
+    Example:
+        >>> scorer = ck.bind("scorer", "bic", ck.Data.read(ck.example()))
+        >>> pricer = Pricer(scorer, ~np.eye(11, dtype=bool), max_parents=10)
+        >>> round(screen_family(pricer.prices, 10, np.array([2]), 1))
+        -87
+    """
     return _cached(prices, CHEAP, child, parents, size)
 
 
 @kernel
 def price_family(prices: Prices, child: int, parents: Ints, size: int) -> float:
-    """The cost of the family with `parents[:size]`."""
+    """The exact cost of one family, which is remembered for all threads.
+
+    Args:
+        prices: From a `Pricer`.
+        child: The family's child.
+        parents, size: Its parents are `parents[:size]`.
+
+    Example:
+        >>> scorer = ck.bind("scorer", "bic", ck.Data.read(ck.example()))
+        >>> pricer = Pricer(scorer, ~np.eye(11, dtype=bool), max_parents=10)
+        >>> round(price_family(pricer.prices, 10, np.array([2]), 1))
+        -87
+    """
     return _cached(prices, int(prices.two_stages) * EXACT, child, parents, size)
 
 
@@ -147,8 +176,21 @@ def price_changes(
     """The cost of a family, and the count of changes to it left in `moves` and `deltas`.
 
     The first `size` changes remove each parent in turn. The rest, in order of position, add an
-    allowed variable: all those that change the cost by less than `ceiling`, and that a scorer with
-    two stages lets through its first. Work is saved when `parents` begins as in the call before.
+    allowed variable. Work is saved when `parents` begins as in the call before.
+
+    Args:
+        prices: From a `Pricer`.
+        child: The family's child.
+        parents, size: Its parents are `parents[:size]`.
+        ceiling: An addition is listed if it changes the cost by less than this, and the scorer's
+            screen, if it has one, lets it through.
+
+    Example:
+        >>> scorer = ck.bind("scorer", "bic", ck.Data.read(ck.example()))
+        >>> pricer = Pricer(scorer, ~np.eye(11, dtype=bool), max_parents=10)
+        >>> cost, count = price_changes(pricer.prices, 10, np.array([2]), 1, ceiling=-20.0)
+        >>> pricer.prices.moves[:count].tolist()
+        [2, 8]
     """
     moves, deltas, linear = prices.moves, prices.deltas, prices.linear
     addable = prices.addable[child][: len(prices.addable) * (size < prices.max_parents)]

@@ -10,10 +10,19 @@ from causalkit.kernels.compile import kernel
 def extend_factor(
     correlation: Floats, given: Ints, size: int, factor: Floats, variable: int, ridge: float
 ) -> float:
-    """Fill row `size` of the factor of `given[:size]` for one more variable.
+    """Extend a Cholesky factor by one variable. Returns the variance that the others leave it.
 
-    Returns the variance that the others leave it, before any ridge. The diagonal of `factor` holds
-    reciprocals.
+    Args:
+        correlation: The matrix to factor, with ones on its diagonal.
+        given, size: The variables in the factor are `given[:size]`.
+        factor: Its row `size` is filled. Its diagonal holds reciprocals.
+        variable: The new one.
+        ridge: Added to its variance in the factor, but not in what is returned.
+
+    Example:
+        >>> correlation, factor = np.array([[1, 0.5], [0.5, 1]]), np.zeros((2, 2))
+        >>> [float(extend_factor(correlation, np.arange(2), v, factor, v, 0.0)) for v in (0, 1)]
+        [1.0, 0.75]
     """
     left = 1.0
     for j in range(size):
@@ -31,7 +40,20 @@ def extend_factor(
 def regress(
     correlation: Floats, child: int, parents: Ints, size: int, factor: Floats, ridge: float
 ) -> tuple[float, float]:
-    """The child's residual variance and the parents' log determinant, leaving their factor."""
+    """The child's residual variance, and the log determinant of the parents' correlations.
+
+    Args:
+        correlation: Of all the variables.
+        child: The one to explain.
+        parents, size: It is regressed on `parents[:size]`.
+        factor: Room for `size + 1` rows and columns. Their Cholesky factor is left in it.
+        ridge: Added to the parents' variances.
+
+    Example:
+        >>> correlation, factor = np.array([[1, 0.5], [0.5, 1]]), np.zeros((2, 2))
+        >>> float(regress(correlation, 1, np.array([0]), 1, factor, 0.0)[0])
+        0.75
+    """
     logdet, product = 0.0, 1.0
     for j in range(size):
         product *= extend_factor(correlation, parents, j, factor, parents[j], ridge) + ridge
@@ -47,8 +69,19 @@ def extend_rows(
 ) -> None:
     """Condition every variable on one more, in a few passes over whole rows.
 
-    `rows[depth]` becomes the factor's next column for all variables, and `left[depth + 1]` the
-    variance that each has left. `left[0]` is all ones.
+    Args:
+        correlation: Of all the variables.
+        variable: The one to condition on.
+        depth: How many have been conditioned on so far.
+        rows: `rows[depth]` becomes the factor's next column, for all variables.
+        left: `left[depth + 1]` becomes the variance that each has left. `left[0]` is all ones.
+        ridge: Added to the variance of `variable`.
+
+    Example:
+        >>> rows, left = np.zeros((1, 2)), np.ones((2, 2))
+        >>> extend_rows(np.array([[1, 0.5], [0.5, 1]]), 0, 0, rows, left, 0.0)
+        >>> left[1].tolist()
+        [0.0, 0.75]
     """
     row, source = rows[depth], correlation[variable]
     count = len(row)
@@ -65,7 +98,20 @@ def extend_rows(
 
 @kernel
 def subtract_rows(rows: Floats, depth: int, variable: int, covariances: Floats) -> None:
-    """Turn a variable's correlations with all others into covariances given the first `depth`."""
+    """Turn a variable's correlations with all others into covariances given some of them.
+
+    Args:
+        rows: As `extend_rows` left them.
+        depth: How many of those to condition on.
+        variable: Whose correlations these are.
+        covariances: A copy of its correlations, which is changed in place.
+
+    Example:
+        >>> covariances = np.array([0.5, 1.0])
+        >>> subtract_rows(np.array([[1.0, 0.5]]), 1, 1, covariances)
+        >>> covariances.tolist()
+        [0.0, 0.75]
+    """
     count = len(covariances)
     for i in range(0, depth - 3, 4):  # four rows a pass, to load and store a quarter as often
         r0, r1, r2, r3 = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
@@ -81,9 +127,20 @@ def subtract_rows(rows: Floats, depth: int, variable: int, covariances: Floats) 
 
 @kernel
 def invert_factor(factor: Floats, size: int, coefficients: Floats, precisions: Floats) -> None:
-    """From what `regress` left: the coefficients, and the diagonal of the parents' inverse.
+    """Work out the coefficients of the last `regress`.
 
-    The strict upper triangle of `factor` serves as scratch space.
+    Args:
+        factor: As that left it. Its strict upper triangle serves as scratch space.
+        size: The number of parents.
+        coefficients: Filled with the parents' standardised coefficients.
+        precisions: Filled with the diagonal of the inverse of their correlations.
+
+    Example:
+        >>> factor, (coefficients, precisions) = np.zeros((2, 2)), np.zeros((2, 1))
+        >>> _ = regress(np.array([[1, 0.5], [0.5, 1]]), 1, np.array([0]), 1, factor, 0.0)
+        >>> invert_factor(factor, 1, coefficients, precisions)
+        >>> coefficients.tolist()
+        [0.5]
     """
     for j in range(size):  # factor[j, j:] becomes column j of the inverse factor
         precision = factor[j, j] * factor[j, j]

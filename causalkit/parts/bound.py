@@ -113,6 +113,15 @@ class Bound:
 
 
 class BoundFilter(Bound):
+    """A filter made ready for one table, by `bind`. Called with `Links`, it gives a bool for each.
+
+    Example:
+        >>> data = ck.Data.read(ck.example()).select(["age", "bmi", "progression"])
+        >>> links = ck.Links(data, np.array([2]), np.array([[True, True, False]]))
+        >>> ck.bind("filter", ck.part("beta", threshold=0.2), data)(links).tolist()
+        [False, True]
+    """
+
     kind = "filter"
 
     def __call__(self, links: Links) -> Bools:
@@ -131,6 +140,15 @@ class BoundFilter(Bound):
 
 
 class BoundPrecedence(Bound):
+    """A precedence made ready for one table, by `bind`. Called with `Links`, it gives floats.
+
+    Example:
+        >>> data = ck.Data.read(ck.example()).select(["age", "bmi", "progression"])
+        >>> links = ck.Links(data, np.array([2]), np.array([[True, True, False]]))
+        >>> ck.bind("precedence", "r2", data)(links).round(2).tolist()
+        [0.35, 0.35]
+    """
+
     kind = "precedence"
 
     def __call__(self, links: Links) -> Floats:
@@ -138,6 +156,15 @@ class BoundPrecedence(Bound):
 
 
 class BoundTest(Bound):
+    """A test made ready for one table, by `bind`. Called with `Queries`, it gives p-values.
+
+    Example:
+        >>> data = ck.Data.read(ck.example())
+        >>> queries = ck.Queries.of(data, [0], [10], [[2, 3]])
+        >>> ck.bind("test", "fisher-z", data)(queries).round(2).tolist()
+        [0.68]
+    """
+
     kind = "test"
 
     def __call__(self, queries: Queries) -> Floats:

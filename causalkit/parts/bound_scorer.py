@@ -37,10 +37,9 @@ _NO_MOMENTS = read_only(np.zeros((1, 1)))
 
 
 class BoundScorer(Bound):
-    """A scorer made ready for one table, with the cache that all its searches share.
+    """A scorer made ready for one table, by `bind`, with the cache that all its searches share.
 
     Example:
-        >>> import causalkit as ck
         >>> scorer = ck.bind("scorer", "bic", ck.Data.read(ck.example()))
         >>> scorer.costs([10, 10], [[], [2]]).round().tolist()
         [0.0, -87.0]

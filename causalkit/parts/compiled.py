@@ -34,12 +34,9 @@ class Compiled:
         steps: About how many passes of its inner loops one family takes, as `runner` counts them.
         parts: Bound scorers that the kernel consults. `workspace` is then called with their
             `Handles`, for `price_by`.
-
-    The other arguments are `Traits`.
+        **traits: Those of a scorer's `Traits`, but `ridge`.
 
     Example:
-        >>> import causalkit as ck
-        >>> from causalkit.kernels import kernel
         >>> @kernel
         ... def flat(workspace, child, parents, toggles, costs):
         ...     costs[:] = workspace[0]

@@ -30,13 +30,12 @@ class Toggles(NamedTuple):
 
 
 class Families:
-    """Children, each with a set of parents. Attributes have one entry a family.
+    """Children, each with a set of parents. Attributes have one entry a family. `of` makes one.
 
     Variables are numbered by their position in `data.names`, and numbers are standardised.
     `toggles` is None, unless the batch is one base set and its toggles.
 
     Example:
-        >>> import causalkit as ck
         >>> data = ck.Data.read(ck.example())
         >>> ck.Families.of(data, [10, 10], [[], [2]]).residual_variance.round(2).tolist()
         [1.0, 0.66]

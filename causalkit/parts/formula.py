@@ -21,13 +21,24 @@ def _pick(values: Floats, at: Ints) -> Floats:
 
 @attrs.frozen(kw_only=True, eq=False)
 class Formula:
-    """The cost of child i with k parents:
+    """What a scorer's `prepare` returns if child i with k parents costs
 
         variance[k] * ln(residual_variance + shift) + logdet[k] * ln|R + ridge[i] I|
             + constant[k] + k * per_parent[i]
 
-    where R is the parents' correlation matrix. Each array has one entry a variable (so k runs from
-    0 to p - 1), or is a single number. The other fields are those of any `Scorer`.
+    where R is the parents' correlation matrix. Searches evaluate it in compiled code.
+
+    Args:
+        variance, logdet, constant: One number, or one for each k from 0 to p - 1.
+        per_parent, ridge: One number, or one a child.
+        shift: One number.
+        score_equivalent, edge_cost, dag_cost: As in `Traits`. None leaves it to the scorer.
+
+    Example:
+        >>> data = ck.Data.read(ck.example())
+        >>> aic = ck.Formula(variance=data.n / 2, per_parent=1)
+        >>> ck.bind("scorer", aic, data).costs([10], [[2]]).round().tolist()
+        [-92.0]
     """
 
     variance: Floats = attrs.field(converter=_floats)

@@ -43,7 +43,19 @@ def check_kinds(label: str, kinds: frozenset[str], data: Data) -> None:
 
 
 def codes_of(data: Data) -> Codes:
-    """Each category's own codes. A number with few values has them in rising order."""
+    """A table's columns as `Codes`, with holes filled by `completed`. Call it through `data.view`.
+
+    A category keeps its own codes. A number with at most 20 values has them in rising order, and
+    any other has none.
+
+    Args:
+        data: A table with rows.
+
+    Example:
+        >>> data = ck.Data.read(ck.example()).select(["sex", "bmi"])
+        >>> data.view(ck.codes_of).levels.tolist()
+        [2, 0]
+    """
     values = data.view(completed)
     columns: list[Ints | None] = []
     levels = [len(data.levels[name]) for name in data.names]

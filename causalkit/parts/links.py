@@ -20,8 +20,17 @@ class Links:
     """Candidate links, grouped by effect. Each effect is regressed on all its candidates at once.
 
     Attributes are read-only arrays with one entry a link, worked out on first use. Variables are
-    standardised, and numbered by their position in `data.names`. `candidates[i, j]` says whether
-    variable j is a candidate cause of `effects[i]`.
+    standardised, and numbered by their position in `data.names`.
+
+    Args:
+        data: The table.
+        effects: The variables to explain.
+        candidates: `candidates[i, j]` says whether variable j may cause `effects[i]`.
+
+    Example:
+        >>> data = ck.Data.read(ck.example()).select(["age", "bmi", "progression"])
+        >>> ck.Links(data, np.array([2]), np.array([[True, True, False]])).beta.round(2).tolist()
+        [0.08, 0.57]
     """
 
     def __init__(self, data: Data, effects: Ints, candidates: Bools) -> None:

@@ -37,7 +37,15 @@ class _Item:
 
 
 class Link(_Item):
-    """One entry of `Links`."""
+    """One entry of `Links`, as `each_link` hands it over.
+
+    Example:
+        >>> def strong(link: ck.Link) -> bool:
+        ...     return abs(link.r) > 0.8
+        >>> found = ck.discover(ck.example(), ck.Algorithm("ges", filters=ck.each_link(strong)))
+        >>> len(found.graph.edges)
+        1
+    """
 
     cause: int
     effect: int
@@ -51,7 +59,14 @@ class Link(_Item):
 
 
 class Family(_Item):
-    """One entry of `Families`."""
+    """One entry of `Families`, as `each_family` hands it over.
+
+    Example:
+        >>> def size(family: ck.Family) -> int:
+        ...     return len(family.parents)
+        >>> ck.each_family(size)(ck.Families.of(ck.Data.read(ck.example()), [10], [[2, 3]]))
+        [2]
+    """
 
     child: int
     parents: Ints
@@ -65,7 +80,14 @@ class Family(_Item):
 
 
 class Query(_Item):
-    """One entry of `Queries`."""
+    """One entry of `Queries`, as `each_query` hands it over.
+
+    Example:
+        >>> def size(query: ck.Query) -> int:
+        ...     return len(query.given)
+        >>> ck.each_query(size)(ck.Queries.of(ck.Data.read(ck.example()), [0], [10], [[2, 3]]))
+        [2]
+    """
 
     x: int
     y: int
@@ -78,7 +100,16 @@ class Query(_Item):
 def each_link(
     judge: Callable[Concatenate[Link, _Options], _Answer],
 ) -> Callable[Concatenate[Links, _Options], list[_Answer]]:
-    """Make a filter or a precedence of a function of one `Link`."""
+    """Make a filter or a precedence of a function of one `Link`.
+
+    Args:
+        judge: Gives a filter's bool or a precedence's float. Its later parameters are options.
+
+    Example:
+        >>> strong = ck.each_link(lambda link: abs(link.r) > 0.8)
+        >>> len(ck.discover(ck.example(), ck.Algorithm("ges", filters=strong)).graph.edges)
+        1
+    """
     part = _batched(judge, Link)
     vars(part).setdefault("one_by_one", True)
     return part
@@ -87,14 +118,32 @@ def each_link(
 def each_family(
     cost: Callable[Concatenate[Family, _Options], _Answer],
 ) -> Callable[Concatenate[Families, _Options], list[_Answer]]:
-    """Make a scorer of a function of one `Family`."""
+    """Make a scorer of a function of one `Family`.
+
+    Args:
+        cost: Gives the family's cost in nits. Its later parameters are options.
+
+    Example:
+        >>> aic = ck.each_family(lambda one: one.n / 2 * np.log(one.residual_variance) + one.size)
+        >>> ck.bind("scorer", aic, ck.Data.read(ck.example())).costs([10], [[2]]).round().tolist()
+        [-92.0]
+    """
     return _batched(cost, Family)
 
 
 def each_query(
     p_value: Callable[Concatenate[Query, _Options], _Answer],
 ) -> Callable[Concatenate[Queries, _Options], list[_Answer]]:
-    """Make an independence test of a function of one `Query`."""
+    """Make an independence test of a function of one `Query`.
+
+    Args:
+        p_value: Gives the query's p-value. Its later parameters are options.
+
+    Example:
+        >>> weak = ck.each_query(lambda query: float(abs(query.partial) < 0.1))
+        >>> weak(ck.Queries.of(ck.Data.read(ck.example()), [0, 0], [10, 10], [[], [2, 3]]))
+        [0.0, 1.0]
+    """
     return _batched(p_value, Query)
 
 

@@ -29,6 +29,14 @@ class Problem:
 
     Variables are positions in `data.names`, which are in name order whatever the table's own order:
     a search that breaks ties by position breaks them by name. Matrices are indexed [cause, effect].
+
+    Example:
+        >>> def only_required(problem: ck.Problem) -> ck.Graph:
+        ...     return ck.Graph.from_adjacency(problem.required, problem.data.names)
+        >>> known = ck.Knowledge(required=[("age", "bp")])
+        >>> found = ck.discover(ck.example(), ck.Algorithm(only_required), knowledge=known)
+        >>> print(*found.graph.edges)
+        age --> bp
     """
 
     def __init__(

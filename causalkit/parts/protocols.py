@@ -1,11 +1,7 @@
 """What each kind of part is called with and returns.
 
-A part is any callable of the right shape. It may also have the optional attributes listed here.
-
-Any part:
-    needs_rows: true if it reads `data.rows`, so that a covariance matrix is refused early.
-    prefers_rows: true if it makes do with a covariance matrix, but says more with the rows.
-    prepare(data): returns the part to use on this table, with its defaults worked out.
+A part is any callable of the right shape, or an object whose `prepare(data)` returns one. `Traits`
+lists what else it may declare.
 """
 
 from __future__ import annotations
@@ -29,62 +25,73 @@ _Part_co = TypeVar("_Part_co", covariant=True)
 
 
 class Filter(Protocol):
-    """May this link exist? One bool a link; True keeps it.
+    """May this link exist? Called with `Links`, it gives one bool a link; True keeps it.
 
-    one_by_one: true if a verdict never depends on the rest of the batch. The filter is then asked
-        only about the links that other filters have kept.
-    describe(links): one phrase a link, such as "beta is 0.02, under 0.1", for `Result.explain`.
+    Its own `Traits` are `one_by_one` and `describe`.
+
+    Example:
+        >>> strong: ck.Filter = lambda links: abs(links.r) > 0.8
+        >>> len(ck.discover(ck.example(), ck.Algorithm("ges", filters=strong)).graph.edges)
+        1
     """
 
     def __call__(self, links: Links, /) -> ArrayLike: ...
 
 
 class Precedence(Protocol):
-    """Which link goes first? One float a link, highest first."""
+    """Which link goes first? Called with `Links`, it gives one float a link, highest first.
+
+    Example:
+        >>> by_t: ck.Precedence = lambda links: abs(links.beta) / links.standard_error
+        >>> ck.discover(ck.example(), ck.Algorithm("ftc", precedence=by_t)).graph.kind
+        'dag'
+    """
 
     def __call__(self, links: Links, /) -> ArrayLike: ...
 
 
 class Scorer(Protocol):
-    """What do these parents cost? One float a family, in nits; lower wins and inf rules out.
+    """What do these parents cost? Called with `Families`, it gives one float a family, in nits.
 
-    A scorer whose `prepare` returns a `Formula` runs wholly in compiled code.
+    Lower wins, and infinity rules a family out. A scorer whose `prepare` returns a `Formula` or a
+    `Compiled` runs wholly in compiled code. `Traits` lists what it may declare.
 
-    score_equivalent: true if equivalent DAGs always cost the same.
-    directed: true if it can tell equivalent DAGs apart on evidence, so that a search reports the
-        DAG and not its class.
-    telling(pattern): a finer `directed`. One bool a variable, true where it has evidence for the
-        directions of that variable's edges in this DAG.
-    adapt(pattern): returns a scorer fitted to a first DAG, for a search that cares to ask.
-    ridge: added to the parents' variances in each regression; one number, or one a child.
-    edge_cost(edges): the cost of a graph's having so many edges, for an array of counts.
-    dag_cost(pattern): a further cost of the whole DAG.
+    Example:
+        >>> def aic(families):
+        ...     return families.n / 2 * np.log(families.residual_variance) + families.size
+        >>> ck.discover(ck.example(), ck.Algorithm("ges", scorer=aic)).graph.kind
+        'cpdag'
     """
 
     def __call__(self, families: Families, /) -> ArrayLike: ...
 
 
 class IndependenceTest(Protocol):
-    """Is x independent of y given a set? One p-value a query.
+    """Is x independent of y given a set? Called with `Queries`, it gives one p-value a query.
 
-    A test whose `prepare` returns a `Threshold` runs wholly in compiled code.
+    A test whose `prepare` returns a `Threshold` runs wholly in compiled code. Its own `Traits` are
+    `alpha` and `depth`.
 
-    alpha: the level that suits it, for a search that is given none.
-    depth: the most variables that it can condition on; by default, what the rows support.
+    Example:
+        >>> weak: ck.IndependenceTest = lambda queries: abs(queries.partial) < 0.8
+        >>> len(ck.discover(ck.example(), ck.Algorithm("pc", test=weak)).graph.edges)
+        1
     """
 
     def __call__(self, queries: Queries, /) -> ArrayLike: ...
 
 
 class Search(Protocol):
-    """Which graph?
+    """Which graph? Called with a `Problem`, it gives a `Graph`.
 
-    uses: which of "filters", "precedence", "scorer", "test" and "start" it consults. Any other is
-        refused before the search starts. Without `uses`, a part that went unread is an error.
-    defaults: the part to use for each of those slots that the user leaves empty.
-    assumptions: sentences on what must hold for its graph to be causal.
-    explain(problem, graph, a, b): sentences on the pair at those positions, for `Result.explain`.
-    recall(details, names, a, b): the same, from `problem.details` alone, so it needs no data.
+    Its own `Traits` are `uses`, `defaults`, `assumptions` and `explain`. Without `uses`, a part
+    that went unread is an error. It may also have `recall(details, names, a, b)`, which explains a
+    pair from `problem.details` alone, and so needs no data.
+
+    Example:
+        >>> empty: ck.Search = lambda problem: ck.Graph(problem.data.names, [])
+        >>> ck.discover(ck.example(), ck.Algorithm(empty)).graph.edges
+        ()
     """
 
     def __call__(self, problem: Problem, /) -> Graph: ...

@@ -16,8 +16,18 @@ from causalkit.parts.least_squares import sweep
 class Queries:
     """Is `x` independent of `y`, given a set of `size` others? Attributes have one entry a query.
 
-    Variables are numbered by their position in `data.names`. Each row of `sets` begins with the
-    members of its query's set, and whatever follows them is ignored.
+    Variables are numbered by their position in `data.names`. `of` makes a batch from lists.
+
+    Args:
+        data: The table.
+        x, y: Each query's pair.
+        size: The size of its set.
+        sets: Each row begins with the members of its query's set. The rest is ignored.
+
+    Example:
+        >>> data = ck.Data.read(ck.example())
+        >>> ck.Queries.of(data, [0, 0], [10, 10], [[], [2, 3]]).partial.round(2).tolist()
+        [0.19, 0.02]
     """
 
     def __init__(self, data: Data, x: Ints, y: Ints, size: Ints, sets: Ints) -> None:

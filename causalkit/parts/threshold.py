@@ -15,11 +15,23 @@ from causalkit.parts.queries import Queries
 class Threshold:
     """A test that reads only the strength of a partial correlation, and the size of its set.
 
-    p_value(strength, size): falls as the strength, the absolute partial correlation, grows.
-    critical(alpha, size): the strength whose p-value is alpha, for an array of sizes.
-    data: the table whose correlations it reads, if not the one being searched.
+    A test whose `prepare` returns one runs in compiled code.
 
-    The other fields are those of any `IndependenceTest`.
+    Args:
+        p_value: From arrays of strengths, the absolute partial correlations, and of sizes. It falls
+            as the strength grows.
+        critical: From alpha and an array of sizes, the strengths whose p-value is alpha.
+        data: The table whose correlations it reads, if not the one being searched.
+        alpha, depth: As in `Traits`.
+
+    Example:
+        >>> blunt = ck.Threshold(
+        ...     p_value=lambda strength, size: 1 - strength,
+        ...     critical=lambda alpha, size: np.full(len(size), 1 - alpha),
+        ...     alpha=0.2,
+        ... )
+        >>> len(ck.discover(ck.example(), ck.Algorithm("pc", test=blunt)).graph.edges)
+        1
     """
 
     p_value: Callable[[Floats, Ints], ArrayLike]

@@ -19,7 +19,7 @@ _MOST_INDICATED = 24
 class Codes:
     """The level of each variable in each row, counted from 0, with no holes.
 
-    `data.codes` holds a table's own. A scorer that cuts or merges levels makes others with `of`.
+    `codes_of` gives a table's own. A scorer that cuts or merges levels makes others with `of`.
 
     Attributes:
         values: The codes, indexed [variable, row].
