@@ -1,9 +1,11 @@
 """One source for hot loops, run compiled on large jobs and as plain Python on small ones."""
 
 import hashlib
+import math
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -22,6 +24,7 @@ _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
 # measurements of the bundled kernels.
 _SECONDS_TO_COMPILE, _SECONDS_TO_LOAD, _SECONDS_TO_LOAD_ANOTHER = 3.0, 0.3, 0.01
 _SECONDS_A_STEP = 3e-7
+_INTERPRETED_SHARE = 0.1  # of a time limit; small, since the estimate may be a few times too low
 # For the kernel that Python calls. `_nrt` turns on reference counts, which its arguments need.
 _ENTRY_OPTIONS = {"_nrt": True, "forceinline": False, "nogil": True}
 
@@ -30,6 +33,7 @@ _stand_ins: dict[Callable[..., Any], Callable[[], Callable[..., Any]]] = {}
 _known_to_numba: set[Callable[..., Any]] = set()
 _dispatchers: dict[Callable[..., Any], Any] = {}
 _interpreted: dict[Callable[..., Any], float] = {}
+_time_limits: list[float] = []  # of the runs under way
 _lock = threading.Lock()
 
 
@@ -97,9 +101,20 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
         return dispatcher
 
 
+@contextmanager
+def under_time_limit(seconds: float) -> Iterator[None]:
+    """Compile sooner meanwhile: interpreting uses up a time limit, and compiling does not."""
+    _time_limits.append(seconds)
+    try:
+        yield
+    finally:
+        _time_limits.remove(seconds)
+
+
 def _patience(function: Callable[..., Any]) -> float:
     if not _cache_of(function).has_code():
-        return _SECONDS_TO_COMPILE
+        share = min(_time_limits[:], default=math.inf) * _INTERPRETED_SHARE
+        return min(_SECONDS_TO_COMPILE, max(share, _SECONDS_TO_LOAD))
     return _SECONDS_TO_LOAD_ANOTHER if _dispatchers else _SECONDS_TO_LOAD
 
 

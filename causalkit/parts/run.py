@@ -7,12 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from causalkit.errors import OptionError
+from causalkit.kernels.compile import under_time_limit
 from causalkit.kernels.compiling import compile_seconds
 from causalkit.options import check_count
 from causalkit.threads import one_blas_thread
@@ -58,15 +60,18 @@ class Run:
         limit = math.inf if time_limit is None else time_limit
         self._deadline = _clock() + limit if limit else -math.inf
         self._dropped_interrupt = False
+        self._limit, self._entered = limit, ExitStack()
         self._outer_hook: Callable[[Any], object] | None = None
 
     def __enter__(self) -> Self:
+        self._entered.enter_context(under_time_limit(self._limit))
         if threading.current_thread() is threading.main_thread():  # which alone hears Ctrl-C
             self._outer_hook, sys.unraisablehook = sys.unraisablehook, self._on_unraisable
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._deadline = -math.inf  # threads that are still at work see this and return
+        self._entered.close()
         if self._outer_hook:
             sys.unraisablehook = self._outer_hook
         if pool := self.__dict__.pop("_pool", None):

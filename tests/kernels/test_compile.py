@@ -65,3 +65,20 @@ def test_an_unknown_mode_is_refused(monkeypatch):
     monkeypatch.setenv("CAUSALKIT_COMPILE", "yes")
     with pytest.raises(ck.OptionError, match="CAUSALKIT_COMPILE"):
         runner(logarithms, 0)
+
+
+def test_interpreting_is_not_left_to_use_up_a_time_limit(tmp_path, monkeypatch):
+    def is_compiled(time_limit, steps):
+        def search(problem):
+            chosen.append(runner(fresh, steps))
+            return ck.Graph(problem.data.names, [])
+
+        fresh, chosen = kernel(lambda: 1), []
+        ck.discover(ck.example(), ck.Algorithm(search), time_limit=time_limit)
+        return chosen != [fresh]
+
+    monkeypatch.setenv("CAUSALKIT_COMPILE", "auto")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    second = 3e6  # steps
+    assert is_compiled(2, second) and not is_compiled(2, second / 10)
+    assert not is_compiled(None, second) and not is_compiled(60, second)
