@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyreadstat
+from harness import heading, row
 
 import causalkit as ck
-from harness import heading, row
 
 FOLDER = Path(tempfile.gettempdir()) / "causalkit-reading"
 
@@ -53,8 +53,9 @@ def with_note(n, note):
 
 def workbook(n, merged):
     frame = numbers(n).set_index([np.arange(n) // 10 % 7, np.arange(n)]) if merged else numbers(n)
-    return lambda path: frame.to_excel(path.with_suffix(".xlsx"), index=merged) or (
-        path.with_suffix(".xlsx").rename(path)
+    return lambda path: (
+        frame.to_excel(path.with_suffix(".xlsx"), index=merged)
+        or (path.with_suffix(".xlsx").rename(path))
     )
 
 
@@ -113,7 +114,9 @@ def clean_files():
 def layouts():
     heading("Ten times the rows", "Layout", "20,000 rows (ms)", "200,000 rows (ms)", "Ratio")
     for name, writer in LAYOUTS.items():
-        usual, large = (milliseconds(saved(f"{name}{n}", writer(n)), 0.2) for n in (20_000, 200_000))
+        usual, large = (
+            milliseconds(saved(f"{name}{n}", writer(n)), 0.2) for n in (20_000, 200_000)
+        )
         row(name, usual, large, large / usual)
 
 

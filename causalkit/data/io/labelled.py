@@ -1,5 +1,6 @@
 """SPSS, Stata and SAS files, with their value labels and declared missing codes."""
 
+import codecs
 import io
 from collections import Counter
 from pathlib import Path
@@ -56,7 +57,7 @@ def _read(source: str | bytes, kind: str, reading: Reading, **options: Any) -> t
         frame, about = getattr(pyreadstat, f"read_{kind}")(
             source if isinstance(source, str) else io.BytesIO(source),
             output_format="polars",
-            encoding=reading.encoding,
+            encoding=reading.encoding and codecs.lookup(reading.encoding).name,  # as iconv has it
             **options,
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:

@@ -105,7 +105,7 @@ def find_layout(head: str, reading: Reading) -> Layout:
         )
     body = body if has_header else rows[top:]
     names = _names(first.cells, body, width) if has_header else [f"x{at}" for at in range(width)]
-    whole = [row.cells for row in body if len(row.cells) == len(names)]
+    whole = [row.cells for row in body[:50] if len(row.cells) == len(names)]
     if len(whole) > 2 and not any(map(is_number, whole[0])):
         del whole[0]  # units, perhaps
     numeric = [_are_numbers(column) for column in zip(*whole, strict=True)]
@@ -125,6 +125,8 @@ def _are_numbers(cells: Iterable[str]) -> bool:
 
 def _usual_width(rows: list[Row]) -> int:
     """The commonest number of cells. Titles and comments, being wordy, count for little."""
+    if len({len(row.cells) for row in rows}) == 1:
+        return len(rows[0].cells)
     votes: Counter[int] = Counter()
     for row in rows:
         if not row.cells[0].startswith(COMMENTS) or row is rows[-1]:
@@ -154,7 +156,7 @@ def _splits_cleanly(rows: list[Row]) -> bool:
 
 def _top(rows: list[Row], width: int) -> int:
     """The position of the header, or of the first row of data, below any titles."""
-    filled = [sum(map(bool, row.cells)) for row in rows]
+    filled = [len(row.cells) - row.cells.count("") for row in rows]
     used = max(count for count, row in zip(filled, rows, strict=True) if len(row.cells) == width)
     wide = [at for at, row in enumerate(rows) if len(row.cells) >= width - 1]
     for at, following in pairwise(wide):

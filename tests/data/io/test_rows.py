@@ -130,6 +130,13 @@ def test_every_container(container, small_chunks):
     assert_cases(ck.Data.read(source), values)
 
 
+@pytest.mark.parametrize("layout", ["foot", "top", "subtotals"])
+def test_a_dask_frame(layout):
+    dask_frames = pytest.importorskip("dask.dataframe")
+    frame = pd.DataFrame(LAYOUTS[layout](cases(), WORDINGS["foreign"]), columns=["id", *NAMES])
+    assert_cases(ck.Data.read(dask_frames.from_pandas(frame, npartitions=3)), cases())
+
+
 def test_a_frame_with_its_own_description():
     frame = pd.DataFrame(cases(), columns=NAMES)
     assert_cases(ck.Data.read(pd.concat([frame, frame.describe()])), cases())

@@ -103,9 +103,9 @@ def evidence(
         # Interpolated as Excel, R and pandas do. With some cases gone by, they are estimates.
         ordered, seen = np.sort(cases), np.count_nonzero(~np.isnan(cases), axis=1)
         error = np.where(seen < count, 4 * sd / np.sqrt(seen), slack * span / count)
-        at = np.outer([0.25, 0.5, 0.75], np.maximum(seen - 1, 0))
-        below, above = ordered[np.arange(len(cases)), np.array([at, np.ceil(at)], dtype=int)]
-        statistics += [(value, error + digits) for value in below + at % 1 * (above - below)]
+        ranks = np.outer([0.25, 0.5, 0.75], np.maximum(seen - 1, 0))
+        below, above = ordered[np.arange(len(cases)), np.array([ranks, np.ceil(ranks)], dtype=int)]
+        statistics += [(value, error + digits) for value in below + ranks % 1 * (above - below)]
     targets, limits = np.empty((2, len(statistics), *cells.shape))
     for at, (target, limit) in enumerate(statistics):
         targets[at], limits[at] = target, limit
@@ -116,6 +116,8 @@ def evidence(
     misses = ~matches & ~np.isnan(cells)
     misses[0] &= ~matches[3]  # a row of totals may have the means of some columns
     costs = misses.sum(axis=2) * _BESIDE_OTHER
+    if not (matches.sum(axis=2) * _BESIDE_OTHER > costs / 2).any():  # as in most tables
+        return np.zeros(len(cells))
     costs[0] *= _BESIDE_TOTAL / _BESIDE_OTHER
     gaps = np.maximum(np.maximum(gaps, rounding), limits / 3)  # any closer is luck
     chances = np.fmin(gaps / (sd + np.abs(targets - mean)), 1)

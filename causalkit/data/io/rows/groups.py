@@ -9,6 +9,8 @@ from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.io.rows.evidence import sums_of
 from causalkit.data.io.rows.summaries import IN_COMPANY, LONGEST_RUN, NEAR, SURE, Rows
 
+_FEW = 128  # rows; a total of several larger groups stands far out, and is passed over for that
+
 
 @attrs.define(eq=False)
 class Groups:
@@ -40,7 +42,8 @@ class Groups:
             for skipped in () if labelled else (1, 2) if found else (1,):
                 if hit is None:
                     begins = [start + skipped]
-                    hit = self._next_sum(begins[0], at, min(stop, start + ahead))
+                    end = min(stop, start + (ahead if found else _FEW))
+                    hit = self._next_sum(begins[0], at, end)
             if hit is None and not labelled:
                 break
             at = stop if hit is None else hit
@@ -110,11 +113,10 @@ class Groups:
         """A quick test, which rounding must pass and few cases do."""
         scale, needed = self.rows.scale, min(len(cells), 2)
         within = 0.02 * scale.spread[:3, None] + scale.digits[:3, None] / 2
-        summed = np.abs(cells - totals) <= within + scale.digits[:3, None] * np.sqrt(counts)
-        averaged = np.abs(cells - totals / counts) <= within
-        fractional = (cells != np.rint(cells)).any(axis=0)  # a 3 among ratings is no mean
-        return np.asarray(
-            ((summed & (cells != 0)).sum(axis=0) >= needed)
-            | (averaged.all(axis=0) & fractional)
-            | (cells == counts).all(axis=0)
-        )
+        rounding = scale.digits[:3, None] * np.sqrt(counts)
+        summed = (np.abs(cells - totals) <= within + rounding) & (cells != 0)
+        hits: Bools = np.add.reduce(summed, dtype=np.int8) >= needed
+        hits |= (cells == counts).all(axis=0)
+        if (averaged := (np.abs(cells - totals / counts) <= within).all(axis=0)).any():
+            hits |= averaged & (cells != np.rint(cells)).any(axis=0)  # a 3 among ratings is no mean
+        return hits

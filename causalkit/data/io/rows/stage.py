@@ -8,6 +8,7 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.io.cells import Text
+from causalkit.data.io.rows.evidence import sums_of
 from causalkit.data.io.rows.labels import statistics_among
 from causalkit.data.io.rows.remarks import Remarks, numbers_in, text_of, texts_in
 from causalkit.data.io.rows.search import Grouping, Search
@@ -34,6 +35,10 @@ def cases_only(table: Table, reading: Reading) -> Table:
     """The table without its totals, means, units, footers and the like, which a note names."""
     if not table.named or reading.n is not None:
         return table
+    if table.partitions:
+        if reading.adjusts_text or not _has_doubtful_ends(table, reading.wanted(table.names)):
+            return table
+        table = attrs.evolve(table, partitions=None)  # so its blocks come here, one by one
     notes = list(table.notes)
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
@@ -45,6 +50,29 @@ def cases_only(table: Table, reading: Reading) -> Table:
         notes[:] = [*table.notes, *sieve.notes()]
 
     return attrs.evolve(table, blocks=blocks, notes=notes)
+
+
+def _has_doubtful_ends(table: Table, wanted: list[int]) -> bool:
+    """Whether a Dask frame's first or last partition, looked at where it lives, has such rows."""
+    import dask
+
+    if not wanted or not table.partitions:
+        return False
+    parts, names = table.partitions(wanted), [table.names[at] for at in wanted]
+    return any(dask.compute(*(dask.delayed(_is_doubtful)(parts[at], names) for at in (0, -1))))
+
+
+def _is_doubtful(block: Block, names: list[str]) -> bool:
+    if not len(block.values):
+        return False
+    sieve = _Sieve(names, "")
+    first = sieve.sifted([block], is_last=False)
+    if sieve.count or sieve.waiting or not sieve.columns:
+        return bool(sieve.count or sieve.waiting)
+    rows = sieve.rows(first)
+    far = rows.scale.far(rows.values, sums_of(rows.values))
+    labelled = [at for at, label in rows.labels.items() if label.weight == LABELLED]
+    return any(at >= len(rows) - LONGEST_RUN for at in [*far, *labelled])
 
 
 def _take(block: Block, rows: Ints) -> Block:
@@ -118,12 +146,12 @@ class _Sieve:
         cells = 0
         for block in blocks:
             if cells > room and len(block.values) > 4 * LONGEST_RUN:
-                yield from self._sifted(window, is_last=False)
+                yield from self.sifted(window, is_last=False)
                 window, room = [], 0
             if len(block.values) or not window:
                 window.append(block)
                 cells += block.values.size
-        yield from self._sifted(window, is_last=True) if cells else window
+        yield from self.sifted(window, is_last=True) if cells else window
 
     def without_labelled_foot(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """All that was left out of the tables of results of format 1."""
@@ -149,7 +177,7 @@ class _Sieve:
             for row in rows[:_MOST_NAMED]:
                 self.dropped.append((block.places[row], next(iter(text_of(block, row)), "")))
 
-    def _sifted(self, window: list[Block], is_last: bool) -> list[Block]:
+    def sifted(self, window: list[Block], is_last: bool) -> list[Block]:
         window = [block for block in window if len(block.values)]
         is_first = self.remarks is None
         self.remarks = self.remarks or Remarks.of(window[0], self.names)
@@ -176,7 +204,7 @@ class _Sieve:
             window[at] = _without(block, np.union1d(gone, held))
         return window
 
-    def _rows(self, window: list[Block]) -> Rows:
+    def rows(self, window: list[Block]) -> Rows:
         values = np.empty((len(self.columns), _starts(window)[-1]))
         for out, at in zip(values, self.columns, strict=True):
             np.concatenate([numbers_in(block, at) for block in window], out=out)
@@ -187,7 +215,7 @@ class _Sieve:
         self, window: list[Block], waited: int, is_first: bool, is_last: bool
     ) -> tuple[Ints, Ints]:
         """The summaries in a window, and the rows to wait. Its first `waited` rows have done so."""
-        whole = self._rows(window)
+        whole = self.rows(window)
         search = Search(whole, np.arange(len(whole)), self.passed)
         search.remove(range(waited))
         search.remove_groups(self.grouping, is_first, is_last)

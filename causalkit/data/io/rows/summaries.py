@@ -105,7 +105,7 @@ def _is_as_named(cells: Floats, name: str, cases: Floats, sums: Floats) -> bool:
 
     Among flags so many do that one may be a person called Max.
     """
-    if (cases.T == cells).all(axis=1).mean() > 0.05:
+    if (cells == cases.T).all(axis=1).mean() > 0.05:
         return False
     if name == "median":
         named = np.array([np.median(each[~np.isnan(each)]) for each in cases[sums[COUNT] > 0]])
