@@ -70,6 +70,19 @@ class Drifts:
         return lambda links: links.r + shift
 
 
+def first_level(families):
+    return [counts[:, 0].max() for counts in families.counts]
+
+
+def mean_of_effect(links):
+    """NaN where there are holes."""
+    return 0 * links.data.values.mean(axis=0)[links.effect]
+
+
+def starts_at_zero(problem):
+    return problem.data.values[0, 0] == 0
+
+
 CALLS = count()
 BROKEN = [
     ("filter", lambda links: links.r, "valid output"),
@@ -105,6 +118,10 @@ BROKEN = [
         ),
         "score equivalence",
     ),
+    ("scorer", declaring(first_level, kinds=["category"]), "labels"),
+    ("scorer", declaring(bic, kinds=["number", "category"]), "valid output"),
+    ("precedence", declaring(mean_of_effect, needs_rows=True), "valid output"),
+    ("search", declaring(with_pair(starts_at_zero), kinds=["category"]), "labels"),
     ("search", lambda problem: None, "valid output"),
     ("search", returning(("x0", "x1"), ("x1", "x0")), "valid output"),
     ("search", unlocks, "untouched inputs"),
@@ -129,6 +146,33 @@ def test_a_broken_part_is_told_its_rule_on_a_small_input(kind, part, rule):
 def test_random_knowledge_has_every_sort_of_rule(rule):
     first = settings(phases=[Phase.generate], max_examples=200)
     assert find(testing.knowledge("abc"), lambda rules: getattr(rules, rule), settings=first)
+
+
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        (["number"], {"number", "ordinal"}),
+        (["category"], {"category", "ordinal"}),
+        (["number", "category"], {"number", "ordinal", "category"}),
+    ],
+)
+def test_a_part_meets_the_kinds_that_it_declares_and_holes(declared, expected):
+    tables = []
+
+    def scorer(families):
+        tables.append(families.data)
+        return families.size
+
+    testing.check("scorer", declaring(scorer, kinds=declared), examples=20)
+    assert {kind for data in tables for kind in data.kinds.values()} == expected
+    assert any(data.has_rows and np.isnan(data.values).any() for data in tables)
+
+
+def test_a_search_that_claims_no_kinds_may_read_correlations():
+    search = with_pair(lambda problem: abs(problem.data.correlation[0, 1]) > 0.5)
+    testing.check("search", search, examples=8)
+    with pytest.raises(testing.ConformanceError, match=r"\(category\)"):
+        testing.check("search", declaring(search, kinds=["number", "category"]), examples=8)
 
 
 def test_every_rule_has_a_broken_part():

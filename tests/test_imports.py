@@ -147,7 +147,6 @@ OWN_MEANINGS = {
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
     "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
 }
-KNOWN_NAMERS = ("authoring/scaffold/",)
 
 
 def strings(path):
@@ -171,7 +170,7 @@ def test_the_host_names_no_plugin():
             found += [
                 f"{file} names {name}: {text!r}"
                 for name in named & bundled - set(KINDS)
-                if not file.startswith(OWN_MEANINGS.get(name, ()) + KNOWN_NAMERS)
+                if not file.startswith(OWN_MEANINGS.get(name, ()))
             ]
     assert found == []
 

@@ -9,6 +9,15 @@ if find_spec("hypothesis") is None:
 
 from causalkit.testing.conformance import check
 from causalkit.testing.rules import RULES, ConformanceError
-from causalkit.testing.strategies import graphs, knowledge, models, tables
+from causalkit.testing.strategies import graphs, knowledge, models, networks, tables
 
-__all__ = ["RULES", "ConformanceError", "check", "graphs", "knowledge", "models", "tables"]
+__all__ = [
+    "RULES",
+    "ConformanceError",
+    "check",
+    "graphs",
+    "knowledge",
+    "models",
+    "networks",
+    "tables",
+]

@@ -86,9 +86,12 @@ def batch_trials(kind: PartKind, part: object, case: Case) -> Iterator[Trial]:
     yield "repeatability", lambda: _same(first, ask(case.table()).answers(), "on a copy")
     yield "empty batches", lambda: _answers_nothing(asker)
     yield "relabelling", lambda: _same(first, ask(case.reordered()).answers(), "in reverse order")
-    yield "units", lambda: _same(first, ask(case.rescaled()).answers(), "in other units")
+    yield "units", lambda: _same(first, ask(case.table(rescaled=True)).answers(), "in other units")
+    if case.named("category"):
+        relabelled = case.table(relabelled=True)
+        yield "labels", lambda: _same(first, ask(relabelled).answers(), "with other labels")
     yield "batching", lambda: _same(first, asker.answers(_pieces(asker)), "in a smaller batch")
-    if not asker.bound.needs_rows:
+    if case.is_plain and not asker.bound.needs_rows:
         yield "rows", lambda: _same(first, ask(case.moments()).answers(), "without the rows")
     if isinstance(asker.bound, BoundScorer) and asker.bound.score_equivalent:
         yield "score equivalence", lambda: _equivalent(asker.bound, case)
@@ -102,7 +105,6 @@ def _same(first: Answers, second: Answers, how: str) -> None:
 
 def _untouched(kind: PartKind, part: object, case: Case) -> None:
     data = case.table()
-    _ = data.rows, data.precision  # made now, so that they are watched
     with unchanged(data):
         asker = _Asker(kind, part, case, data)
         batch = asker.batch()

@@ -1,4 +1,4 @@
-"""One input to a conformance check, and the same input in other guises."""
+"""One input to a conformance check, and other forms of it that must give the same answers."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,25 +8,16 @@ import numpy as np
 from hypothesis import strategies as st
 
 from causalkit.data.data import Data
-from causalkit.evaluation.model import Model
 from causalkit.graph.knowledge import Knowledge
-from causalkit.testing.strategies import SEEDS, knowledge, models, row_counts
+from causalkit.testing.sample import Sample
+from causalkit.testing.strategies import knowledge, samples
 
 
 @attrs.frozen(slots=False)
-class Case:
+class Case(Sample):
     """Rows drawn from a model, with knowledge about its variables."""
 
-    model: Model
-    rows: int
-    seed: int
     knowledge: Knowledge
-
-    def table(self, scale: float = 1.0, offset: float = 0.0) -> Data:
-        """A new copy of the table, with every other column in new units."""
-        values = self.model.sample(self.rows, self.seed)
-        values[:, ::2] = values[:, ::2] * scale + offset
-        return Data.from_rows(values, self.model.names)
 
     @cached_property
     def data(self) -> Data:
@@ -36,8 +27,10 @@ class Case:
         """The table with its columns in reverse, so that every pair changes places."""
         return self.table().select(self.model.names[::-1])
 
-    def rescaled(self) -> Data:
-        return self.table(scale=1000.0, offset=50.0)
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is complete rows of plain numbers, which a covariance matrix can stand for."""
+        return not self.holes and set(self.columns.values()) == {"number"}
 
     def moments(self) -> Data:
         """The table without its rows."""
@@ -45,19 +38,19 @@ class Case:
         return Data.from_covariance(covariance, n=self.rows, names=self.model.names)
 
     @property
-    def size(self) -> tuple[int, int, int]:
-        return len(self.model.names), len(self.knowledge.names), len(self.model.coefficients)
+    def size(self) -> tuple[int, ...]:
+        names, edges = self.model.names, self.model.graph.edges
+        return len(names), self.holes, len(self.knowledge.names), len(edges)
 
     def __str__(self) -> str:
-        edges = [f"{a} --> {b} ({value:g})" for (a, b), value in self.model.coefficients.items()]
         rules = self.knowledge.to_dict()
-        return (
-            f"{self.rows} rows of {', '.join(self.model.names)} (seed {self.seed}), with "
-            f"{', '.join(edges) or 'no edges'}" + (f", and the knowledge {rules}" if rules else "")
-        )
+        return Sample.__str__(self) + (f", and the knowledge {rules}" if rules else "")
 
 
 @st.composite
-def cases(draw: st.DrawFn, names: Sequence[str] | None) -> Case:
-    model = draw(models(names))
-    return Case(model, draw(row_counts(model)), draw(SEEDS), draw(knowledge(model.names)))
+def cases(draw: st.DrawFn, names: Sequence[str] | None, columns: Sequence[str] | None) -> Case:
+    """Complete rows of linear models, or else networks with these `columns` and perhaps holes."""
+    most = 6 if columns is None else 4  # counting and filling holes take longer than regression
+    sample = draw(samples(names, most, columns, holes=columns is not None))
+    rules = draw(knowledge(sample.model.names))
+    return Case(sample.model, sample.rows, sample.seed, sample.holes, rules)

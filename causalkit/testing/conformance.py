@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import hypothesis
 from hypothesis.errors import Flaky, NoSuchExample
+from hypothesis.strategies import SearchStrategy
 
 from causalkit.algorithm import Algorithm, as_algorithm, name_of
 from causalkit.errors import CausalKitError, KnowledgeError, OptionError, unknown
@@ -14,6 +15,7 @@ from causalkit.graph.names import in_name_order
 from causalkit.parts.protocols import KINDS, PartKind
 from causalkit.testing.batches import batch_trials
 from causalkit.testing.case import Case, cases
+from causalkit.testing.kinds import columns_taken
 from causalkit.testing.rules import RULES, Breach, ConformanceError, Trial
 from causalkit.testing.searches import search_trials
 
@@ -30,8 +32,17 @@ def check(
 ) -> None:
     """Try a part on random inputs, and raise `ConformanceError` if it breaks a rule.
 
-    `part` is a name, a `ck.part`, an object or a function. The tables have from two to six columns
-    called x0, x1, ..., or else the columns `names`. `skip` lists rules that do not apply.
+    It is tried on linear models, and then on the other types of column that it takes, with holes.
+
+    Args:
+        kind: "filter", "precedence", "scorer", "test", "search" or "algorithm".
+        part: A name, a `ck.part`, an object or a function.
+        examples: How many inputs to try. After linear models, half as many of other types follow.
+        names: The tables' columns. By default there are two to six, called x0, x1, ...
+        skip: Rules that do not apply.
+
+    Example:
+        >>> check("filter", lambda links: abs(links.beta) > 0.2, examples=3)
     """
     __tracebackhide__ = True
     if kind not in KINDS:
@@ -41,13 +52,14 @@ def check(
         raise OptionError(unknown("rule", strangers[0], RULES))
     if examples < 1 or (names is not None and not 2 <= len(names) <= _MOST_NAMES):
         raise OptionError(f"A check needs at least one example, of 2 to {_MOST_NAMES} columns.")
+    subject = _subject(kind, part)
     breaches: list[tuple[Case, str, Exception]] = []
     refusals: list[Exception] = []
 
     def breaks(case: Case) -> bool:
         rule = "valid output"  # whatever fails between the trials
         try:
-            for name, trial in _trials(kind, part, case):
+            for name, trial in _trials(kind, subject, case):
                 if name not in skipped:
                     rule = name
                     trial()
@@ -62,20 +74,27 @@ def check(
             return True
         return False
 
-    _shrink(breaks, None if names is None else in_name_order(names), examples)
+    names = None if names is None else in_name_order(names)
+    taken = columns_taken(kind, subject, names or ["x0", "x1"])
+    rounds = (
+        [(None, examples), (taken, -(-examples // 2))] if "number" in taken else [(taken, examples)]
+    )
+    for columns, count in rounds:
+        if _shrink(breaks, cases(names, columns), count) or refusals:
+            break
     if refusals:
         raise refusals[0]
     if breaches:
         # Hypothesis is poor at taking whole variables away, so try narrower tables afresh.
         for width in range(2, 2 if names else min(case.size for case, *_ in breaches)[0]):
-            if _shrink(breaks, [f"x{i}" for i in range(width)], examples):
+            if _shrink(breaks, cases([f"x{i}" for i in range(width)], columns), examples):
                 break
         case, rule, error = min(reversed(breaches), key=lambda breach: breach[0].size)
         label = name_of(part.search if isinstance(part, Algorithm) else part)
         raise ConformanceError(f"The {kind} {label!r}", rule, str(error), case) from error.__cause__
 
 
-def _shrink(breaks: Callable[[Case], bool], names: Sequence[str] | None, examples: int) -> bool:
+def _shrink(breaks: Callable[[Case], bool], inputs: SearchStrategy[Case], examples: int) -> bool:
     """Call `breaks` on random cases, and then on ever simpler ones if it is true of any."""
     settings = hypothesis.settings(
         max_examples=examples,
@@ -86,17 +105,20 @@ def _shrink(breaks: Callable[[Case], bool], names: Sequence[str] | None, example
     )
     try:
         with suppress(Flaky):  # as a part that is not repeatable is
-            hypothesis.find(cases(names), breaks, settings=settings, random=Random(0))
+            hypothesis.find(inputs, breaks, settings=settings, random=Random(0))
     except NoSuchExample:
         return False
     return True
 
 
-def _trials(kind: PartKind, part: Any, case: Case) -> Iterator[Trial]:
-    if kind == "algorithm" and callable(part):
-        part = part()
-    if kind == "algorithm" or (kind == "search" and isinstance(part, Algorithm)):
-        return search_trials(as_algorithm(part), case)
-    if kind == "search":
-        return search_trials(Algorithm(part), case)
-    return batch_trials(kind, part, case)
+def _subject(kind: PartKind, part: Any) -> object:
+    """A search as a whole algorithm, and any other part as it is."""
+    if kind == "algorithm":
+        return as_algorithm(part() if callable(part) else part)
+    return Algorithm(part) if kind == "search" and not isinstance(part, Algorithm) else part
+
+
+def _trials(kind: PartKind, subject: object, case: Case) -> Iterator[Trial]:
+    if kind in ("search", "algorithm"):
+        return search_trials(cast(Algorithm, subject), case)
+    return batch_trials(kind, subject, case)

@@ -1,12 +1,13 @@
 """The rules that a part must keep, and the error that says which one it broke."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 import numpy as np
 
-from causalkit.errors import CausalKitError
+from causalkit.data.data import Data
+from causalkit.errors import CausalKitError, DataError
 from causalkit.testing.case import Case
 
 RULES = {
@@ -15,7 +16,8 @@ RULES = {
     "repeatability": "the same input gives the same output, with any number of threads",
     "empty batches": "an empty batch gives an empty answer",
     "relabelling": "the order of the variables does not matter",
-    "units": "the units and offsets of the columns do not matter",
+    "labels": "the labels of a category, and so the order of its levels, do not matter",
+    "units": "the units and offsets of plain numbers do not matter",
     "batching": "an answer does not depend on the rest of the batch",
     "rows": "unless it declares needs_rows, a covariance matrix serves as well as the rows",
     "score equivalence": "it declares score_equivalent, so equivalent DAGs cost the same",
@@ -42,13 +44,24 @@ class ConformanceError(CausalKitError, AssertionError):
         self.rule, self.data, self.knowledge = rule, case.table(), case.knowledge
 
 
+def _attributes(holder: object) -> dict[str, object]:
+    """A table's arrays are made on demand, so they are made now to be watched."""
+    if not isinstance(holder, Data):
+        return vars(holder)
+    made = {}
+    with suppress(DataError):  # categories have no moments
+        for name in ("values", "correlation", "sd", "mean", "rows", "precision"):
+            made[name] = getattr(holder, name)
+    return made
+
+
 @contextmanager
 def unchanged(*inputs: object) -> Iterator[None]:
     """Raise `Breach` if the block changes, or tries to change, an array that `inputs` hold."""
     held = [
         (each, name, value.copy())
         for each in inputs
-        for name, value in vars(each).items()
+        for name, value in _attributes(each).items()
         if isinstance(value, np.ndarray) and value.dtype != object
     ]
     try:
@@ -57,5 +70,5 @@ def unchanged(*inputs: object) -> Iterator[None]:
         if "read-only" in str(error):
             raise Breach(f"It writes to an array that other parts share. {error}") from error
     for each, name, before in held:
-        if not np.array_equal(getattr(each, name), before):
+        if not np.array_equal(getattr(each, name), before, equal_nan=before.dtype.kind == "f"):
             raise Breach(f"It changed {type(each).__name__}.{name}.")

@@ -1,6 +1,6 @@
 """The trials of searches and whole algorithms."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -10,10 +10,11 @@ import numpy as np
 from causalkit.algorithm import Algorithm, bind
 from causalkit.data.data import Data
 from causalkit.discovery import discover
-from causalkit.errors import DataError
+from causalkit.errors import CausalKitError, DataError
 from causalkit.graph.graph import Graph
 from causalkit.running.stage import Stage
 from causalkit.testing.case import Case
+from causalkit.testing.kinds import bound_in
 from causalkit.testing.rules import Breach, Trial, unchanged
 
 
@@ -25,9 +26,7 @@ def search_trials(algorithm: Algorithm, case: Case) -> Iterator[Trial]:
         return discover(data, algorithm, **settings | changes).graph
 
     def untouched() -> None:
-        data = case.table()
-        _ = data.rows, data.precision  # made now, so that they are watched
-        with unchanged(data):
+        with unchanged(data := case.table()):
             find(data)
 
     def same(graph: Graph, how: str) -> None:
@@ -44,19 +43,33 @@ def search_trials(algorithm: Algorithm, case: Case) -> Iterator[Trial]:
     def first() -> Graph:
         return find(case.data)
 
+    search = bind("search", algorithm.search, case.data)
+    if case.data.unordered and not hasattr(search.part, "kinds") and _is_refused(first):
+        return  # it never claimed to take categories, and its user is told of the column
     yield "untouched inputs", untouched
     yield "valid output", lambda: find(case.data, knowledge=None)
     yield "knowledge", first
     yield "repeatability", lambda: same(find(case.data, n_jobs=2), "when run again, in 2 threads")
     yield "relabelling", lambda: same(find(case.reordered()), "with the columns in reverse")
-    yield "units", lambda: same(find(case.rescaled()), "in other units")
-    if (stage := _without_rows(algorithm, case)) and _prefers_rows(stage):
+    yield "units", lambda: same(find(case.table(rescaled=True)), "in other units")
+    if case.named("category"):
+        yield "labels", lambda: same(find(case.table(relabelled=True)), "with other labels")
+    stage = _without_rows(algorithm, case) if case.is_plain else None
+    if stage and any(each.traits.prefers_rows for each in bound_in(stage)):
         yield "rows", lambda: find(case.moments())
     elif stage:
         yield "rows", lambda: same(find(case.moments()), "without the rows")
-    if "filters" in getattr(bind("search", algorithm.search, case.data).part, "uses", ()):
+    if "filters" in (search.traits.uses or ()) and not case.data.unordered:
         yield "filters", filtered
     yield "time limit", lambda: find(case.data, time_limit=0)
+
+
+def _is_refused(run: Callable[[], Graph]) -> bool:
+    try:
+        run()
+    except CausalKitError as error:
+        return isinstance(error, DataError)
+    return False
 
 
 def _without_rows(algorithm: Algorithm, case: Case) -> Stage | None:
@@ -65,8 +78,3 @@ def _without_rows(algorithm: Algorithm, case: Case) -> Stage | None:
         return Stage(algorithm, case.moments(), case.knowledge)
     except DataError:
         return None
-
-
-def _prefers_rows(stage: Stage) -> bool:
-    own = any(getattr(each.part, "prefers_rows", False) for each in stage.bound)
-    return own or any(map(_prefers_rows, stage.earlier.values()))

@@ -2,17 +2,28 @@ import re
 import runpy
 import sys
 import tomllib
+from itertools import product
 from pathlib import Path
 
+import pandas
 import pytest
 
 from causalkit.parts.protocols import KINDS
 from oracles.authoring import run, workbench  # noqa: F401
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_package_passes_its_test_and_its_readme_runs(kind):
-    run(f"new-plugin my-{kind} --kind {kind}")
+@pytest.mark.parametrize(
+    ("kind", "takes"),
+    [*product(KINDS, [""]), *product(["scorer", "test"], ["--takes categories", "--takes any"])],
+)
+def test_the_package_passes_its_test_and_its_readme_runs(kind, takes, monkeypatch):
+    monkeypatch.delitem(sys.modules, f"causalkit_my_{kind}", raising=False)
+    if takes or kind in ("search", "algorithm"):
+        table = pandas.read_csv("table.csv")
+        cut = table.columns if "categories" in takes else ["c"]
+        table[cut] = table[cut].apply(pandas.qcut, q=3, labels=["oak", "elm", "ash"])
+        table.to_csv("table.csv", index=False)
+    run(f"new-plugin my-{kind} --kind {kind} {takes}")
     folder = Path(f"my-{kind}")
     settings = tomllib.loads((folder / "pyproject.toml").read_text())
     (module,) = settings["project"]["entry-points"]["causalkit"].values()
@@ -30,6 +41,7 @@ def test_the_package_passes_its_test_and_its_readme_runs(kind):
         ("table", "exists"),
         ("absent/mine", "No such file"),
         ("'my part'", "letters, digits and hyphens"),
+        ("mine --takes any", "for a scorer or a test"),
         ("omega", "has a filter called 'omega'"),
         ("causalkit_plugins", "causalkit itself"),
     ],

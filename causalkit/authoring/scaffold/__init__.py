@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -11,19 +12,17 @@ from causalkit.output import write_file
 from causalkit.parts.protocols import PartKind
 from causalkit.registry import HOOKS, registry
 
-# What each kind of part needs beside it on a command line.
-_USAGE = {
-    "filter": "--algorithm ftc --filter",
-    "precedence": "--algorithm ftc --precedence",
-    "scorer": "--search order --scorer",
-    "test": "--algorithm pc --test",
-    "search": "--search",
-    "algorithm": "--algorithm",
-}
 
+def write_package(folder: Path, kind: PartKind, takes: str | None = None) -> list[Path]:
+    """Write an installable package with one part and its test, all named after `folder`.
 
-def write_package(folder: Path, kind: PartKind) -> list[Path]:
-    """Write an installable package with one part and its test, all named after `folder`."""
+    `takes` is the columns that a scorer or a test takes: "numbers", "categories" or "any".
+    """
+    if takes and kind not in ("scorer", "test"):
+        raise OptionError(
+            "--takes is for a scorer or a test. A filter or a precedence takes numbers, and a "
+            "search or an algorithm whatever its parts take."
+        )
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", folder.name):
         raise OptionError(
             f"A plugin's name is letters, digits and hyphens, starting with a letter, such as "
@@ -41,12 +40,13 @@ def write_package(folder: Path, kind: PartKind) -> list[Path]:
         "module": module,
         "kind": kind,
         "hook": HOOKS[kind],
-        "usage": f"{_USAGE[kind]} {name}",
+        "dummies": _text("dummies.template"),
+        "usage": f"{tomllib.loads(_text('usage.toml'))[kind]} {name}",
     }
     templates = {
         "pyproject.toml": "pyproject",
         "README.md": "readme",
-        f"{module}.py": kind,
+        f"{module}.py": kind if takes in (None, "numbers") else f"{kind}_{takes}",
         f"test_{module}.py": "conformance",
     }
     try:
@@ -55,9 +55,13 @@ def write_package(folder: Path, kind: PartKind) -> list[Path]:
         raise CausalKitError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     try:
         for file, template in templates.items():
-            text = files(__name__).joinpath(f"{template}.template").read_text(encoding="utf-8")
+            text = _text(f"{template}.template")
             write_file(folder / file, Template(text).substitute(values))
     except BaseException:
         shutil.rmtree(folder)
         raise
     return [folder / file for file in templates]
+
+
+def _text(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
