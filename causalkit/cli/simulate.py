@@ -18,7 +18,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _RANGE: dict[str, Any] = {"type": float, "nargs": 2, "metavar": "LOW HIGH"}
 _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "variables": ({"type": int}, "Observed variables.  [default: 10]"),
-    "columns": (
+    "types": (
         {"metavar": "TYPES"},
         "Types to take in turn, from number,category,scale,count,flag,amount.",
     ),

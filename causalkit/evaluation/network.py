@@ -98,7 +98,7 @@ class Network(Simulator):
         return {"mechanisms": plain, "hidden": list(self.hidden)}
 
     @cached_property
-    def columns(self) -> dict[str, str]:
+    def types(self) -> dict[str, str]:
         """Each observed variable's type: number, category, scale, count, flag or amount."""
         return {name: self.mechanisms[name].column for name in self.names}
 
@@ -122,7 +122,7 @@ class Network(Simulator):
                 text = polars.Series(name, labels, polars.Categorical)
                 columns.append(text.gather(values.astype(np.intp)))
             else:
-                whole = self.columns[name] in ("scale", "count", "flag")
+                whole = self.types[name] in ("scale", "count", "flag")
                 columns.append(polars.Series(name, values.astype(np.int64) if whole else values))
         return polars.DataFrame(columns)
 

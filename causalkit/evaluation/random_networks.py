@@ -30,7 +30,7 @@ _SCALE_POINTS = 5
 def random_network(
     variables: int,
     *,
-    columns: Sequence[str] = ("number", "category"),
+    types: Sequence[str] = ("number", "category"),
     degree: float = 4,
     graph: Literal["random", "scale-free"] = "random",
     hubs: Literal["causes", "effects"] = "causes",
@@ -47,7 +47,7 @@ def random_network(
 
     Args:
         variables: The number of observed variables.
-        columns: Their types, taken in turn: "number", "category", "scale" (1 to 5), "count",
+        types: Their types, taken in turn: "number", "category", "scale" (1 to 5), "count",
             "flag" (0 or, rarely, 1) or "amount" (mostly 0, and else positive).
         degree: The mean number of neighbours.
         graph: How the edges are drawn, as in `random_model`.
@@ -59,10 +59,10 @@ def random_network(
         seed: The same seed gives the same network.
 
     Example:
-        >>> random_network(3, columns=["category", "count"]).columns
+        >>> random_network(3, types=["category", "count"]).types
         {'x0': 'category', 'x1': 'count', 'x2': 'category'}
     """
-    types = column_types(columns)
+    columns = column_types(types)
     check_range("levels", levels)
     for count in levels:
         check_count("levels", count, 2, _MOST_LEVELS)
@@ -70,7 +70,7 @@ def random_network(
     check_share("tables", tables, zero=True, one=True)
     shape = random_model(variables, degree=degree, graph=graph, hubs=hubs, hidden=hidden, seed=seed)
     maker = MechanismMaker(np.random.default_rng([seed, 1]), levels, weights, tables)
-    return Network(maker.for_dag(shape.full_graph, types), shape.hidden)
+    return Network(maker.for_dag(shape.full_graph, columns), shape.hidden)
 
 
 def column_types(columns: Sequence[str]) -> list[Column]:

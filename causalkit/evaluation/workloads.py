@@ -53,7 +53,7 @@ class Simulated:
     def truth(self, repeat: int) -> Truth:
         model = self._model(repeat)
         if isinstance(model, Network):
-            mixed = set(model.columns.values()) not in ({"category"}, {"number"})
+            mixed = set(model.types.values()) not in ({"category"}, {"number"})
             return Truth(model.full_graph, model.names, True, mixed)
         return Truth(model.full_graph, model.names, set(model.noise.values()) == {"gaussian"})
 
@@ -68,16 +68,16 @@ class Simulated:
 def model_maker(model: ModelLike | None, simulation: dict[str, Any]) -> Callable[[int], AnyModel]:
     """The function from a seed to a model.
 
-    `simulation` holds the options of `random_model`, or with `columns` those of `random_network`.
+    `simulation` holds the options of `random_model`, or with `types` those of `random_network`.
     """
     if model is None:
         options: dict[str, Any] = {"variables": VARIABLES, **simulation}
-        make: Callable[..., AnyModel] = random_network if "columns" in options else random_model
-        if "columns" not in options and (idle := sorted(options.keys() & {"levels", "tables"})):
-            raise OptionError(f"{listed(idle)} would be ignored: name the types of `columns` too.")
-        if isinstance(options.get("columns"), str):
-            options["columns"] = [name.strip() for name in options["columns"].split(",")]
-        label = "a simulation with `columns`" if "columns" in options else "the simulation"
+        make: Callable[..., AnyModel] = random_network if "types" in options else random_model
+        if "types" not in options and (idle := sorted(options.keys() & {"levels", "tables"})):
+            raise OptionError(f"{listed(idle)} would be ignored: give the columns' `types` too.")
+        if isinstance(options.get("types"), str):
+            options["types"] = [name.strip() for name in options["types"].split(",")]
+        label = "a simulation with `types`" if "types" in options else "the simulation"
         check_options(label, make, options)
         return lambda seed: make(**options, seed=seed)
     if simulation:

@@ -30,7 +30,7 @@ class Case(Sample):
     @property
     def is_plain(self) -> bool:
         """Whether it is complete rows of plain numbers, which a covariance matrix can stand for."""
-        return not self.holes and set(self.columns.values()) == {"number"}
+        return not self.holes and set(self.types.values()) == {"number"}
 
     def moments(self) -> Data:
         """The table without its rows."""
@@ -48,9 +48,9 @@ class Case(Sample):
 
 
 @st.composite
-def cases(draw: st.DrawFn, names: Sequence[str] | None, columns: Sequence[str] | None) -> Case:
-    """Complete rows of linear models, or else networks with these `columns` and perhaps holes."""
-    most = 6 if columns is None else 4  # counting and filling holes take longer than regression
-    sample = draw(samples(names, most, columns, holes=columns is not None))
+def cases(draw: st.DrawFn, names: Sequence[str] | None, types: Sequence[str] | None) -> Case:
+    """Complete rows of linear models, or else networks with these `types` and perhaps holes."""
+    most = 6 if types is None else 4  # counting and filling holes take longer than regression
+    sample = draw(samples(names, most, types, holes=types is not None))
     rules = draw(knowledge(sample.model.names))
     return Case(sample.model, sample.rows, sample.seed, sample.holes, rules)

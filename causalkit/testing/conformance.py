@@ -15,7 +15,7 @@ from causalkit.graph.names import in_name_order
 from causalkit.parts.protocols import KINDS, PartKind
 from causalkit.testing.batches import batch_trials
 from causalkit.testing.case import Case, cases
-from causalkit.testing.kinds import columns_taken
+from causalkit.testing.kinds import types_taken
 from causalkit.testing.rules import RULES, Breach, ConformanceError, Trial
 from causalkit.testing.searches import search_trials
 
@@ -75,19 +75,19 @@ def check(
         return False
 
     names = None if names is None else in_name_order(names)
-    taken = columns_taken(kind, subject, names or ["x0", "x1"])
+    taken = types_taken(kind, subject, names or ["x0", "x1"])
     rounds = (
         [(None, examples), (taken, -(-examples // 2))] if "number" in taken else [(taken, examples)]
     )
-    for columns, count in rounds:
-        if _shrink(breaks, cases(names, columns), count) or refusals:
+    for types, count in rounds:
+        if _shrink(breaks, cases(names, types), count) or refusals:
             break
     if refusals:
         raise refusals[0]
     if breaches:
         # Hypothesis is poor at taking whole variables away, so try narrower tables afresh.
         for width in range(2, 2 if names else min(case.size for case, *_ in breaches)[0]):
-            if _shrink(breaks, cases([f"x{i}" for i in range(width)], columns), examples):
+            if _shrink(breaks, cases([f"x{i}" for i in range(width)], types), examples):
                 break
         case, rule, error = min(reversed(breaches), key=lambda breach: breach[0].size)
         label = name_of(part.search if isinstance(part, Algorithm) else part)

@@ -15,7 +15,7 @@ from causalkit.running.stage import Stage
 from causalkit.testing.sample import Sample
 
 
-def columns_taken(kind: PartKind, part: object, names: Sequence[str]) -> list[str]:
+def types_taken(kind: PartKind, part: object, names: Sequence[str]) -> list[str]:
     """The types that the part and all that it consults accept, as `random_network` names them.
 
     What a part prepares may declare its kinds, so it is shown tables. Any other fault that this

@@ -24,13 +24,13 @@ class Sample:
     holes: bool
 
     @cached_property
-    def columns(self) -> dict[str, str]:
+    def types(self) -> dict[str, str]:
         if isinstance(self.model, Network):
-            return self.model.columns
+            return self.model.types
         return dict.fromkeys(self.model.names, "number")
 
     def named(self, *types: str) -> list[str]:
-        return [name for name, column in self.columns.items() if column in types]
+        return [name for name, column in self.types.items() if column in types]
 
     def table(self, *, rescaled: bool = False, relabelled: bool = False) -> Data:
         """A new copy. Every other plain number may be in new units, or categories in new labels."""
@@ -78,7 +78,7 @@ class Sample:
             names = list(model.names)
             edges = [f"{a} --> {b} ({value:g})" for (a, b), value in model.coefficients.items()]
         else:
-            names = [f"{name} ({column})" for name, column in self.columns.items()]
+            names = [f"{name} ({column})" for name, column in self.types.items()]
             edges = list(map(str, model.graph.edges))
         return (
             f"{self.rows} rows of {', '.join(names)} (seed {self.seed}), with "

@@ -65,24 +65,24 @@ def networks(
     names: Sequence[str] | None = None,
     *,
     most: int = 6,
-    columns: Sequence[str] = get_args(Column),
+    types: Sequence[str] = get_args(Column),
 ) -> Network:
     """Networks on such DAGs, whose variables are of several types.
 
     Args:
         names: The variables. By default they are x0, x1, ...
         most: The most variables, if they are not named.
-        columns: The types to choose from, as in `random_network`.
+        types: The types to choose from, as in `random_network`.
 
     Example:
         >>> from hypothesis import find
-        >>> find(networks(columns=["category"]), lambda network: True).columns
+        >>> find(networks(types=["category"]), lambda network: True).types
         {'x0': 'category', 'x1': 'category'}
     """
-    graph, types = draw(graphs(names, most=most)), st.sampled_from(column_types(columns))
+    graph, choices = draw(graphs(names, most=most)), st.sampled_from(column_types(types))
     rng = np.random.default_rng(draw(SEEDS))
     maker = MechanismMaker(rng, levels=draw(_LEVELS), weights=(0.5, 1.0), tables=0.5)
-    return Network(maker.for_dag(graph, [draw(types) for _ in graph.nodes]))
+    return Network(maker.for_dag(graph, [draw(choices) for _ in graph.nodes]))
 
 
 @st.composite
@@ -91,7 +91,7 @@ def tables(
     names: Sequence[str] | None = None,
     *,
     most: int = 6,
-    columns: Sequence[str] | None = None,
+    types: Sequence[str] | None = None,
     holes: bool = False,
 ) -> Data:
     """Rows drawn from linear models, or from networks.
@@ -99,15 +99,15 @@ def tables(
     Args:
         names: The variables. By default they are x0, x1, ...
         most: The most variables, if they are not named.
-        columns: The types of a network's columns. A scale is read as ordinal.
+        types: The types of a network's columns. A scale is read as ordinal.
         holes: Whether some tables have missing cells.
 
     Example:
         >>> from hypothesis import find
-        >>> find(tables(columns=["scale"]), lambda data: True).kinds
+        >>> find(tables(types=["scale"]), lambda data: True).kinds
         {'x0': 'ordinal', 'x1': 'ordinal'}
     """
-    return draw(samples(names, most, columns, holes)).table()
+    return draw(samples(names, most, types, holes)).table()
 
 
 @st.composite
@@ -115,19 +115,19 @@ def samples(
     draw: st.DrawFn,
     names: Sequence[str] | None,
     most: int,
-    columns: Sequence[str] | None,
+    types: Sequence[str] | None,
     holes: bool,
 ) -> Sample:
     """The arguments are those of `tables`."""
     model: Model | Network
-    if columns is None:
+    if types is None:
         model = draw(models(names, most=most))
         rows = [20 * len(model.names), 100 * len(model.names)]
     else:
-        model = draw(networks(names, most=most, columns=columns))
+        model = draw(networks(names, most=most, types=types))
         rows = [80, 160]  # enough to see a rare flag
     sample = Sample(model, draw(st.sampled_from(rows)), draw(SEEDS), holes and draw(st.booleans()))
-    assume(columns is None or sample.is_usable())
+    assume(types is None or sample.is_usable())
     return sample
 
 

@@ -46,13 +46,13 @@ def table(cell, seed):
     if is_discrete(cell):
         network = standard_network(name)
     else:
-        network = random_network(int(sizes[0]), columns=MIXES[name], degree=DEGREE, seed=seed)
+        network = random_network(int(sizes[0]), types=MIXES[name], degree=DEGREE, seed=seed)
     return disguised(network, int(sizes[-1]), seed)
 
 
 def independent(column, rows, seed, variables=100):
     """Unrelated columns of one of the TYPES."""
-    network = random_network(variables, columns=[column], degree=0, seed=seed)
+    network = random_network(variables, types=[column], degree=0, seed=seed)
     return disguised(network, rows, seed)[0]
 
 
@@ -69,7 +69,7 @@ def disguised(network, rows, seed):
         if count := len(network.levels[name]):
             labels = [f"{string.ascii_lowercase[i % 26]}_{i}" for i in rng.permutation(count)]
             column = pd.Categorical(np.array(labels)[column.astype(int)])
-        elif network.columns[name] in ("scale", "count", "flag"):
+        elif network.types[name] in ("scale", "count", "flag"):
             column = column.astype(int)
         if np.ptp(values[:, at]):
             columns[new_name[name]] = column

@@ -70,3 +70,10 @@ def test_a_mistake_is_named(run, line, said):
     result = run(line)
     assert (result.exit_code, result.stdout) == (2, "")
     assert said in result.stderr
+
+
+def test_no_simulation_option_has_the_name_of_a_table_option():
+    from causalkit.cli.compare import command
+
+    flags = [flag for option in command.params for flag in option.opts]
+    assert len(flags) == len(set(flags))

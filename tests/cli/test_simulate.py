@@ -54,8 +54,8 @@ def test_a_name_stays_text_in_a_spreadsheet(simulate, tmp_path):
         ("-o rows.xlsx", "Cannot write rows as .xlsx"),
         ("--truth truth.txt -o nowhere/rows.csv", "no folder"),
         ("--save-model model.bif --truth truth.txt", "BIF cannot hold a linear model"),
-        ("--levels 2 3", "name the types of `columns`"),
-        ("--columns number,flag --noise laplace", "'noise'"),
+        ("--levels 2 3", "`types` too"),
+        ("--types number,flag --noise laplace", "'noise'"),
         ("--rows 0 --truth truth.txt", "rows must be"),
     ],
 )
@@ -69,7 +69,7 @@ def test_a_refusal_writes_nothing(simulate, tmp_path, line, said):
 
 
 def test_a_discrete_network_goes_through_bif_as_text(simulate):
-    first = simulate("--columns category --tables 1 --levels 3 3 --rows 30 --save-model net.bif")
+    first = simulate("--types category --tables 1 --levels 3 3 --rows 30 --save-model net.bif")
     cells = {cell for line in first.stdout.splitlines()[1:] for cell in line.split(",")}
     assert cells == {"a", "b", "c"}
     assert simulate("--model net.bif --rows 30").stdout == first.stdout

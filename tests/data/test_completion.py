@@ -36,7 +36,7 @@ def g_squared(x, y, z):
 
 
 def mixed_table(seed, rows=150):
-    frame = random_network(6, columns=TYPES, degree=2, weights=(1, 2), seed=seed).sample(rows, seed)
+    frame = random_network(6, types=TYPES, degree=2, weights=(1, 2), seed=seed).sample(rows, seed)
     rng = np.random.default_rng(seed)
     return frame.cast({"x1": pl.String}), {name: rng.random(rows) < 0.2 for name in frame.columns}
 

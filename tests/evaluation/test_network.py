@@ -97,7 +97,7 @@ def test_a_huge_table_is_refused_before_it_is_made():
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from(TYPES), min_size=1), st.integers(0, 2), st.integers(0, 99))
 def test_a_network_survives_its_file(tmp_path_factory, columns, hidden, seed):
-    network = random_network(6, columns=columns, hidden=hidden, seed=seed)
+    network = random_network(6, types=columns, hidden=hidden, seed=seed)
     network.save(path := tmp_path_factory.mktemp("network") / "network.json")
     back = Network.load(path)
     assert back.full_graph == network.full_graph
@@ -105,7 +105,7 @@ def test_a_network_survives_its_file(tmp_path_factory, columns, hidden, seed):
 
 
 def test_only_tables_of_categories_go_into_bif(tmp_path):
-    network = random_network(8, columns=["category"], tables=1)
+    network = random_network(8, types=["category"], tables=1)
     network.save(tmp_path / "network.bif")
     assert Network.load(tmp_path / "network.bif").sample(50).equals(network.sample(50))
     with pytest.raises(ck.OptionError, match="'x0' is not one"):
@@ -135,7 +135,7 @@ def test_each_type_has_its_documented_distribution():
 
 
 def test_random_columns_are_standardised_and_of_their_types():
-    network = random_network(60, columns=TYPES, degree=4, seed=3)
+    network = random_network(60, types=TYPES, degree=4, seed=3)
     values = network.values(20_000).T
     number, category, scale, count, flag, amount = (values[at::6] for at in range(6))
     assert number.mean(axis=1) == pytest.approx(0, abs=0.07)
@@ -145,18 +145,18 @@ def test_random_columns_are_standardised_and_of_their_types():
     assert (count % 1 == 0).all()
     assert flag.mean(axis=1) == pytest.approx(0.06, abs=0.05)
     assert (amount > 0).mean(axis=1) == pytest.approx(0.2, abs=0.12)
-    links = {(network.columns[a], network.columns[b]) for a, b, _ in network.graph.edges}
+    links = {(network.types[a], network.types[b]) for a, b, _ in network.graph.edges}
     assert {("number", "category"), ("category", "number")} <= links
 
 
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"columns": ["categry"]}, "Did you mean 'category'"),
-        ({"columns": []}, "Choose from"),
+        ({"types": ["categry"]}, "Did you mean 'category'"),
+        ({"types": []}, "Choose from"),
         ({"levels": (1, 3)}, "levels must be"),
         ({"tables": 2}, "tables must be"),
-        ({"columns": ["category"], "tables": 1, "degree": 29}, "size of a table"),
+        ({"types": ["category"], "tables": 1, "degree": 29}, "size of a table"),
     ],
 )
 def test_bad_options_are_refused(options, said):
@@ -172,7 +172,7 @@ def test_a_pair_may_match_the_dag_or_its_class():
 
 
 def test_compare_counts_mixed_columns_against_either():
-    network = random_network(6, columns=["number", "count"], degree=2)
+    network = random_network(6, types=["number", "count"], degree=2)
 
     def answering(graph):
         return ck.Algorithm(lambda problem: graph.reordered(problem.data.names))
