@@ -22,7 +22,10 @@ validation:
 nav:
   - First steps: index.md
   - choosing.md
-  - Data: data.md
+  - Data:
+      - data.md
+      - files.md
+      - cleaning.md
   - Knowledge: knowledge.md
   - Results:
       - results.md
@@ -38,6 +41,7 @@ nav:
       - plugins/scorer.md
       - plugins/search.md
       - plugins/kernels.md
+      - plugins/marks.md
       - plugins/testing.md
       - plugins/sharing.md
       - plugins/recipes.md
@@ -46,6 +50,7 @@ nav:
   - comparing.md
   - Reference:
       - Names and commands: reference.md
+      - glossary.md
       - averaging.md
       - order-search.md
       - message-length.md
