@@ -59,6 +59,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Use every cell, or only complete rows.  [default: em]",
     },
     "--missing-values": {**_NAMES, "help": "More spellings of missing, such as -999."},
+    "--keep-codes/--no-keep-codes": {
+        "default": None,
+        "help": "Read far codes, such as -999, as values.",
+    },
+    "--keep-wild/--no-keep-wild": {"default": None, "help": "Keep wild cells and rows."},
     "--transform": {"type": click.Choice(["rank"]), "help": "Normal scores, for skewed columns."},
     "--lags": {"type": int, "help": "Add this many lagged copies, for a time series."},
     "--subject": {"metavar": "COLUMN", "help": "Keep the series of each subject apart."},

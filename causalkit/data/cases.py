@@ -21,6 +21,22 @@ class _Checksums(NamedTuple):
     slack: float
 
 
+@attrs.frozen(eq=False)
+class AllRows:
+    """What stands for every row of a sampled table. The groups' dummies come last."""
+
+    plain: Scatter  # of the complete rows that nothing was in doubt about
+    rest: Floats  # the other rows, or a sample of them
+    weight: float  # the rows that each of those stands for
+
+    @property
+    def count(self) -> int:
+        return self.plain.n + round(self.weight * len(self.rest))
+
+    def select(self, at: list[int]) -> Self:
+        return type(self)(self.plain.select(at), self.rest[:, at], self.weight)
+
+
 @attrs.frozen(slots=False, eq=False)
 class Cases:
     """Rows in the table's units, with a level as its position and NaN for a missing cell."""
@@ -28,8 +44,7 @@ class Cases:
     _values: Floats
     holes: bool  # false only if no cell is missing
     groups: Ints | None = None  # the codes of the columns to adjust for, as [column, row]
-    # Of a table whose rows are a sample: the scatter of them all, with the groups' dummies last.
-    totals: Scatter | None = None
+    totals: AllRows | None = None
     # The scatter of the values, if reading made it. Its first user takes and overwrites it.
     spare: list[Scatter] = attrs.Factory(list)
     _checksums: _Checksums | None = None
@@ -55,7 +70,9 @@ class Cases:
         """Every row, in these columns."""
         values, totals = self.values(columns), self.totals
         if totals:
-            totals = totals.select([*columns, *range(self._values.shape[1], len(totals.mean))])
+            totals = totals.select(
+                [*columns, *range(self._values.shape[1], len(totals.plain.mean))]
+            )
         return type(self)(values, self.holes and bool(np.isnan(values).any()), self.groups, totals)
 
     def take(self, rows: Ints, columns: Ints | None) -> Self:

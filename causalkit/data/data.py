@@ -81,12 +81,20 @@ class Data(Variables):
             return data_of(scan_source(source, reading), reading, path)
 
     @staticmethod
-    def from_rows(rows: ArrayLike, names: Sequence[str] | None = None) -> "Data":
+    def from_rows(
+        rows: ArrayLike,
+        names: Sequence[str] | None = None,
+        *,
+        keep_codes: bool = False,
+        keep_wild: bool = False,
+    ) -> "Data":
         """From an array. Unlike `read`, this takes no number for an identifier, date or counter.
 
         Args:
             rows: One row a case, with NaN for a missing cell.
             names: One for each column. The default is x0, x1 and so on.
+            keep_codes: Read codes for missing, such as -999, as values.
+            keep_wild: Keep wild cells and rows.
 
         Example:
             >>> import causalkit as ck
@@ -98,7 +106,8 @@ class Data(Variables):
             new = dict(zip(table.names, names_for(len(table.names), names), strict=True))
             declared = {new[name]: levels for name, levels in table.declared.items()}
             table = attrs.evolve(table, names=tuple(map(str, names)), declared=declared)
-        return data_of(scanned(table, Reading(columns=table.names)), DEFAULTS, None)
+        reading = Reading(keep_codes=keep_codes, keep_wild=keep_wild)
+        return data_of(scanned(table, attrs.evolve(reading, columns=table.names)), reading, None)
 
     @classmethod
     def from_covariance(
@@ -151,7 +160,7 @@ class Data(Variables):
         """How many of the table's rows went into this, with or without holes."""
         if (cases := self._cases) is None:
             return self._saved_rows or self._moments.n
-        return cases.totals.n if cases.totals else len(cases)
+        return cases.totals.count if cases.totals else len(cases)
 
     @property
     def correlation(self) -> Floats:
@@ -212,7 +221,7 @@ class Data(Variables):
         if self._cases is not None and self._cases.totals:
             notes.append(
                 f"Where rows were needed, a seeded sample served: {self.row_count:,} of "
-                f"{self._cases.totals.n:,}."
+                f"{self._cases.totals.count:,}."
             )
         if not self.unordered and self.filled is not None:
             notes.append(

@@ -45,6 +45,8 @@ class Reading:
     categories: Literal["keep", "adjust"] = "keep"
     missing: Literal["em", "complete"] = "em"
     missing_values: tuple[str, ...] = attrs.field(default=(), converter=_words)
+    keep_codes: bool = False
+    keep_wild: bool = False
     transform: Literal["rank"] | None = None
     lags: int = bounded(0, at_least=0)
     subject: str | None = None

@@ -1,5 +1,6 @@
 """Means and cross-products that can be merged without losing precision."""
 
+from collections.abc import Callable
 from functools import reduce
 from typing import Self
 
@@ -24,22 +25,34 @@ class Scatter:
     products: Floats
 
     @classmethod
-    def of(cls, rows: Floats) -> Self:
-        """The moments of at least one row, copying only a slice at a time."""
+    def of(cls, rows: Floats, visit: Callable[[Floats], None] | None = None) -> Self:
+        """The moments of some rows, by slices. `visit` sees each while it is in the cache."""
+        if not len(rows):
+            return cls(0, np.zeros(rows.shape[1]), np.zeros((rows.shape[1],) * 2))
         with np.errstate(all="ignore"), blas_for(rows.size * rows.shape[1]):
-            return reduce(cls.merged, (cls._of_slice(rows[part]) for part in slices(rows)))
+            return reduce(cls.merged, (cls._of_slice(rows[part], visit) for part in slices(rows)))
 
     @classmethod
-    def _of_slice(cls, rows: Floats) -> Self:
+    def _of_slice(cls, rows: Floats, visit: Callable[[Floats], None] | None) -> Self:
+        if visit:
+            visit(rows)
         # Subtracting a row first removes any offset exactly, and leaves a constant column at 0.
         centred = np.subtract(rows, rows[0], dtype=float)
         shift = np.ones(len(rows)) @ centred / len(rows)
-        centred -= shift
-        return cls(len(rows), rows[0] + shift, centred.T @ centred)
+        if len(rows) < 4 * len(shift):
+            centred -= shift
+            return cls(len(rows), rows[0] + shift, centred.T @ centred)
+        # This spares a tall slice a pass. The first row is among the others, so at worst the
+        # rounding error grows by their number, and as a rule by a factor of 2.
+        products = centred.T @ centred
+        products -= len(rows) * (shift * shift[:, None])
+        return cls(len(rows), rows[0] + shift, products)
 
     def merged(self, other: Self) -> Self:
         """The moments of both sets of rows, by the update of Chan, Golub and LeVeque."""
         n, gap = self.n + other.n, other.mean - self.mean
+        if not n:
+            return self
         between = gap * (self.n * other.n / n) ** 0.5
         products = between * between[:, None]
         products += self.products

@@ -186,7 +186,7 @@ class Variables:
             check_groups(name, count := int(groups[-1].max()) + 1, len(cases))
             notes.append(adjusted_note(name, count))
         if cases.totals:
-            notes.append(sample_note(len(cases), cases.totals.n))
+            notes.append(sample_note(len(cases), cases.totals.count))
         if len(names) == self.p:
             raise DataError("No column is left to search: every one would be adjusted for.")
         rest = self.select([name for name in self.names if name not in names])

@@ -1,6 +1,7 @@
 """Bringing results and recipes of earlier formats up to today's.
 
-Format 1 knew only numbers: it adjusted for text, and read two-valued text as 0 and 1.
+Format 1 knew only numbers: it adjusted for text, and read two-valued text as 0 and 1. It
+set no cell aside.
 """
 
 from typing import Any
@@ -12,7 +13,7 @@ READABLE = (1, 2)
 def migrated_options(options: Any, format: int) -> Any:
     """Options of `Data.read` that read a table as it was read when they were saved."""
     if format == 1 and isinstance(options, dict):
-        return {"categories": "adjust", **options}
+        return {"categories": "adjust", "keep_codes": True, "keep_wild": True, **options}
     return options
 
 

@@ -75,18 +75,20 @@ def test_a_missing_file_is_a_short_error(tmp_path):
 
 
 @pytest.mark.parametrize("code", [-999, 99])
-def test_a_likely_code_for_missing_is_pointed_out(code):
+def test_a_code_for_missing_is_set_aside_unless_it_is_kept(code):
     table = by_name(ROWS) | {"dose": [code, "NA", *chain(98, seed=1)[:, 0].tolist()]}
-    assert (
-        f"{code} lies far from the other values of 'dose'" in run("check", "-", table=table).stdout
-    )
-    assert "lies far" not in run("check", "-", f"--missing-values={code}", table=table).stdout
+    output = run("check", "-", table=table).stdout
+    assert f"code for missing: {code} in 'dose' (on line 2)" in output
+    assert "number, with 1 set aside" in output and "2.0%" in output
+    for option in (f"--missing-values={code}", "--keep-codes"):
+        output = run("check", "-", option, table=table).stdout
+        assert "Ready" in output and "aside" not in output
 
 
 def test_nines_at_the_end_of_a_range_are_ordinary():
     table = by_name(ROWS) | {"age": [99, *[20 + 7 * at % 60 for at in range(99)]]}
     output = run("check", "-", table=table).stdout
-    assert "Ready" in output and "lies far" not in output
+    assert "Ready" in output and "aside" not in output
 
 
 def test_a_name_with_a_comma_is_shown_as_it_must_be_typed():

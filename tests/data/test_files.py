@@ -190,7 +190,7 @@ def test_numbers_that_run_like_labels_are_a_header(header, read):
     data = read(lines(header, *LINES))
     assert data.names == tuple(header.split(","))
     assert "read as column names" in said(data)
-    assert read(lines(header, *LINES), header=False).n == 121
+    assert read(lines(header, *LINES), header=False, keep_wild=True).n == 121
 
 
 def test_options_override_every_guess(read):

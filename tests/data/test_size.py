@@ -60,7 +60,7 @@ def test_a_rare_event_that_misses_the_sample_is_still_a_variable():
 
 
 def test_where_moments_will_not_do_the_sample_serves_and_the_notes_say_so(read, small_chunks):
-    holed = FRAME.assign(a=FRAME.a.mask(FRAME.i % 20 == 0))
+    holed = FRAME.assign(a=FRAME.a.mask(FRAME.i % 2 == 0), b=FRAME.b.mask(FRAME.i % 2 == 1))
     holed = holed.drop(columns="site")
     for frame, options in [
         (holed, {}),
@@ -72,11 +72,13 @@ def test_where_moments_will_not_do_the_sample_serves_and_the_notes_say_so(read, 
         assert "a seeded sample served" in said(data)
 
 
-def test_a_few_holes_cost_only_their_own_rows(read, small_chunks):
+def test_a_few_holes_do_not_make_a_sample_of_the_table(read, small_chunks):
     holed = FRAME.assign(a=FRAME.a.mask(FRAME.i.isin([7, 2000])))
     data = read(holed.to_csv(index=False), max_rows=2000, adjust="site")
-    assert_same(data, ck.Data.read(holed, missing="complete", adjust="site"))
-    assert (data.rows_used, data.filled) == (N - 2, None)
+    whole = ck.Data.read(holed, adjust="site")
+    np.testing.assert_allclose(data.correlation, whole.correlation, atol=1e-5)
+    assert (data.rows_used, data.notes) == (N, whole.notes)
+    assert data.n == pytest.approx(whole.n, abs=2)
 
 
 def test_a_stray_word_outside_the_sample_is_still_an_error(read, small_chunks):

@@ -119,3 +119,16 @@ def use_damaged(saved, place, junk):
 def test_a_damaged_result_works_or_gives_an_error_of_ours(data, junk):
     saved = saved_results()[data.draw(st.integers(0, 4))]
     use_damaged(saved, data.draw(st.sampled_from(list(places(saved)))), junk)
+
+
+@pytest.mark.parametrize(
+    ("lines", "lost"),
+    [("format = 1", 0), ("format = 2", 2), ("format = 2\ntable.keep_wild = true", 1)],
+)
+def test_only_a_recipe_of_format_2_sets_cells_aside(lines, lost, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(500, 3))
+    rows[3, 0], rows[9, 1] = -999, 500
+    (tmp_path / "recipe.toml").write_text(f'algorithm = "pc"\n{lines}')
+    result = ck.Recipe.load(tmp_path / "recipe.toml").run(rows)
+    again = ck.Result.from_dict(result.to_dict(), rows)
+    assert np.isnan(result.data.values).sum() == np.isnan(again.data.values).sum() == lost

@@ -33,6 +33,7 @@ class Description:
     verdict: Verdict
     missing: float  # the share of its cells
     shape: Shape | None
+    set_aside: int  # cells, which count among the missing
 
     def cells(self) -> list[str]:
         """Its line under `HEADINGS`."""
@@ -44,7 +45,8 @@ class Description:
                 f"{shape.skew:.1f}",
                 f"{shape.outliers:,}",
             ]
-        return [self.name, percent(self.missing) if self.missing else "", *figures, self._use()]
+        use = self._use() + (f", with {self.set_aside:,} set aside" if self.set_aside else "")
+        return [self.name, percent(self.missing) if self.missing else "", *figures, use]
 
     def _use(self) -> str:
         verdict, levels = self.verdict, self.verdict.levels
@@ -70,6 +72,7 @@ def describe(columns: Columns, verdicts: dict[int, Verdict]) -> list[Description
             verdicts.get(at, NUMBER),
             columns.scan.missing[at] / columns.scan.count,
             None if at in verdicts else _shape(columns, at),
+            columns.set_aside.get(at, 0),
         )
         for at, name in enumerate(columns.names)
     ]
@@ -98,5 +101,5 @@ def cautions(descriptions: list[Description]) -> Iterator[str]:
     if far := [name for name, shape in shapes.items() if shape.outliers]:
         yield (
             f"Outliers, over {FAR:g} robust standard deviations from the median, are in "
-            f"{listed(far)}. A few wrong values can make or hide a link."
+            f"{listed(far)}. They may be a long tail, so they are kept."
         )

@@ -4,14 +4,14 @@ import numpy as np
 
 from causalkit.arrays import Bools, Floats
 from causalkit.data.cases import Cases, group_codes
+from causalkit.data.columns.all_rows import all_rows
 from causalkit.data.columns.lags import lagged
 from causalkit.data.columns.levels import positions
-from causalkit.data.columns.notes import column_notes, refuse_unreadable, suspect_codes
+from causalkit.data.columns.notes import column_notes, refuse_unreadable
 from causalkit.data.columns.roles import Verdict, decide
-from causalkit.data.columns.scan import MOST_INCOMPLETE, Columns, Level
+from causalkit.data.columns.scan import Columns
 from causalkit.data.limits import check_rows
 from causalkit.data.reading import option
-from causalkit.data.scatter import Scatter
 from causalkit.data.table import Levels
 from causalkit.data.variables import ADJUSTED, Variables, sample_note
 from causalkit.errors import DataError, listed
@@ -26,12 +26,10 @@ def variables_of(columns: Columns) -> Variables:
     """The variables that the columns and the reading options call for."""
     reading, scan, verdicts = columns.reading, columns.scan, decide(columns)
     refuse_unreadable(columns, verdicts)
-    notes = [*columns.table.notes, *column_notes(columns, verdicts)]
+    notes = [*columns.table.notes, *columns.notes, *column_notes(columns, verdicts)]
     used = [at for at in range(len(columns.names)) if at not in verdicts or verdicts[at].searched]
     if not used:
         raise DataError(" ".join(["No column is left to search.", *notes]))
-    if columns.table.named:
-        notes += suspect_codes(columns, [at for at in used if at not in verdicts])
     names = tuple(columns.names[at] for at in used) if verdicts else columns.names
     labelled = {
         columns.names[at]: Levels(verdict.levels.labels, verdict.levels.ordered)
@@ -41,7 +39,12 @@ def variables_of(columns: Columns) -> Variables:
     numeric = set(names).difference(labelled) if reading.adjusts_text else set(reading.numeric)
     adjusted = [at for at, verdict in verdicts.items() if verdict.groups]
     groups = np.array([group_codes(columns.values[:, at]) for at in adjusted]) if adjusted else None
-    values, reasons = _encoded(columns, verdicts, used), _reasons(columns, verdicts)
+    totals = None
+    if scan.totals:
+        apart = columns.values[:0] if columns.apart is None else columns.apart
+        totals = all_rows(columns, verdicts, used, _encoded(apart, verdicts, used, False))
+    ours = bool(scan.words)  # no user's array holds words
+    values, reasons = _encoded(columns.values, verdicts, used, ours), _reasons(columns, verdicts)
     tiers: tuple[tuple[str, ...], ...] = ()
     if reading.transform:
         values = _ranked(values, [at for at, name in enumerate(names) if name not in labelled])
@@ -61,13 +64,13 @@ def variables_of(columns: Columns) -> Variables:
         )
     missing = scan.missing.tolist()
     holes = any(missing[at] for at in used) or any(each.rare for each in verdicts.values())
-    totals = _scatter_of_all_rows(columns, verdicts, used)
-    if totals and totals.n < scan.count:
-        notes.append(_complete_note(totals.n, scan.count))
+    if totals and totals.count < scan.count:
+        notes.append(_dropped_note(totals.count, scan.count, reading.missing))
     if holes:
         absent = np.isnan(values)
-        kept = ~absent.any(axis=1) if totals else _rows_kept(absent, reading.missing, notes)
+        kept = _rows_kept(absent, reading.missing)
         if not kept.all():
+            notes += [] if totals else [_dropped_note(int(kept.sum()), len(kept), reading.missing)]
             values, groups = values[kept], None if groups is None else groups[:, kept]
         holes = bool(absent[kept].any())
     if scan.totals and not totals:
@@ -99,12 +102,11 @@ def _reasons(columns: Columns, verdicts: dict[int, Verdict]) -> dict[str, str]:
     return reasons
 
 
-def _encoded(columns: Columns, verdicts: dict[int, Verdict], used: list[int]) -> Floats:
-    """The used columns, with each level as its position. The user's array is never written to."""
-    table = columns.values
+def _encoded(table: Floats, verdicts: dict[int, Verdict], used: list[int], ours: bool) -> Floats:
+    """The used columns, with each level as its position. Only `ours` may be written to."""
     if not verdicts:
         return table
-    in_place = columns.scan.words and len(used) == table.shape[1]  # no user's array holds words
+    in_place = ours and len(used) == table.shape[1]
     values = table if in_place else np.empty((len(table), len(used)), order="F")
     for place, at in enumerate(used):
         if at in verdicts and (levels := verdicts[at].levels):
@@ -123,57 +125,16 @@ def _ranked(values: Floats, numbers: list[int]) -> Floats:
     return values
 
 
-def _rows_kept(holes: Bools, missing: str, notes: list[str]) -> Bools:
+def _rows_kept(holes: Bools, missing: str) -> Bools:
     """The rows with some value, or only those with every one."""
-    only_complete = missing == "complete"
-    kept: Bools = np.asarray(~(holes.any(axis=1) if only_complete else holes.all(axis=1)))
-    if kept.all():
-        return kept
-    if only_complete:
-        check_rows(int(kept.sum()), f"complete rows for {option('missing')}")
-        notes.append(_complete_note(int(kept.sum()), len(holes)))
-    else:
-        notes.append(f"Rows with no value for any variable were skipped: {(~kept).sum():,}.")
+    if missing != "complete":
+        return np.asarray(~holes.all(axis=1))
+    kept: Bools = np.asarray(~holes.any(axis=1))
+    check_rows(int(kept.sum()), f"complete rows for {option('missing')}")
     return kept
 
 
-def _complete_note(complete: int, count: int) -> str:
-    return f"Only the complete rows were used: {complete:,} of {count:,}."
-
-
-def _scatter_of_all_rows(
-    columns: Columns, verdicts: dict[int, Verdict], used: list[int]
-) -> Scatter | None:
-    """That of the variables and dummies, if the rows were sampled and moments will do."""
-    totals = columns.scan.totals
-    if not totals or columns.reading.transform:
-        return None
-    too_few = totals.moments.n < (1 - MOST_INCOMPLETE) * columns.scan.count
-    if too_few or np.isnan(totals.moments.mean[used]).any():
-        return None
-    dummies: list[Level] = []
-    sums: dict[int, list[Level]] = {}  # a level's position is a weighted sum of dummies
-    for at, verdict in verdicts.items():
-        own = verdict.levels
-        if own and not own.ordered and len(own.codes) > 2:
-            return None
-        levels = [(at, code) for code in (own.codes if own else verdict.groups)]
-        if levels and abs(totals.select(levels).mean.sum() - 1) > 1e-12:
-            return None  # in some block the column did not look like one of levels
-        if own:
-            sums[at] = levels
-        else:
-            dummies += levels
-    wanted: list[int | Level] = [*used, *dummies]
-    if not sums:
-        return totals.select(wanted)
-    terms = [level for levels in sums.values() for level in levels]
-    scatter = totals.select([*wanted, *terms])
-    mean, products, start = scatter.mean, scatter.products, len(wanted)
-    for at, levels in sums.items():
-        place, part, weights = used.index(at), slice(start, start + len(levels)), range(len(levels))
-        mean[place] = mean[part] @ weights
-        products[place] = weights @ products[part]
-        products[:, place] = products[:, part] @ weights
-        start += len(levels)
-    return scatter.select(list(range(len(wanted))))
+def _dropped_note(kept: int, count: int, missing: str) -> str:
+    if missing == "complete":
+        return f"Only the complete rows were used: {kept:,} of {count:,}."
+    return f"Rows with no value for any variable were skipped: {count - kept:,}."

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.columns.scan import ABSENT, Columns
+from causalkit.data.columns.scan import Columns
+from causalkit.data.columns.totals import ABSENT
 from causalkit.data.limits import check_levels
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
@@ -45,8 +46,8 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
     weight = columns.scan.count / len(columns.values)
     numbers, counts = np.unique(columns.seen(at), return_counts=True)
     tally = dict(zip(numbers.tolist(), (counts * weight).tolist(), strict=True))
-    for column, code in columns.scan.totals.levels if columns.scan.totals else ():
-        if column == at and code != ABSENT:  # a rare level may have missed the sample
+    for code in columns.unsampled_levels(at):
+        if code != ABSENT:  # a rare level may have missed the sample
             tally.setdefault(code, 1)
     return [
         Level(labels.get(number) or f"{number + 0:.15g}", number, count)

@@ -4,17 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-import numpy as np
-
 from causalkit.data.columns.roles import Verdict
 from causalkit.data.columns.scan import Columns
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
 from causalkit.data.variables import adjusted_note
 from causalkit.errors import DataError, listed
-
-_MISSING_CODES = (-9999, -999, -99, 99, 999, 9999)
-_CELLS_SEARCHED = 1_000_000  # for those codes, from the top of the table
 
 
 def refuse_unreadable(columns: Columns, verdicts: dict[int, Verdict]) -> None:
@@ -88,20 +83,3 @@ def _on_spellings(columns: Columns, at: int, levels: Levels) -> Iterator[str]:
             f"In {name!r}, 'NA' is read as a place, like the other levels. If it means missing, "
             f"say so with {option('missing_values')}."
         )
-
-
-def suspect_codes(columns: Columns, variables: list[int]) -> Iterator[str]:
-    """Nines far outside the rest of a column are how surveys and instruments write "missing"."""
-    head = columns.values[: max(_CELLS_SEARCHED // len(columns.names), 100)]
-    ends = np.fmin.reduce(head), np.fmax.reduce(head)
-    for code in _MISSING_CODES:
-        names = []
-        for at in sorted(set(np.flatnonzero(ends[code > 0] == code).tolist()) & set(variables)):
-            rest = head[np.isfinite(head[:, at]) & (head[:, at] != code), at]
-            if len(rest) and np.abs(rest - code).min() > np.ptp(rest) > 0:
-                names.append(columns.names[at])
-        if names:
-            yield (
-                f"{code} lies far from the other values of {listed(names)}, and was read as a "
-                f"number. If it means missing, say so with {option('missing_values')}."
-            )

@@ -15,13 +15,13 @@ from causalkit.data.columns.levels import (
     strays,
 )
 from causalkit.data.columns.names import is_identifier
-from causalkit.data.columns.scan import MOST_DUMMIES, Columns, levels_in
+from causalkit.data.columns.scan import LEAST_SEEN, Columns
+from causalkit.data.columns.totals import ABSENT, MOST_DUMMIES, levels_in
 from causalkit.data.limits import MOST_LEVELS, check_groups, check_levels
 from causalkit.data.table import MOST_SPELLINGS, Levels, Words
 from causalkit.data.words import DATE, MEASURE
 
 _FEW_IDENTITIES = 12  # a column of identifiers with no more values than this names sites or arms
-_LEAST_SEEN = 0.1  # the share of rows below which a column would drag every other down with it
 _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
 
 
@@ -101,7 +101,7 @@ def _verdict(columns: Columns, at: int) -> Verdict:
         return Verdict("left out", "row labels")
     if at in scan.infinite or (words and not declared and _is_numeric(columns, at, words)):
         return _unreadable(columns, at)
-    if seen < _LEAST_SEEN * scan.count and not chosen:
+    if seen < LEAST_SEEN * scan.count and not chosen:
         return Verdict("left out", "over 90% empty")
     if words and name in reading.numeric:
         verdict = _of_labels(columns, at)
@@ -138,7 +138,10 @@ def _unreadable(columns: Columns, at: int) -> Verdict:
 def _of_numbers(columns: Columns, at: int, chosen: bool) -> Verdict:
     name, seen, totals = columns.names[at], columns.seen(at), columns.scan.totals
     if not len(seen) or np.ptp(seen) <= 1e-15 * np.abs(seen).max():  # rounding alone
-        return NUMBER if totals and totals.moments.products[at, at] > 0 else _CONSTANT
+        varies = bool(totals and totals.moments.products[at, at] > 0)
+        if columns.apart is not None:
+            varies |= len(np.setdiff1d(levels_in(columns.apart[:, at]), [*seen[:1], ABSENT])) > 0
+        return NUMBER if varies else _CONSTANT
     if chosen:
         return NUMBER
     if len(seen) == len(columns.positions):
@@ -205,8 +208,7 @@ def _as_asked(columns: Columns, at: int) -> Verdict:
 
 def _grouping(columns: Columns, at: int) -> Verdict:
     codes = np.unique(levels_in(columns.values[:, at].astype(float)))
-    if totals := columns.scan.totals:  # a rare level may have missed the sample
-        codes = np.union1d(codes, [code for column, code in totals.levels if column == at])
+    codes = np.union1d(codes, columns.unsampled_levels(at))
     check_groups(columns.names[at], len(codes), len(columns.values))
     return Verdict("grouping", groups=tuple(codes.tolist()))
 

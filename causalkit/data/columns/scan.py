@@ -1,28 +1,27 @@
 """One pass over a table's blocks, in bounded memory.
 
-Rows are held while they fit. Past that a scan holds the moments of all rows and a seeded sample of
+Rows are held while they fit. Past that a scan holds the totals of all rows and a seeded sample of
 them. Scans of consecutive parts merge, which serves files and Dask partitions alike.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import reduce
 from typing import NamedTuple, Self
 
 import attrs
 import numpy as np
 
-from causalkit.arrays import Bools, Floats, Ints
+from causalkit.arrays import Floats, Ints
+from causalkit.data.cleaning.screen import group_ends
+from causalkit.data.columns.sample import Rows, Sample, tickets_of
+from causalkit.data.columns.totals import MOST_DUMMIES, Totals, levels_in
 from causalkit.data.limits import check_memory
 from causalkit.data.reading import Reading
 from causalkit.data.scatter import Scatter
 from causalkit.data.table import Block, Cell, Table, Words
 
-MOST_DUMMIES = 50  # levels of a column, past which its cross-products cost more than the reading
-MOST_INCOMPLETE = 0.01  # the share of a sampled table's rows that may be dropped for their holes
-ABSENT = -np.inf  # the level of a missing cell
-
-Level = tuple[int, float]  # a column and one of its values
+LEAST_SEEN = 0.1  # the share of rows below which a column would drag every other down with it
+_UNCACHED_CELLS = 2**20  # past this, each pass over an array waits on memory
 
 
 class Plan(NamedTuple):
@@ -32,82 +31,7 @@ class Plan(NamedTuple):
     seed: int = 0
     labelled: frozenset[int] = frozenset()  # columns whose levels the moments may need
     all_text: bool = False  # so may those of any column of text
-
-
-class _Rows(NamedTuple):
-    values: Floats
-    positions: Ints  # in the whole table
-    tickets: Floats  # uniform draws; the sample is the rows whose ticket is under its rate
-
-    def under(self, rate: float) -> "_Rows":
-        kept = np.flatnonzero(self.tickets < rate)
-        values = self.values.T.take(kept, axis=1).T  # parsers give columns, which this keeps whole
-        return _Rows(values, self.positions[kept], self.tickets[kept])
-
-
-def _tickets(rows: Ints, seed: int) -> Floats:
-    """A uniform draw for each row number (SplitMix64), however the table is cut into blocks."""
-    state = (rows.astype(np.uint64) + ((seed << 48) + 1) % 2**64) * 0x9E3779B97F4A7C15
-    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9
-    state = (state ^ state >> 27) * 0x94D049BB133111EB
-    return np.asarray(state / 2.0**64, dtype=float)
-
-
-@attrs.frozen(eq=False)
-class Totals:
-    """The moments of the columns, followed by those of a dummy for each of `levels`."""
-
-    moments: Scatter
-    levels: tuple[Level, ...]
-
-    @classmethod
-    def of(cls, values: Floats, dummies: Mapping[int, int]) -> Self:
-        """`dummies` has the columns that get some, each with the most levels that it may have.
-
-        The rare rows with a hole are left out, since one NaN would spoil a column's moments.
-        """
-        check_memory(values.shape[1])
-        whole = cls._of_all(values, dummies)
-        gappy = np.isnan(whole.moments.mean[: values.shape[1]])
-        if (stray := _rows_with_stray_holes(values, gappy)) is None:
-            return whole
-        return cls._of_all(values[~stray], dummies)
-
-    @classmethod
-    def _of_all(cls, values: Floats, dummies: Mapping[int, int]) -> Self:
-        levels: list[Level] = []
-        columns = [values]
-        for column, most in sorted(dummies.items()):
-            codes = levels_in(values[:, column])
-            if len(found := np.unique(codes)) <= most:
-                levels += [(column, code) for code in found.tolist()]
-                columns.append(codes[:, None] == found)
-        return cls(Scatter.of(np.hstack(columns) if levels else values), tuple(levels))
-
-    def select(self, columns: Sequence[int | Level]) -> Scatter:
-        """The moments of columns and dummies. A level that never occurred is all zeros."""
-        p = len(self.moments.mean) - len(self.levels)
-        at = {level: index for index, level in enumerate(self.levels, p)}
-        return self.moments.select([c if isinstance(c, int) else at.get(c, -1) for c in columns])
-
-    def merged(self, other: Self) -> Self:
-        with np.errstate(all="ignore"):
-            if self.levels == other.levels:
-                return type(self)(self.moments.merged(other.moments), self.levels)
-            # A sorted column of dates has few values in each block, and no end of them in all.
-            met = sorted({*self.levels, *other.levels})
-            counts = Counter(column for column, _ in met)
-            levels = [level for level in met if counts[level[0]] <= MOST_DUMMIES + 1]
-            both: list[int | Level] = [*range(len(self.moments.mean) - len(self.levels)), *levels]
-            return type(self)(self.select(both).merged(other.select(both)), tuple(levels))
-
-
-def _rows_with_stray_holes(values: Floats, gappy: Bools) -> Bools | None:
-    """The rows with a hole in a nearly complete one of the `gappy` columns, if they are few."""
-    holes = np.isnan(values[:, gappy])
-    most = min(max(MOST_INCOMPLETE * len(values), 10), len(values) / 2)  # a block may be short
-    stray: Bools = np.asarray(holes[:, holes.sum(axis=0) <= most].any(axis=1))
-    return stray if 0 < np.count_nonzero(stray) <= most else None
+    cleaned: frozenset[int] = frozenset()  # columns in which cells may be set aside
 
 
 def _faults(block: Block, sums: Floats) -> tuple[Ints, dict[int, Cell]]:
@@ -122,11 +46,6 @@ def _faults(block: Block, sums: Floats) -> tuple[Ints, dict[int, Cell]]:
     return missing, infinite
 
 
-def levels_in(column: Floats) -> Floats:
-    """A column's codes, with missing as a level of its own."""
-    return np.where(np.isnan(column), ABSENT, column)
-
-
 @attrs.frozen(eq=False)
 class Scan:
     """What a pass has seen of some consecutive rows."""
@@ -136,24 +55,19 @@ class Scan:
     words: dict[int, Words]
     infinite: dict[int, Cell]  # each column's first
     plan: Plan
-    held: tuple[_Rows, ...]
-    rate: float = 1.0
+    held: Sample
     totals: Totals | None = None  # once the rows are sampled
     moments: Scatter | None = None  # of a bare array, which is most likely used as it is
+    ends: Floats | None = None  # of a long one, for the search for dirt
 
     @classmethod
-    def of(
-        cls,
-        block: Block,
-        plan: Plan,
-        start: int = 0,
-    ) -> Self:
+    def of(cls, block: Block, plan: Plan, start: int = 0) -> Self:
         """Scan a block. `start` numbers its first row, for the draw of the sample."""
         values = block.values
         n, (missing, infinite) = len(values), _faults(block, np.einsum("ij->j", values))
         positions = np.arange(n)
-        tickets = _tickets(positions + start, plan.seed) if plan.room < np.inf else np.zeros(0)
-        held = (_Rows(values, positions, tickets),)
+        tickets = tickets_of(positions + start, plan.seed) if plan.room < np.inf else np.zeros(0)
+        held = Sample((Rows(values, positions, block.places, tickets),))
         return cls(n, missing, block.words, infinite, plan, held)._thinned()
 
     @classmethod
@@ -161,59 +75,56 @@ class Scan:
         """Scan a whole table of numbers, where one pass gives the moments and shows any holes."""
         n, p = block.values.shape
         check_memory(p)
-        moments = Scatter.of(block.values)
+        parts: list[Floats] = []
+        long = n * p > _UNCACHED_CELLS
+        moments = Scatter.of(
+            block.values, (lambda rows: parts.extend(group_ends(rows))) if long else None
+        )
+        ends = np.concatenate(parts) if long else None
         missing, infinite = _faults(block, moments.mean)
-        held = (_Rows(block.values, np.arange(n), np.zeros(0)),)
-        return cls(n, missing, {}, infinite, Plan(), held, moments=moments)
+        held = Sample((Rows(block.values, np.arange(n), block.places, np.zeros(0)),))
+        return cls(n, missing, {}, infinite, Plan(), held, moments=moments, ends=ends)
 
     def merged(self, later: Self) -> Self:
         """The scan of these rows followed by those of `later`."""
         words = dict(self.words)
         for column, more in later.words.items():
             words[column] = words[column].merged(more) if column in words else more
-        sampled = self.totals or later.totals
-        rate = min(self.rate, later.rate)
-        moved = (
-            rows._replace(positions=rows.positions + self.count) for rows in later._under(rate)
-        )
-        return attrs.evolve(
+        both = attrs.evolve(
             self,
             count=self.count + later.count,
             missing=self.missing + later.missing,
             words=words,
             infinite=later.infinite | self.infinite,
-            held=(*self._under(rate), *moved),
-            rate=rate,
-            totals=self._totals().merged(later._totals()) if sampled else None,
-        )._thinned()
+            held=self.held.merged(later.held, self.count),
+        )
+        if self.totals or later.totals:
+            totals = self._totals(both).merged(later._totals(both), self.plan.room)
+            both = attrs.evolve(both, totals=totals)
+        return both._thinned()
 
-    def joined(self) -> tuple[Floats, Ints]:
-        """The rows held, and their positions in the table."""
-        if len(self.held) == 1:
-            return self.held[0].values, self.held[0].positions
-        values = np.concatenate([rows.values for rows in self.held])
-        return values, np.concatenate([rows.positions for rows in self.held])
-
-    def _totals(self) -> Totals:
-        two_valued = (at for at, words in self.words.items() if len({*words.codes.values()}) <= 2)
-        dummies = dict.fromkeys(two_valued, 2) | dict.fromkeys(self.plan.labelled, MOST_DUMMIES + 1)
-        if self.plan.all_text:
-            dummies |= dict.fromkeys(self.words, MOST_DUMMIES + 1)
-        parts = (Totals.of(rows.values, dummies) for rows in self.held if len(rows.values))
-        return self.totals or reduce(Totals.merged, parts)
+    def _totals(self, known: Self) -> Totals:
+        """Those of these rows. `known` covers them, and tells best what each column is."""
+        if self.totals:
+            return self.totals
+        words, plan = known.words, self.plan
+        two_valued = (at for at, each in words.items() if len({*each.codes.values()}) <= 2)
+        dummies = dict.fromkeys(two_valued, 2) | dict.fromkeys(plan.labelled, MOST_DUMMIES + 1)
+        if plan.all_text:
+            dummies |= dict.fromkeys(words, MOST_DUMMIES + 1)
+        # Holes in free text or in a nearly empty column spoil only moments that go unused.
+        used = known.missing <= (1 - LEAST_SEEN) * known.count
+        gappy = np.flatnonzero(used & (self.missing > 0)).tolist()
+        gappy = [at for at in gappy if at in dummies or at not in words]
+        numbers = plan.cleaned.difference(words)
+        parts = (Totals.of(rows, dummies, gappy, numbers) for rows in self.held.pieces)
+        totals = reduce(lambda first, later: first.merged(later, plan.room), parts)
+        return attrs.evolve(totals, apart=totals.apart.thinned(plan.room))
 
     def _thinned(self) -> Self:
-        """Halve the rate until the sample fits. It then depends on the tickets alone."""
-        if sum(len(rows.values) for rows in self.held) <= self.plan.room:
+        if len(self.held) <= self.plan.room:
             return self
-        totals, rate = self._totals(), self.rate
-        tickets = np.concatenate([rows.tickets for rows in self.held])
-        while np.count_nonzero(tickets < rate) > self.plan.room:
-            rate /= 2
-        return attrs.evolve(self, held=self._under(rate), rate=rate, totals=totals)
-
-    def _under(self, rate: float) -> tuple[_Rows, ...]:
-        return self.held if rate == self.rate else tuple(rows.under(rate) for rows in self.held)
+        return attrs.evolve(self, held=self.held.thinned(self.plan.room), totals=self._totals(self))
 
 
 @attrs.frozen(eq=False)
@@ -226,6 +137,12 @@ class Columns:
     scan: Scan
     values: Floats  # of the rows held
     positions: Ints  # of those rows in the table
+    apart: Floats | None = (
+        None  # of a sampled table: rows that its totals lack, or a sample of them
+    )
+    spoilt: frozenset[int] = frozenset()  # columns whose totals took in a cell that is set aside
+    set_aside: Mapping[int, int] = attrs.Factory(dict)  # cells, by column; they count as missing
+    notes: tuple[str, ...] = ()  # on those
 
     def seen(self, at: int) -> Floats:
         """A column without its missing cells."""
@@ -235,3 +152,12 @@ class Columns:
     def count(self, at: int) -> int:
         """How many cells of a column are not missing, in the whole table."""
         return self.scan.count - int(self.scan.missing[at])
+
+    def unsampled_levels(self, at: int) -> list[float]:
+        """The codes that a column has in the rows that are not held, where they were tracked."""
+        if not self.scan.totals:
+            return []
+        codes = [code for column, code in self.scan.totals.levels if column == at]
+        if codes and self.apart is not None:
+            codes += np.unique(levels_in(self.apart[:, at])).tolist()
+        return codes

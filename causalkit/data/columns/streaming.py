@@ -9,7 +9,9 @@ import attrs
 import numpy as np
 
 from causalkit.data.columns.names import is_identifier
+from causalkit.data.columns.sample import Sample
 from causalkit.data.columns.scan import Columns, Plan, Scan
+from causalkit.data.columns.set_aside import cleanable, cleaned
 from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
 from causalkit.data.reading import Reading
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
@@ -33,14 +35,20 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
     scan = _scan(table, wanted, names, reading)
     if scan is None:
         raise DataError("Too few rows: 0. The table has only a header.")
-    columns = Columns(table, reading, names, scan, *scan.joined())
-    # The pieces would double the memory that the joined rows take.
-    columns = (
-        attrs.evolve(columns, scan=attrs.evolve(scan, held=())) if len(scan.held) > 1 else columns
-    )
-    refuse_matrix(columns.values)
+    held, apart = scan.held.joined(), None
+    if scan.totals and len(scan.totals.apart):
+        apart = scan.totals.apart.joined()
+        scan = attrs.evolve(
+            scan, totals=attrs.evolve(scan.totals, apart=Sample((), scan.totals.apart.rate))
+        )
+    if len(scan.held.pieces) > 1:  # they would double the memory that the joined rows take
+        scan = attrs.evolve(scan, held=Sample((), scan.held.rate))
+    refuse_matrix(held.values)
     check_rows(scan.count)
-    return columns
+    columns = Columns(
+        table, reading, names, scan, held.values, held.positions, apart.values if apart else None
+    )
+    return cleaned(columns, held, apart)
 
 
 def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:
@@ -78,7 +86,8 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
     labelled = frozenset(
         at for at, name in enumerate(names) if name in coded or is_identifier(name)
     )
-    plan = Plan(room, reading.seed, labelled, reading.adjusts_text)
+    numbers = frozenset(cleanable(table, names, reading))
+    plan = Plan(room, reading.seed, labelled, reading.adjusts_text, numbers)
     if table.partitions:
         return _scan_partitions(table.partitions(wanted), plan)
     scan, met = None, {at: np.zeros(0) for at, name in enumerate(names) if name in categories}

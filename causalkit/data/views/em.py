@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Bools, Floats, Ints
+from causalkit.data.scatter import Scatter
 
 _MOST_STEPS = 500
 _SETTLED = 0.02  # a step this small, as a share of sampling error, ends the iteration
@@ -55,14 +56,13 @@ def _expect(centred: Floats, batches: list[_Batch], precision: Floats) -> Floats
     return uncertainty.reshape(p, p)
 
 
-def _ridge(holes: Bools) -> float:
+def _ridge(n: float, p: int, share: float) -> float:
     """What steadies the regressions that predict missing cells.
 
     Without it the likelihood has no maximum once the columns are nearly as many as the rows. It
     vanishes quickly as rows are added, and never enters the covariance itself.
     """
-    n, p = holes.shape
-    crowding = p / (n * (1 - float(holes.mean())) ** 2)
+    crowding = p / (n * (1 - share) ** 2)
     return min(max(0.1 * crowding**3, 1e-9), 0.5)
 
 
@@ -77,22 +77,33 @@ class Gaussian:
     converged: bool
 
     @classmethod
-    def fit(cls, table: Floats) -> Self:
-        """Fit standardised columns that have NaN in their holes."""
-        n, p = table.shape
+    def fit(cls, table: Floats, more: Scatter | None = None, weight: float = 1.0) -> Self:
+        """Fit standardised columns that have NaN in their holes.
+
+        Args:
+            table: The rows.
+            more: Further complete rows, known only by their moments.
+            weight: How many rows each incomplete one stands for.
+        """
+        p = table.shape[1]
         holes = np.isnan(table)
         broken = holes.any(axis=1)
         whole, partial, gaps = table[~broken], table[broken], holes[broken]
         whole_sum, whole_products = whole.sum(axis=0), whole.T @ whole
-        batches, ridge = list(_batches(gaps)), _ridge(holes) * np.eye(p)
+        n = len(whole) + weight * len(partial)
+        if more:
+            n, whole_sum = n + more.n, whole_sum + more.n * more.mean
+            whole_products += more.products + more.n * more.mean * more.mean[:, None]
+        batches = list(_batches(gaps))
+        ridge = _ridge(n, p, weight * int(gaps.sum()) / (n * p)) * np.eye(p)
         mean, covariance, precision = np.zeros(p), np.eye(p), np.eye(p)
         converged = False
         for _ in range(_MOST_STEPS):
             rows = np.where(gaps, 0, partial - mean)
             products = _expect(rows, batches, precision)
             rows += mean
-            products += whole_products + rows.T @ rows
-            mean = (whole_sum + rows.sum(axis=0)) / n
+            products = whole_products + weight * (products + rows.T @ rows)
+            mean = (whole_sum + weight * rows.sum(axis=0)) / n
             before, sharpness = covariance, precision.diagonal()
             covariance = (products + products.T) / (2 * n) - mean * mean[:, None]
             precision = np.asarray(np.linalg.inv(covariance + ridge), dtype=float)
@@ -103,7 +114,7 @@ class Gaussian:
                 break
         rows = np.where(holes, 0, table - mean)
         _expect(rows, list(_batches(holes)), precision)
-        scores = np.square(rows @ precision).sum(axis=0) / (~holes).sum(axis=0)
+        scores = np.square(rows @ precision).sum(axis=0) / np.maximum((~holes).sum(axis=0), 1)
         full = ((precision @ covariance) * precision).sum(axis=1)
         return cls(mean, covariance, precision, np.minimum(scores / full, 1), converged)
 

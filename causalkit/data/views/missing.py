@@ -18,7 +18,7 @@ from causalkit.errors import listed
 
 # The efficiency is that given all other variables, which understates it in a wide table. A search
 # conditions on about this many, so it loses no more than the rows that miss one of them.
-_CONDITIONED = 3
+CONDITIONED = 3
 
 
 @attrs.frozen(eq=False)
@@ -42,11 +42,15 @@ class Incomplete:
         together, rare = seen_together(seen)
         # One sample size serves every pair, so it must be honest about the least observed. A
         # pair that was seen still tells less when the variables to condition on were not.
-        efficiency = max(np.median(model.efficiency[:p]), seen.mean() ** _CONDITIONED)
+        efficiency = max(np.median(model.efficiency[:p]), seen.mean() ** CONDITIONED)
         worth = int(together[~rare].min() * efficiency + 0.5)
         worth = max(worth, int(seen.all(axis=1).sum()))
         unmeasured = tuple((names[a], names[b]) for a, b in pairs_in(np.triu(rare)))
-        notes = tuple(_notes(names, seen, worth, unmeasured, model.converged))
+        notes = tuple(
+            notes_on_holes(
+                names, (~seen).sum(axis=0), len(seen), worth, unmeasured, model.converged
+            )
+        )
         return cls(names, centre, scale, model, worth, notes)
 
     def scatter(self) -> Scatter:
@@ -69,20 +73,20 @@ class Incomplete:
         return rows[:, : len(self.names)]
 
 
-def _notes(
+def notes_on_holes(
     names: Sequence[str],
-    seen: Bools,
+    holes: Ints,
+    rows: int,
     worth: int,
     unmeasured: tuple[tuple[str, str], ...],
     converged: bool,
 ) -> Iterator[str]:
-    share = 1 - seen.mean(axis=0)
+    share = holes / rows
     worst = int(share.argmax())
-    holes = int((~seen).sum())
     yield (
-        f"Missing cells: {holes:,} ({percent(share.mean())}), most in {names[worst]!r} "
+        f"Missing cells: {holes.sum():,} ({percent(share.mean())}), most in {names[worst]!r} "
         f"({percent(share[worst])}). Covariances were estimated by EM, assuming that values are "
-        f"missing at random, and the {len(seen):,} rows count as {worth:,} complete ones."
+        f"missing at random, and the {rows:,} rows count as {worth:,} complete ones."
     )
     if unmeasured:
         pairs = listed(f"{a} and {b}" for a, b in unmeasured)
@@ -111,9 +115,14 @@ def _exact(table: Floats, seen: Bools, columns: list[int]) -> list[list[int]]:
     if len(columns) < 2:
         return []
     moments = Scatter.of(table[:, columns][seen[:, columns].all(axis=1)])
+    return [[columns[at] for at in each] for each in exactly_dependent(moments)]
+
+
+def exactly_dependent(moments: Scatter) -> list[list[int]]:
+    """The collinear sets among the columns that vary."""
     varying = np.flatnonzero(moments.products.diagonal())
     if len(varying) < 2:
         return []
     correlation = moments.select(varying).products
     standardise(correlation)
-    return [[columns[varying[at]] for at in each] for each in dependent_sets(correlation)]
+    return [varying[each].tolist() for each in dependent_sets(correlation)]

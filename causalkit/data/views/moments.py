@@ -34,6 +34,7 @@ class Moments:
     cases: Cases | None = None
     columns: Ints | None = None  # where the variables are among the cases' columns
     incomplete: "Incomplete | None" = None
+    names: Sequence[str] = ()  # of the cases' columns
 
     def __attrs_post_init__(self) -> None:
         read_only(self.correlation)
@@ -42,16 +43,19 @@ class Moments:
     def of(cls, cases: Cases, names: Sequence[str]) -> Self:
         """Estimate them, by EM if cells are missing. Refuse constant or collinear variables."""
         p, incomplete = len(names), None
+        notes: tuple[str, ...] = ()
         check_rows(len(cases))
         check_memory(p)
-        if cases.holes:
-            from causalkit.data.views.missing import Incomplete
-
-            _check_ranges(names, cases.values())
-            incomplete = Incomplete.fit(_beside(cases.values(), _covariates(cases)), names)
-            scatter = incomplete.scatter()
+        if cases.holes and not cases.totals:
+            incomplete = _incomplete(cases, names)
+            scatter, notes = incomplete.scatter(), incomplete.notes
         else:
-            scatter = _scatter(cases)
+            if cases.totals:
+                from causalkit.data.views.long import scatter_of
+
+                scatter, notes = scatter_of(cases.totals, names)
+            else:
+                scatter = _scatter(cases)
             squares = scatter.products.diagonal()[:p]
             if not 1e-290 < squares.min() <= squares.max() < 1e290:  # near the limits of a float
                 _check_ranges(names, cases.values())
@@ -63,13 +67,12 @@ class Moments:
         _check_varying(names, correlation.diagonal() <= TOLERANCE * total)
         sd = standardise(correlation) / (n - 1) ** 0.5
         factor = check_independent(correlation, n, names)
-        notes = incomplete.notes if incomplete else ()
         if n <= p:
             notes += (
                 f"With {p:,} variables and only {n:,} rows, only searches that bound the number "
                 "of parents can run, and weak links will be missed.",
             )
-        return cls(n, correlation, sd, scatter.mean, factor, notes, cases, None, incomplete)
+        return cls(n, correlation, sd, scatter.mean, factor, notes, cases, None, incomplete, names)
 
     def select(self, at: Ints) -> Self:
         """Those of the variables at these positions."""
@@ -79,7 +82,7 @@ class Moments:
         factor = self.factor.reordered(at) if self.factor and len(at) == len(self.sd) else None
         mean = None if self.mean is None else self.mean[at]
         columns = at if self.columns is None else self.columns[at]
-        kept = self.notes, self.cases, columns, self.incomplete
+        kept = self.notes, self.cases, columns, self.incomplete, self.names
         return type(self)(self.n, correlation, self.sd[at], mean, factor, *kept)
 
     def precision(self) -> Floats:
@@ -97,8 +100,9 @@ class Moments:
         assert self.cases is not None
         values, covariates = self.cases.values(), _covariates(self.cases)
         columns = np.arange(len(self.sd)) if self.columns is None else self.columns
-        if self.incomplete:
-            values = self.incomplete.completed(_beside(values, covariates), self.cases.groups)
+        if self.cases.holes:
+            model = self.incomplete or _incomplete(self.cases, self.names)
+            values = model.completed(_beside(values, covariates), self.cases.groups)
         rows = np.empty((len(values), len(columns)), order="F")
         for part in slices(values):
             np.subtract(values[part, columns], values[0, columns], out=rows[part], dtype=float)
@@ -112,10 +116,15 @@ class Moments:
         return rows
 
 
+def _incomplete(cases: Cases, names: Sequence[str]) -> "Incomplete":
+    from causalkit.data.views.missing import Incomplete
+
+    _check_ranges(names, cases.values())
+    return Incomplete.fit(_beside(cases.values(), _covariates(cases)), names)
+
+
 def _scatter(cases: Cases) -> Scatter:
     """That of the values and the dummies, for the caller to overwrite."""
-    if cases.totals:
-        return attrs.evolve(cases.totals, products=cases.totals.products.copy())
     if cases.groups is None:
         with suppress(IndexError):
             return cases.spare.pop()
