@@ -163,5 +163,5 @@ def test_more_columns_than_rows():
     with pytest.raises(ck.DataError, match="20 rows and 30 columns"):
         _ = data.precision
     assert len(ck.discover(data, "boss").graph.nodes) == 30
-    with pytest.raises(ck.CausalKitError, match=r"rows.*columns.*auto"):
+    with pytest.raises(ck.CausalKitError, match=r"rows.*columns.*default algorithm"):
         ck.discover(data, "ftc")

@@ -53,7 +53,7 @@ def _stands_out(reach: Floats, sketch: Floats | None = None) -> Bools:
     """Whether the last distances are too great for the tail before them, which may be heavy."""
     inner = reach[_BACK:-1]
     gaps, thinning = reach[_BACK + 1 :] / inner, inner / reach[: len(inner)]
-    wide: Bools = (gaps >= np.maximum(thinning * thinning, GAP)).any(axis=0)
+    wide: Bools = np.asarray((gaps >= np.maximum(thinning * thinning, GAP)).any(axis=0))
     # Several wild values hide each other's gaps.
     wide |= reach[-1] > _FAR * reach[-1 - min(2 * _BACK, len(reach) // 3)]
     if sketch is not None and (skewed := wide & (sketch[0] > 0)).any():

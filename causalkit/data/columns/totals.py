@@ -52,7 +52,7 @@ class Totals:
         """
         values, apart = rows.values, Sample()
         check_memory(values.shape[1])
-        irregular = np.isnan(values[:, gappy]).any(axis=1)
+        irregular = np.asarray(np.isnan(values[:, gappy]).any(axis=1))
         if len(values) < FEWEST_VALUES:  # too few to judge
             irregular[:] = True
         elif numbers and (doubted := [at for at in suspects(values) if at in numbers]):
