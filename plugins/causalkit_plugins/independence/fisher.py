@@ -50,6 +50,7 @@ class Rank:
     def prepare(self, data: ck.Data) -> ck.Threshold:
         try:
             scores = ck.Data.from_rows(ck.normal_scores(data.rows), data.names)
+            _ = scores.correlation
         except ck.DataError as error:
             raise ck.DataError(f"The rank test sees only each column's order. {error}") from error
         return attrs.evolve(FisherZ().prepare(data), data=scores)

@@ -14,7 +14,8 @@ class GSquared:
     """The G² test of categories: do the counts in each stratum look independent?
 
     G² = 2 Σ observed ln(observed / expected) is referred to chi-square. A stratum adds (rows - 1)
-    (columns - 1) degrees of freedom, counting only the levels that occur in it.
+    (columns - 1) degrees of freedom, counting only the levels that occur in it. With under five
+    rows a cell it rejects far too often: `likelihood-ratio` does not.
     """
 
     kinds: ClassVar = ("category", "ordinal")
@@ -23,14 +24,15 @@ class GSquared:
         from causalkit_plugins.independence.ratios import Ratios
 
         none = np.zeros(data.p, dtype=np.int64)
-        return Ratios(data.view(ck.codes_of), ck.Blocks.empty(data.p), none, none)
+        return Ratios(data.view(ck.codes_of), ck.Blocks.empty(data.p), none, none, permuted=False)
 
 
 @attrs.frozen
 class LikelihoodRatio:
     """The test that suits the columns: Fisher's z on numbers, G² on categories, Wilks' Λ on both.
 
-    Flags and mostly-zero columns count as categories, and scales as numbers.
+    Flags and mostly-zero columns count as categories, and scales as numbers. G² takes its exact
+    mean under independence as its degrees of freedom, so that sparse tables keep the test's level.
     """
 
     kinds: ClassVar = ("number", "ordinal", "category")
@@ -47,4 +49,4 @@ class LikelihoodRatio:
         widths, freedom = (
             np.where(tabled, each[: data.p], 1) for each in (blocks.widths, blocks.freedom)
         )
-        return Ratios(encoding.coarse, blocks, widths, freedom)
+        return Ratios(encoding.coarse, blocks, widths, freedom, permuted=True)
