@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from causalkit.arrays import Floats, Ints, read_only
 from causalkit.data.data import Data
 from causalkit.data.views.codes import Codes
-from causalkit.errors import DataError, listed
+from causalkit.errors import DataError, OptionError, listed
 from causalkit.kernels.compile import runner
 from causalkit.kernels.counting import Counter, fill_tables, new_counter
 from causalkit.parts.kinds import codes_of
@@ -88,6 +88,7 @@ class Families:
     def flat(self) -> tuple[Ints, Ints, Ints]:
         """For a kernel, `children, ends, parents`: family i has `parents[ends[i]:ends[i + 1]]`."""
         parents = np.fromiter(chain.from_iterable(self._list_parents()), dtype=np.int64)
+        check_positions(self.data, self.size, self.child, parents)
         return self.child, read_only(np.append(0, self.size.cumsum())), read_only(parents)
 
     # Numbers
@@ -176,6 +177,15 @@ class Families:
             names = [self.data.names[at] for at in np.unique(used) if not codes.levels[at]]
             raise DataError(f"Counts need categories, and {listed(names)} has too many values.")
         return codes
+
+
+def check_positions(data: Data, sizes: Ints, *positions: Ints) -> None:
+    """Refuse what would take a kernel outside its arrays, since compiled code does not look."""
+    for each in positions:
+        if len(outside := each[(each < 0) | (each >= data.p)]):
+            raise OptionError(f"Variables are numbered from 0 to {data.p - 1}, not {outside[0]}.")
+    if (most := sizes.max(initial=0)) >= data.p:
+        raise OptionError(f"A set has {most} members, but there are {data.p - 1} other variables.")
 
 
 def _counters(data: Data) -> Pool[Counter]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from causalkit.arrays import LEAST_VARIANCE, Floats, Ints, read_only
 from causalkit.data.data import Data
-from causalkit.parts.families import Families
+from causalkit.parts.families import Families, check_positions
 from causalkit.parts.least_squares import sweep
 
 
@@ -66,6 +66,7 @@ class Queries:
     def flat(self) -> tuple[Ints, Ints, Ints, Ints]:
         """For a kernel, `x, y, ends, given`: query i has the set `given[ends[i]:ends[i + 1]]`."""
         given = self._sets[np.arange(self._sets.shape[1]) < self.size[:, None]]
+        check_positions(self.data, self.size, self.x, self.y, given)
         return self.x.copy(), self.y.copy(), np.append(0, self.size.cumsum()), given
 
     @cached_property

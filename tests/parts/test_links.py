@@ -49,6 +49,7 @@ def test_tiers_and_bans_share_a_few_inversions(tiers, closed, monkeypatch):
     candidates = (tier < tier[:, None]) if closed else (tier <= tier[:, None])
     candidates &= ~np.eye(60, dtype=bool) & (rng.random((60, 60)) > 0.01)
     links, work = ck.Links(ck.Data.from_rows(rows), np.arange(60), candidates), []
+    _ = links.data.precision  # the table's own inversion is not the links' work
     for name in ("inv", "solve"):
         spy = Mock(side_effect=getattr(np.linalg, name))
         monkeypatch.setattr(np.linalg, name, spy)
@@ -100,7 +101,7 @@ def test_values_are_read_only(name):
 def test_a_wide_table_is_refused_only_when_a_regression_is_too_large():
     rows = cohen.table(30, 20, 6, density=0.05)
     links = cohen.all_links(rows)
-    with pytest.raises(ck.DataError, match=r"29 candidate.*31 rows.*are 20.*'auto'"):
+    with pytest.raises(ck.DataError, match=r"29 candidate.*31 rows.*are 20.*default"):
         _ = links.beta
     gap = (links.cause - links.effect) % 30
     check_regressions(rows, links.refit(gap <= 18))

@@ -6,18 +6,19 @@ from causalkit import testing
 from oracles.toy_parts import bic, collider_data, problem_of
 
 DATA = collider_data()
+FEW_VALUES = ck.Data.from_rows(DATA.rows.round())  # which can be both regressed and counted
 
 
 @pytest.mark.parametrize(
     ("wrap", "item", "batch"),
     [
         (ck.each_link, ck.Link, problem_of(DATA).links()),
-        (ck.each_family, ck.Family, ck.Families.of(DATA, [0, 2], [[], [0, 1]])),
+        (ck.each_family, ck.Family, ck.Families.of(FEW_VALUES, [0, 2], [[], [0, 1]])),
         (ck.each_query, ck.Query, ck.Queries.of(DATA, [0, 1], [3, 4], [[], [0, 2]])),
     ],
 )
 def test_an_item_has_its_entry_of_each_attribute(wrap, item, batch):
-    assert wrap(lambda each: (each.n, each.data))(batch) == [(500, DATA)] * len(batch)
+    assert wrap(lambda each: (each.n, each.data))(batch) == [(500, batch.data)] * len(batch)
     for name in item.__annotations__:
         whole = getattr(batch, name)
         entries = list(zip(*whole, strict=True)) if isinstance(whole, tuple) else list(whole)

@@ -33,10 +33,14 @@ class Bdeu:
         codes, size = data.view(ck.codes_of), float(self.sample_size)
         return ck.Compiled(
             kernel=_bdeu,
-            workspace=lambda: _Workspace(new_counter(codes), size),
+            workspace=partial(_workspace, codes, size),
             steps=4 * data.row_count,
             mechanism=partial(_posterior_mean, size),
         )
+
+
+def _workspace(codes: ck.Codes, size: float) -> _Workspace:
+    return _Workspace(new_counter(codes), size)
 
 
 def _posterior_mean(size: float, data: ck.Data, child: int, parents: ck.Ints) -> ck.Mechanism:
