@@ -87,14 +87,6 @@ def staged(
         kept = [arrow for arrow in known.required if not set(arrow).intersection(error.columns)]
         rest = attrs.evolve(known, required=kept).without(error.columns)
         return staged(table.adjusting_for(error.columns), algorithm, rest)
-    # Only a part that reads moments has no word on the pairs that were seldom seen together.
-    if stage.data.moments_made and any(
-        each.reads_moments for each in stage.bound[1:] or stage.bound
-    ):
-        joined = {frozenset(arrow) for arrow in known.required}
-        if unseen := [pair for pair in table.unmeasured if frozenset(pair) not in joined]:
-            known = attrs.evolve(known, nonadjacent=(*known.nonadjacent, *unseen))
-            stage = Stage(algorithm, stage.data, known)
     return table, stage, notes
 
 
@@ -141,6 +133,9 @@ def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowl
                 "Lagged data has its own tiers. State the rest as forbidden or required arrows."
             )
         given = attrs.evolve(given, tiers=data.tiers)
+    joined = {frozenset(arrow) for arrow in given.required}
+    if unseen := [pair for pair in data.unmeasured if frozenset(pair) not in joined]:
+        given = attrs.evolve(given, nonadjacent=(*given.nonadjacent, *unseen))
     if given.required:
         arrows = listed(f"{a} --> {b}" for a, b in given.required)
         notes.append(f"Imposed by the knowledge, not found in the data: {arrows}.")

@@ -82,6 +82,9 @@ class Result:
     stability: Stability | None = None  # from `--bootstrap`, or set with `attrs.evolve`
     _files: tuple[str, ...] = ()  # that this result was read from
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_stage"}
+
     @property
     def name(self) -> str:
         """The algorithm's name, or its search's if the user composed it."""

@@ -30,6 +30,7 @@ from causalkit.parts.compiled import Compiled
 from causalkit.parts.families import Families, Toggles
 from causalkit.parts.formula import Formula
 from causalkit.parts.mechanisms import Line, Mechanism
+from causalkit.parts.run import clock
 
 # Rough seconds for one family. They only size the work between two looks at the clock.
 _SECONDS_A_FORMULA, _SECONDS_IN_PYTHON, _SECONDS_A_STEP, _SECONDS_A_ROW = 1e-8, 4e-6, 1e-9, 2e-7
@@ -107,10 +108,19 @@ class BoundScorer(Bound):
         `ck.parents_in` reads a mask. The regressions come nearly free, by sharing their work.
         """
         # A batch fits the processor's cache, and takes no more than a few tenths of a second.
-        bits = min(max(int(math.log2(0.2 / self.seconds)), 4), 14)
+        seconds = max(self.seconds, 0.0 if self.in_kernels else self._timed(required))
+        bits = min(max(int(math.log2(0.2 / seconds)), 4), 14)
         limits = allowed, required, max_parents, self.ridge, self.reads_moments, bits
         for masks, families in subsets.every_family(self.data, *limits):
             yield families.child, masks, self(families)
+
+    def _timed(self, required: Bools) -> float:
+        """The seconds that a family takes, judged by the smallest one of each child."""
+        least = [np.flatnonzero(each).tolist() for each in required.T]
+        self(Families.of(self.data, [0], least[:1], self.ridge))  # a first call may set things up
+        started = clock()
+        self(Families.of(self.data, range(len(least)), least, self.ridge))
+        return (clock() - started) / len(least)
 
     def edge_cost(self, edges: ArrayLike) -> Floats:
         """The cost of each edge count: zeros, if the scorer has none."""
@@ -187,8 +197,9 @@ class BoundScorer(Bound):
 
     @cached_property
     def cache(self) -> FamilyCache:
-        # Room for about 2,000 families a variable, up to 64 MB. Unused pages cost nothing.
-        return new_cache(self.data.p, min(int(math.log2(self.data.p)) + 11, 21))
+        # Room for 2,000 families a variable, or 8,000 costly ones, up to 64 MB.
+        cheap = self.formula or (self._screen and self._screen.formula)
+        return new_cache(self.data.p, min(int(math.log2(self.data.p)) + (11 if cheap else 13), 21))
 
     @cached_property
     def _method(self) -> int:

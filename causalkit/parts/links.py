@@ -107,8 +107,11 @@ class Links:
 
     def subset(self, keep: ArrayLike) -> "Links":
         """The links where `keep` is true, with their values unchanged."""
+        return self._at(np.asarray(keep, dtype=bool))
+
+    def _at(self, places: Bools | slice) -> "Links":
         chosen = object.__new__(Links)
-        chosen._hold(self._regressions, self._cells[np.asarray(keep, dtype=bool)])
+        chosen._hold(self._regressions, self._cells[places])
         return chosen
 
     def refit(self, keep: ArrayLike) -> "Links":

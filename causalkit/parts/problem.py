@@ -142,8 +142,8 @@ class Problem:
         return Links(self.data, into, known if candidates is None else known & candidates)
 
     def keep(self, links: Links) -> Bools:
-        """Which of these links pass every filter."""
-        return screening.keep(self.filters, links)
+        """Which of these links pass every filter. Those that time ran out for do not."""
+        return screening.keep(self.filters, links, self.expired if self._run.is_timed else None)
 
     def objections(self, cause: int, effect: int, candidates: Bools | None = None) -> list[str]:
         """A sentence for each filter that drops one link."""
@@ -186,6 +186,10 @@ class Problem:
         This is its class, except where the scorer has evidence for the directions within it.
         """
         self._trace.score = self.scorer.total(dag)
+        if self.scorer.traits.mechanism and not self.scorer.score_equivalent:
+            self.details["dag"] = [
+                *map(list, dag.arrows())
+            ]  # its equivalents have other mechanisms
         if self.scorer.directed:
             return Graph.from_pattern(dag, self.data.names, "dag")
         return self.equivalence_class(dag, self.scorer.telling(dag))

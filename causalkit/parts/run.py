@@ -26,7 +26,7 @@ _Item = TypeVar("_Item")
 _Answer = TypeVar("_Answer")
 
 
-def _clock() -> float:
+def clock() -> float:
     """Seconds that stand still while kernels are being compiled or loaded."""
     return time.monotonic() - compile_seconds()
 
@@ -58,7 +58,8 @@ class Run:
         self.n_jobs = thread_count(n_jobs)
         self.progress = progress
         limit = math.inf if time_limit is None else time_limit
-        self._deadline = _clock() + limit if limit else -math.inf
+        self.is_timed = limit < math.inf
+        self._deadline = clock() + limit if limit else -math.inf
         self._dropped_interrupt = False
         self._limit, self._entered = limit, ExitStack()
         self._outer_hook: Callable[[Any], object] | None = None
@@ -90,7 +91,7 @@ class Run:
         """Whether the time is up. This also raises a Ctrl-C that Python dropped."""
         if self._dropped_interrupt:
             raise KeyboardInterrupt
-        return _clock() >= self._deadline
+        return clock() >= self._deadline
 
     def rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))

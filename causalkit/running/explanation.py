@@ -85,27 +85,28 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
         with stage.search.blamed():
             yield from explain(problem, graph, a, b)
     if problem.has("scorer") and graph.kind != "pag":
-        dag = graph.to_pattern(names).extended()
+        known = "dag" in trace.details
+        dag = _saved(trace, "dag", len(names)) if known else graph.to_pattern(names).extended()
         if trace.scorer is None and "pilot" in trace.details:  # as in a result that was saved
-            trace.scorer = problem.adapt(_pilot(trace, len(dag)))
+            trace.scorer = problem.adapt(_saved(trace, "pilot", len(dag)))
         scorer = trace.scorer or problem.scorer
         for cause, effect in ((a, b), (b, a)):
             if cause in dag.parents[effect] or (not adjacent and problem.candidates[cause, effect]):
                 yield _price(scorer, dag, cause, effect)
-            if cause in dag.parents[effect] and scorer.traits.mechanism:
+            fitted = cause in dag.parents[effect] and scorer.traits.mechanism is not None
+            if fitted and (mechanism := scorer.mechanism(effect, dag.parents[effect])):
                 parents = ", ".join(names[each] for each in sorted(dag.parents[effect]))
-                mechanism = scorer.mechanism(effect, dag.parents[effect])
-                yield f"In the best DAG, {names[effect]} follows from {parents} by {mechanism}."
+                yield f"As an effect of {parents}, {names[effect]} is best stated by {mechanism}."
 
 
-def _pilot(trace: Trace, variables: int) -> Pattern:
+def _saved(trace: Trace, key: str, variables: int) -> Pattern:
     try:
-        pilot = Pattern(variables, trace.details["pilot"])
+        dag = Pattern(variables, trace.details[key])
     except (LookupError, TypeError, ValueError) as error:
-        raise DataError(f"The search's saved first DAG is damaged: {error!r}.") from error
-    if pilot.cycle():
-        raise DataError("The search's saved first DAG is damaged: it has a cycle.")
-    return pilot
+        raise DataError(f"The search's saved {key!r} is damaged: {error!r}.") from error
+    if dag.cycle():
+        raise DataError(f"The search's saved {key!r} is damaged: it has a cycle.")
+    return dag
 
 
 def _price(scorer: BoundScorer, dag: Pattern, cause: int, effect: int) -> str:

@@ -10,6 +10,7 @@ from causalkit.algorithm import Algorithm, as_algorithm, bind
 from causalkit.arrays import read_only
 from causalkit.data.data import Data
 from causalkit.data.reading import option
+from causalkit.data.views.missing import unmeasured_note
 from causalkit.errors import GraphError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -118,6 +119,8 @@ class Stage:
                     f"({holes.max():,} of {data.row_count:,}). Each was filled with a seeded draw "
                     "given the rest of its row, assuming that values are missing at random."
                 )
+            if data.unmeasured:
+                yield unmeasured_note(data.unmeasured)
 
     def _check(self, graph: object, problem: Problem, trace: Trace) -> None:
         if not isinstance(graph, Graph):

@@ -64,6 +64,28 @@ def test_a_slow_second_stage_stops_in_time(search, p, clock):
     assert len(result.graph.edges) > p / 2  # what the screen found
 
 
+@pytest.mark.parametrize(("search", "p"), [("sample", 11), ("exact", 5), ("exact", 11)])
+def test_pricing_every_family_stops_in_time(search, p, clock):
+    limit = 30 if p == 5 else 2500  # after the tabu search that `exact` falls back on
+    result = ck.discover(table(p), ck.Algorithm(search, scorer=slow(clock)), time_limit=limit)
+    # The batch in hand, the families that time the scorer, and the scores of two graphs.
+    assert limit <= clock.now <= limit + 16 + 4 * p and not result.complete
+
+
+@pytest.mark.parametrize("search", ["ftc", "tabu"])
+def test_a_slow_filter_stops_after_the_effect_in_hand(search, clock):
+    @ck.each_link
+    def strong(link):
+        clock.now += 1
+        return abs(link.r) > 0.2
+
+    algorithm = ck.Algorithm(search, filters=strong)
+    assert not ck.discover(table(20), algorithm, time_limit=50).complete
+    assert clock.now == 3 * 19
+    timed, untimed = (ck.discover(table(20), algorithm, time_limit=each) for each in (1e6, None))
+    assert timed.complete and timed.graph == untimed.graph
+
+
 def test_the_order_search_keeps_the_families_that_it_had_time_for(clock):
     algorithm = ck.Algorithm("order", scorer=slow(clock))
     few, more = (ck.discover(table(30), algorithm, time_limit=each) for each in (300, 1200))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from causalkit.arrays import LEAST_VARIANCE, Floats, Ints, read_only
 from causalkit.data.scatter import Scatter
 
-_MOST_DUMMIES = 24  # a category with more levels is reduced to the contrasts that can matter
+_MOST_DUMMIES = 24  # past this, the widest category is reduced to the contrasts that can matter
 
 
 @attrs.frozen(eq=False)
@@ -53,17 +53,18 @@ class Blocks:
         """
         rows = len(blocks[0])
         labels = {at: _compact(each) for at, each in enumerate(blocks) if each.dtype.kind in "iu"}
-        wide = {at: codes for at, codes in labels.items() if codes.max() > _MOST_DUMMIES}
+        # Reducing a block is exact only against features that are all there, so only one is.
+        widest = max(labels, key=lambda at: labels[at].max(), default=None)
+        wide = widest if widest is not None and labels[widest].max() > _MOST_DUMMIES else None
         features = [
-            np.zeros((rows, 0)) if at in wide else _dummies(labels[at]) if at in labels else each
+            np.zeros((rows, 0)) if at == wide else _dummies(labels[at]) if at in labels else each
             for at, each in enumerate(each.reshape(rows, -1) for each in blocks)
         ]
         given = [_dummies(codes) for codes in (() if adjusted_for is None else adjusted_for)]
         freedom = np.array([each.shape[1] for each in features])
-        if wide:
-            narrow = np.hstack([*features, *given], dtype=float)
-            for at, codes in wide.items():
-                features[at], freedom[at] = _contrasts(codes, narrow)[codes], codes.max()
+        if wide is not None:
+            codes, others = labels[wide], np.hstack([*features, *given], dtype=float)
+            features[wide], freedom[wide] = _contrasts(codes, others)[codes], codes.max()
         starts = np.cumsum([0, *(each.shape[1] for each in features)])
         scatter = Scatter.of(np.hstack([*features, *given], dtype=float))
         before = scatter.products.diagonal()[: starts[-1]].copy()

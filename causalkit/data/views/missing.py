@@ -89,8 +89,7 @@ def notes_on_holes(
         f"missing at random, and the {rows:,} rows count as {worth:,} complete ones."
     )
     if unmeasured:
-        pairs = listed(f"{a} and {b}" for a, b in unmeasured)
-        yield f"Almost never seen in the same row, so the table cannot show a link: {pairs}."
+        yield unmeasured_note(unmeasured)
     if not converged:
         yield "So much is missing that EM did not settle. Leave out the emptiest columns."
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from causalkit_plugins.scorers.adaptive import AdaptiveMml, NoiseMml
 from causalkit_plugins.scorers.bic import Bic
+from causalkit_plugins.scorers.categorical import LogitMml, TableMml
 from causalkit_plugins.scorers.discrete.bdeu import Bdeu
 from causalkit_plugins.scorers.linear.bge import Bge
 from causalkit_plugins.scorers.linear.message import FullMml
@@ -19,5 +20,7 @@ SCORERS: dict[str, Callable[..., Any]] = {
     "mml": Mml,
     "mml-adaptive": AdaptiveMml,
     "mml-full": FullMml,
+    "mml-logit": LogitMml,
     "mml-noise": NoiseMml,
+    "mml-table": TableMml,
 }

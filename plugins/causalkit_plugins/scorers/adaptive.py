@@ -1,12 +1,12 @@
 """The message lengths that go beyond Gaussian noise and a fixed prior."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 import attrs
 
 import causalkit as ck
 from causalkit_plugins.scorers.linear.wallace import linear_message
-from causalkit_plugins.scorers.mml import Mml
 
 
 @attrs.frozen
@@ -37,10 +37,13 @@ class AdaptiveMml:
 
     From a first DAG, which the search `sample` gives it, it learns how large the coefficients are.
     With `shapes`, it also takes whichever makes the shortest message: Gaussian noise, noise of
-    other shapes, or Gaussian data seen through monotone transforms.
+    other shapes, or Gaussian data seen through monotone transforms. A discrete child mixes
+    `mml-table` and `mml-logit`. The scorers in `also` join that mixture, and are used where they
+    pay: see `mixture`.
     """
 
     shapes: bool = True
+    also: Sequence[ck.ScorerLike] = ()
 
     kinds: ClassVar = ("number", "ordinal", "category")
 
@@ -48,12 +51,28 @@ class AdaptiveMml:
     def prefers_rows(self) -> bool:
         return self.shapes
 
+    @property
+    def needs_rows(self) -> bool:
+        return bool(self.also)
+
     def prepare(self, data: ck.Data) -> ck.Scorer:
-        return Mml().prepare(data)
+        from causalkit_plugins.scorers.encoding.table import is_linear
+
+        if not self.also and is_linear(data, bends=True):
+            return linear_message(data)
+        from causalkit_plugins.scorers.conditional.screen import screen
+
+        return screen(data, self._others(data))
 
     def adapt(self, problem: ck.Problem, pilot: ck.Pattern) -> ck.BoundScorer:
-        if problem.scorer.reads_moments:
+        if problem.scorer.formula:
             from causalkit_plugins.scorers.linear.pilot import adapted
 
             return adapted(problem, pilot, self.shapes)
-        return problem.scorer
+        from causalkit_plugins.scorers.conditional import selection
+
+        scorer = selection.adapted(problem, pilot, self._others(problem.data), self.shapes)
+        return ck.BoundScorer(problem.scorer.name, scorer, problem.data)
+
+    def _others(self, data: ck.Data) -> list[ck.BoundScorer]:
+        return [ck.bind("scorer", each, data) for each in self.also]

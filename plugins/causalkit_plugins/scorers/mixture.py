@@ -33,9 +33,15 @@ class Mixture:
     slack: float = 0.0
 
     def prepare(self, data: ck.Data) -> ck.Compiled:
+        count = len(self.scorers)
+        shares = np.ones(count) if self.weights is None else np.array(self.weights, dtype=float)
+        if not count or len(shares) != count or not (np.isfinite(shares) & (shares > 0)).all():
+            raise ck.OptionError(
+                "A mixture needs a scorer or more, and a positive weight for each."
+            )
         parts = [ck.bind("scorer", each, data) for each in self.scorers]
         screen = None if self.screen is None else ck.bind("scorer", self.screen, data)
-        return mixed(parts, self.weights, screen, self.slack)
+        return mixed(parts, (shares / shares.sum()).tolist(), screen, self.slack)
 
 
 def mixed(
@@ -44,10 +50,8 @@ def mixed(
     screen: ck.BoundScorer | None = None,
     slack: float = 0.0,
 ) -> ck.Compiled:
-    shares = np.ones(len(parts)) if weights is None else np.array(weights, dtype=float)
-    if not parts or shares.shape != (len(parts),) or not (np.isfinite(shares) & (shares > 0)).all():
-        raise ck.OptionError("A mixture needs a scorer or more, and a positive weight for each.")
-    names = -np.log(shares / shares.sum())
+    """The weights are taken as they are: parts that take different families may each have 1."""
+    names = -np.log(np.full(len(parts), 1 / len(parts)) if weights is None else np.array(weights))
     by_moments = all(each.reads_moments for each in parts)
     return ck.Compiled(
         kernel=_mixture,

@@ -31,5 +31,7 @@ class Mml:
         if is_linear(data, bends=True):
             return linear_message(data, self.strength, self.density, self.code)
         from causalkit_plugins.scorers.conditional.scorer import by_message
+        from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
 
-        return by_message(data, self.strength).compiled(EdgeCode(data.p, self.density))
+        model = by_message(data, self.strength).compiled(EdgeCode(data.p, self.density))
+        return allowing_for_holes("mml", model, data)

@@ -30,14 +30,17 @@ _ALL, _BASE, _TABLED = range(3)  # rows of `Workspace.sets`
 class Terms(NamedTuple):
     """Matrices are indexed [child, parent]."""
 
-    tabled: ck.Bools
+    tabled: ck.Bools  # the children that have a table
+    margins: ck.Bools  # the parents that are in it; the rest are regressed on
     takes: ck.Bools  # the children that it prices, whatever their parents
     opens: ck.Bools  # the parents with which it prices any child
     constant: ck.Floats
+    child_code: ck.Ints
     child_block: ck.Ints
     widths: ck.Ints
     freedom: ck.Floats  # of a parent's features
-    prices: ck.Floats  # of a parent, unless both it and the child are tabled
+    prices: ck.Floats  # of a parent, unless it is a margin of the child's table
+    ceilings: ck.Floats  # on what regression can save each child, or empty
     rows: int
     unbiased: bool  # whether to discount the rows by Bartlett's correction
 
@@ -56,16 +59,17 @@ def conditional_gaussian(
     work: Workspace, child: int, parents: ck.Ints, toggles: ck.Ints, costs: ck.Floats
 ) -> None:
     terms, counter, tabled = work.terms, work.counter, work.terms.tabled
+    margins, code = terms.margins, terms.child_code[child]
     base, size, possible, counted, table = work.sets[_BASE], 0, float(counter.strata), False, 0.0
     for parent in parents:
-        if tabled[parent]:
+        if margins[parent]:
             base[size], size, possible = parent, size + 1, possible * counter.levels[parent]
     for i in range(len(costs)):
         members = work.sets[_ALL][: toggled(parents, toggles, i, work.sets[_ALL])]
         taken, price, regressing = terms.takes[child], 0.0, False
         for member in members:
             taken |= terms.opens[member]
-            if not (tabled[child] and tabled[member]):
+            if not (tabled[child] and margins[member]):
                 price, regressing = price + terms.prices[child, member], True
         if not taken or price == math.inf:
             costs[i] = math.inf
@@ -78,14 +82,14 @@ def conditional_gaussian(
         if not counted:
             additions = 0
             for toggle in toggles:
-                additions += tabled[toggle]
-            cells, found = count_family(counter, child, base[:size], additions - size)
-            counted, table = True, table_cost(work.tables, counter, child, cells, found, possible)
-        if i < len(toggles) and tabled[toggles[i]]:
-            cells, found = count_toggle(counter, child, base[:size], toggles[i])
+                additions += margins[toggle]
+            cells, found = count_family(counter, code, base[:size], additions - size)
+            counted, table = True, table_cost(work.tables, counter, code, cells, found, possible)
+        if i < len(toggles) and margins[toggles[i]]:
+            cells, found = count_toggle(counter, code, base[:size], toggles[i])
             levels = counter.levels[toggles[i]]
             now = possible * levels if len(members) > len(parents) else possible / levels
-            costs[i] += table_cost(work.tables, counter, child, cells, found, now)
+            costs[i] += table_cost(work.tables, counter, code, cells, found, now)
         else:
             costs[i] += table
 
@@ -96,7 +100,7 @@ def _regression(work: Workspace, child: int, members: ck.Ints) -> float:
     block, widths = terms.child_block[child], terms.widths[child]
     for member in members:
         tabled[size] = member
-        size += terms.tabled[member]
+        size += terms.margins[member]
         spent += terms.freedom[child, member]
     spent += terms.freedom[child, child]
     if spent > terms.rows - 2:
@@ -104,4 +108,7 @@ def _regression(work: Workspace, child: int, members: ck.Ints) -> float:
     logdet = regress_blocks(work.on_all, block, members, widths)
     if terms.tabled[child]:
         logdet -= regress_blocks(work.on_tabled, block, tabled[:size], widths)
-    return float((terms.rows - terms.unbiased * (spent + 3) / 2) / 2 * logdet)
+    cost: float = (terms.rows - terms.unbiased * (spent + 3) / 2) / 2 * logdet
+    if len(terms.ceilings):
+        cost = terms.ceilings[child] * math.tanh(cost / terms.ceilings[child])
+    return cost

@@ -11,7 +11,7 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.conditional.costs import Terms
 from causalkit_plugins.scorers.discrete.outcome import Discrete, log_table
-from causalkit_plugins.scorers.encoding.column import Column
+from causalkit_plugins.scorers.encoding.column import COARSE_BINS, Column, Scale
 from causalkit_plugins.scorers.encoding.table import Encoding
 
 
@@ -35,14 +35,17 @@ def _least_squares(encoding: Encoding, x: ck.Floats, y: ck.Floats) -> tuple[ck.F
 @attrs.frozen(eq=False)
 class Regression:
     words: str
-    mean: Callable[[ck.Floats], ck.Floats]
+    mean: Callable[[ck.Floats], ck.Floats]  # on the `scale`
     noise: float
+    scale: Scale
 
     def predict(self, parents: ck.Floats) -> ck.Floats:
-        return self.mean(parents)
+        # The mean of a log-normal lies half a variance beyond its median.
+        lift = 0 if self.scale.origin is None else np.sign(self.scale.unit) * self.noise**2 / 2
+        return self.scale.inverse(self.mean(parents) + lift)
 
     def sample(self, parents: ck.Floats, rng: np.random.Generator) -> ck.Floats:
-        return self.mean(parents) + self.noise * rng.standard_normal(len(parents))
+        return self.scale.inverse(self.mean(parents) + self.noise * rng.normal(size=len(parents)))
 
     def __str__(self) -> str:
         return self.words
@@ -51,6 +54,7 @@ class Regression:
 def fit_conditional(
     encoding: Encoding,
     terms: Terms,
+    bins: int | None,
     fine: bool,
     data: ck.Data,
     child: int,
@@ -63,12 +67,13 @@ def fit_conditional(
         len(data.levels[data.names[child]]),
     )
     if not terms.tabled[child]:
-        centre = own.values.mean()
-        slopes, left = _least_squares(encoding, design(columns, whole, values), own.values - centre)
+        centre = own.scaled.mean()
+        slopes, left = _least_squares(encoding, design(columns, whole, values), own.scaled - centre)
         by_level = ", ".join(data.names[at] for at in parents[whole])
-        words = "a linear regression" + (f", with a mean for each level of {by_level}" * any(whole))
+        words = "a linear regression" + " of its logarithm" * (own.scale.origin is not None)
+        words += f", with a term for each level of {by_level}" * any(whole)
         line = Regression(
-            words, lambda new: centre + design(columns, whole, new) @ slopes, left.std()
+            words, lambda new: centre + design(columns, whole, new) @ slopes, left.std(), own.scale
         )
         if not own.discrete:
             return line
@@ -78,17 +83,23 @@ def fit_conditional(
             own,
             own.fine,
             levels,
-            lambda new: -((line.mean(new)[:, None] - own.distinct) ** 2) / spread,
+            lambda new: -((line.mean(new)[:, None] - own.scale(own.distinct)) ** 2) / spread,
         )
-    cuts, tabled = own.fine if fine else own.coarse, terms.tabled[parents]
+    cuts, tabled = own.fine if fine else own.coarse, terms.margins[parents]
     margins = [
-        (at, each.fine if fine else each.coarse) for at, each in enumerate(columns) if tabled[at]
+        (at, each.cuts(bins or COARSE_BINS)) for at, each in enumerate(columns) if tabled[at]
     ]
-    # BIC takes the counts as they are. A message adds one row of the child's own distribution.
-    prior = np.bincount(own.codes(cuts)) / encoding.rows * (1 if terms.unbiased else 1e-12)
+    # BIC takes the counts as they are. A message adds half a row to each cell, as MML87 does.
+    prior = np.full(len(cuts) + 1, 0.5 if terms.unbiased else 1e-12)
     table = log_table(own.codes(cuts), margins, values, prior)
     if tabled.all():
-        return Discrete("a table of probabilities", own, cuts, levels, table)
+        cut = ", ".join(
+            data.names[parents[at]]
+            for at, each in margins
+            if len(each) + 1 < len(columns[at].distinct)
+        )
+        words = "a table of probabilities" + f", over ranges of {cut}" * bool(cut)
+        return Discrete(words, own, cuts, levels, table)
     shift = _discriminant(encoding, own.codes(cuts), columns, whole, tabled, values)
     words = "a linear discriminant" + " within a table of probabilities" * bool(tabled.any())
     return Discrete(words, own, cuts, levels, lambda new: table(new) + shift(new))

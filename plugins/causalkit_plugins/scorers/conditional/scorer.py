@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import count_family, new_counter, new_factor, runner
+from causalkit.kernels import Pricer, count_family, new_counter, new_factor, price_changes, runner
 from causalkit_plugins.scorers.conditional.costs import Terms, Workspace, conditional_gaussian
 from causalkit_plugins.scorers.conditional.mechanisms import fit_conditional
 from causalkit_plugins.scorers.discrete.dirichlet import (
@@ -17,11 +17,13 @@ from causalkit_plugins.scorers.discrete.dirichlet import (
     dirichlet_costs,
     table_cost,
 )
+from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
 from causalkit_plugins.scorers.encoding.table import (
     USUAL_SIGNAL,
     Encoding,
     encoding_of,
     parameter_price,
+    rescaled_encoding_of,
 )
 
 _GAUSSIAN_ENTROPY = math.log(2 * math.pi * math.e) / 2
@@ -29,16 +31,19 @@ _GAUSSIAN_ENTROPY = math.log(2 * math.pi * math.e) / 2
 
 @attrs.frozen(eq=False)
 class Conditional:
-    """The model on one table. `fine` says which of the encoding's codes are counted."""
+    """The model on one table. With `bins`, every parent is cut into ranges and counted."""
 
     encoding: Encoding
+    codes: ck.Codes
     terms: Terms
     tables: TableCosts
-    fine: bool = False
+    bins: int | None = None
+    fine: bool = False  # which codes the child has
 
-    @property
-    def codes(self) -> ck.Codes:
-        return self.encoding.fine if self.fine else self.encoding.coarse
+    def taking(self, children: ck.Bools, opens: ck.Bools | None = None) -> "Conditional":
+        """For only these children, and for any family with one of the parents in `opens`."""
+        opens = self.terms.opens if opens is None else opens
+        return attrs.evolve(self, terms=self.terms._replace(takes=children, opens=opens))
 
     def workspace(self) -> Workspace:
         blocks, sets = self.encoding.blocks, np.zeros((3, self.encoding.p + 1), dtype=np.int64)
@@ -58,7 +63,7 @@ class Conditional:
             needs_rows=True,
             score_equivalent=score_equivalent,
             edge_cost=edge_cost,
-            mechanism=partial(fit_conditional, self.encoding, self.terms, self.fine),
+            mechanism=partial(fit_conditional, self.encoding, self.terms, self.bins, self.fine),
         )
 
     def evidence(self, dag: ck.Pattern) -> ck.Floats:
@@ -66,9 +71,10 @@ class Conditional:
         work, found = self.workspace(), []
         steps = 8 * self.encoding.rows * len(dag)
         for child in np.flatnonzero(self.terms.tabled).tolist():
-            if parents := [each for each in dag.parents[child] if self.terms.tabled[each]]:
-                table = runner(count_family, steps)(work.counter, child, np.array(parents), 0)
-                runner(table_cost, 200)(work.tables, work.counter, child, *table, 0.0)
+            if parents := [each for each in dag.parents[child] if self.terms.margins[each]]:
+                code = int(self.terms.child_code[child])
+                table = runner(count_family, steps)(work.counter, code, np.array(parents), 0)
+                runner(table_cost, 200)(work.tables, work.counter, code, *table, 0.0)
                 found.append(work.tables.evidence - work.tables.log_weights)
         return np.reshape(found, (-1, len(self.tables.log_weights)))
 
@@ -79,28 +85,79 @@ def by_bic(data: ck.Data, penalty: float) -> ck.Compiled:
     terms = _terms(encoding, False, lambda freedom: price * freedom, np.zeros(data.p))
     # A spike is one block as a parent and another as a child, which favours some directions.
     equivalent = bool((encoding.tabled == encoding.unordered).all())
-    return Conditional(encoding, terms, bic_costs(encoding.rows, price)).compiled(None, equivalent)
+    model = Conditional(encoding, encoding.coarse, terms, bic_costs(encoding.rows, price))
+    return allowing_for_holes("bic", model.compiled(None, equivalent), data)
 
 
 def by_message(data: ck.Data, strength: float | None = None) -> Conditional:
-    encoding = data.view(encoding_of)
+    encoding = data.view(rescaled_encoding_of)
     constant = [
-        each.remainder(each.coarse) if each.tabled else encoding.rows * _GAUSSIAN_ENTROPY
+        each.remainder(each.coarse)
+        if each.tabled
+        else encoding.rows * _GAUSSIAN_ENTROPY + each.jacobian()
         for each in encoding.columns
     ]
     signal = USUAL_SIGNAL if strength is None else strength**2
     price = partial(parameter_price, rows=encoding.blocks.n, signal=signal)
     terms = _terms(encoding, True, price, np.array(constant))
-    return Conditional(encoding, terms, dirichlet_costs(encoding.coarse))
+    return Conditional(encoding, encoding.coarse, terms, dirichlet_costs(encoding.coarse))
 
 
-def tables_alone(data: ck.Data) -> Conditional:
-    """Only families of discrete columns, each by its full table."""
-    encoding = data.view(encoding_of)
-    constant = [each.remainder(each.fine) if each.discrete else 0.0 for each in encoding.columns]
-    terms = _terms(encoding, False, lambda freedom: freedom + np.inf, np.array(constant))
-    terms = terms._replace(tabled=encoding.discrete, takes=encoding.discrete, unbiased=True)
-    return Conditional(encoding, terms, dirichlet_costs(encoding.fine), fine=True)
+def regressions(model: Conditional) -> Conditional:
+    """For just the families that no logit model takes: those of a continuous child, and those
+    that hold a wide category."""
+    wide = np.array([each.wide for each in model.encoding.columns])
+    return model.taking(~model.encoding.discrete | wide, wide)
+
+
+def by_tables(model: Conditional, bins: int, fine: bool) -> Conditional:
+    """A full table for every family of a discrete child: or, unless `fine`, of a tabled one."""
+    encoding = model.encoding
+    codes, places = encoding.binned(bins, fine)
+    children, constant = encoding.tabled, model.terms.constant
+    if fine:
+        children = encoding.discrete
+        constant = np.array(
+            [each.remainder(each.fine) if each.discrete else 0.0 for each in encoding.columns]
+        )
+    terms = model.terms._replace(
+        tabled=children,
+        margins=np.ones(encoding.p, dtype=bool),
+        takes=children,
+        constant=constant,
+        child_code=places,
+    )
+    return Conditional(encoding, codes, terms, dirichlet_costs(codes), bins, fine)
+
+
+def by_discriminant(model: Conditional, data: ck.Data) -> Conditional:
+    """A cheap stand-in for the logit model of a tabled child: a regression on all its parents.
+
+    Least squares overrates a near-certain prediction, and a coincidence of rare levels. So what it
+    saves tends to the child's entropy, and a tabled parent alone saves no more than by its table.
+    """
+    encoding, p = model.encoding, model.encoding.p
+    counts = (np.bincount(each) for each in encoding.coarse.values)
+    entropies = np.array([1 - each @ np.log(each / encoding.rows) for each in counts], dtype=float)
+    terms = model.terms._replace(
+        margins=np.zeros(p, dtype=bool), takes=encoding.tabled, ceilings=entropies
+    )
+    additive = attrs.evolve(model, terms=terms)
+    excess = _first_parents(model, data) - _first_parents(additive, data)
+    prices = terms.prices + np.maximum(excess, 0) * encoding.tabled
+    return attrs.evolve(model, terms=terms._replace(prices=prices))
+
+
+def _first_parents(model: Conditional, data: ck.Data) -> ck.Floats:
+    """[tabled child, parent]: what each would change as the only one."""
+    tabled, found = model.encoding.tabled, np.zeros((data.p, data.p))
+    pricer = Pricer(ck.BoundScorer("mml", model.compiled(), data), tabled & tabled[:, None], 1)
+    prices, none = pricer.prices, np.zeros(0, dtype=np.int64)
+    for child in np.flatnonzero(tabled).tolist():
+        _, count = runner(price_changes, 20 * data.p)(prices, child, none, 0, math.inf)
+        found[child, prices.moves[:count]] = prices.deltas[:count]
+    pricer.check()
+    return found
 
 
 def _terms(
@@ -111,6 +168,9 @@ def _terms(
     np.fill_diagonal(freedom, encoding.child_freedom)
     return Terms(
         tabled=encoding.tabled,
+        margins=encoding.tabled,
+        child_code=np.arange(p),
+        ceilings=np.zeros(0),
         takes=np.ones(p, dtype=bool),
         opens=np.zeros(p, dtype=bool),
         constant=constant,

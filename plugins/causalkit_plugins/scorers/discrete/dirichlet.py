@@ -1,11 +1,11 @@
 """What a table of counts costs: by BIC, or under Dirichlet priors of uncertain concentration.
 
-Under a prior with the weights a_k, which sum to A, a configuration with the counts n_k, which sum
-to N, costs
+Under a prior that gives each of r levels the weight a, a configuration with the counts n_k, which
+sum to N, costs
 
-    ln Γ(N + A) - ln Γ(A) - Σ_k [ln Γ(n_k + a_k) - ln Γ(a_k)]
+    ln Γ(N + r a) - ln Γ(r a) - Σ_k [ln Γ(n_k + a) - ln Γ(a)]
 
-(Cooper and Herskovits 1992). Here the weights follow the child's own distribution.
+(Cooper and Herskovits 1992). Each table has an a of its own, which is averaged over.
 """
 
 import math
@@ -16,24 +16,23 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import Counter, kernel, log
 
-# A for each level of the child: from tables that are nearly deterministic, to those whose rows
-# barely differ. Eight fill one line of the processor's cache.
-CONCENTRATIONS = np.geomspace(1 / 32, 32, 8)
+# The values of a: from tables that are nearly deterministic, to those whose rows barely differ.
+# Eight fill one line of the processor's cache.
+CONCENTRATIONS = np.geomspace(1 / 64, 8, 8)
 _RUNGS = len(CONCENTRATIONS)
-_TABULATED = 64  # counts; past this, Stirling's series is right to 1e-8
+_TABULATED = 2047  # counts; past this, Stirling's series is right to rounding error
 
 
 class TableCosts(NamedTuple):
-    """BIC if there are no `log_weights`. An entry is one level of one variable, or its total."""
+    """BIC if there are no `log_weights`. An entry is a multiple of a: first 1, then each r."""
 
     price: float  # BIC's, for a parameter
     xlogx: ck.Floats
     log_weights: ck.Floats  # of each concentration
-    first: ck.Ints  # each variable's entry for its total, which those of its levels follow
-    starts: ck.Ints  # of each entry in `rising`
-    rising: ck.Floats  # ln Γ(n + a) - ln Γ(a), by n
-    priors: ck.Floats  # each entry's a
-    offsets: ck.Floats  # what Stirling's series for n + a leaves of `rising`
+    entry: ck.Ints  # for each variable's r
+    rising: ck.Floats  # [entry, n, concentration]: ln Γ(n + r a) - ln Γ(r a)
+    priors: ck.Floats  # [entry, concentration]: r a
+    offsets: ck.Floats  # what Stirling's series for n + r a leaves of `rising`
     evidence: ck.Floats  # the last table's log likelihood, by concentration
 
     def own(self) -> "TableCosts":
@@ -42,43 +41,38 @@ class TableCosts(NamedTuple):
 
 
 def bic_costs(rows: int, price: float) -> TableCosts:
-    counts, none = np.arange(rows + 1.0), np.zeros((0, _RUNGS))
-    places = np.zeros(0, dtype=np.int64)
-    xlogx = counts * np.log(np.maximum(counts, 1))
-    return TableCosts(price, xlogx, np.zeros(0), places, places, none, none, none, np.zeros(0))
+    counts, none = np.arange(rows + 1.0), np.zeros((1, 1))
+    xlogx, entry = counts * np.log(np.maximum(counts, 1)), np.zeros(0, dtype=np.int64)
+    return TableCosts(price, xlogx, np.zeros(0), entry, none[None], none, none, np.zeros(0))
 
 
 def dirichlet_costs(codes: ck.Codes) -> TableCosts:
     """With each concentration equally likely."""
-    rows, counts, sizes = codes.values.shape[1], [], codes.levels + 1
-    for column, levels in zip(codes.values, codes.levels.tolist(), strict=True):
-        counts += [rows, *np.bincount(column, minlength=levels)[:levels].tolist()]
-    most = np.array(counts)
-    priors = np.maximum(codes.levels.repeat(sizes), 1)[:, None] * CONCENTRATIONS
-    priors *= np.maximum(most, 1)[:, None] / rows
-    steps = np.arange(-1.0, _TABULATED)[:, None]
-    logs = np.log(np.where(steps < 0, 1, priors[:, None] + steps)).cumsum(axis=1)
-    top, kept = priors + _TABULATED, most[:, None] > steps.T
-    offsets = logs[:, -1] - ((top - 0.5) * np.log(top) - top + 1 / (12 * top))
-    starts, first = kept.sum(axis=1).cumsum() - kept.sum(axis=1), sizes.cumsum() - sizes
-    uniform = np.full(_RUNGS, -math.log(_RUNGS))
-    return TableCosts(
-        0.0, np.zeros(0), uniform, first, starts, logs[kept], priors, offsets, uniform
-    )
+    sizes, entry = np.unique(np.append(1, np.maximum(codes.levels, 1)), return_inverse=True)
+    priors, steps = sizes[:, None] * CONCENTRATIONS, np.arange(-1.0, _TABULATED)[:, None]
+    rising = np.log(np.where(steps < 0, 1, priors[:, None] + steps)).cumsum(axis=1)
+    top, uniform = priors + _TABULATED, np.full(_RUNGS, -math.log(_RUNGS))
+    offsets = rising[:, -1] - ((top - 0.5) * np.log(top) - top + 1 / (12 * top))
+    return TableCosts(0.0, np.zeros(0), uniform, entry[1:], rising, priors, offsets, uniform)
 
 
 @kernel(inline=True)
-def _add(costs: TableCosts, entry: int, count: int, sign: float) -> None:
-    evidence = costs.evidence
-    if count <= _TABULATED:
-        terms = costs.rising[costs.starts[entry] + count]
-        for rung in range(_RUNGS):
-            evidence[rung] += sign * terms[rung]
-    else:
-        priors, offsets = costs.priors[entry], costs.offsets[entry]
-        for rung in range(_RUNGS):
-            x = count + priors[rung]
-            evidence[rung] += sign * ((x - 0.5) * log(x) - x + 1 / (12 * x) + offsets[rung])
+def _add(costs: TableCosts, entry: int, counts: ck.Ints, sign: float) -> None:
+    """Add ln Γ(n + r a) - ln Γ(r a), for each of some counts n, to the evidence."""
+    evidence, rising = costs.evidence, costs.rising[entry]
+    e0 = e1 = e2 = e3 = e4 = e5 = e6 = e7 = 0.0  # which stay in registers
+    for count in counts:
+        if count <= _TABULATED:
+            t = rising[count]
+            e0, e1, e2, e3 = e0 + t[0], e1 + t[1], e2 + t[2], e3 + t[3]
+            e4, e5, e6, e7 = e4 + t[4], e5 + t[5], e6 + t[6], e7 + t[7]
+        else:
+            for rung in range(_RUNGS):
+                x = count + costs.priors[entry, rung]
+                stirling = (x - 0.5) * log(x) - x + 1 / (12 * x)
+                evidence[rung] += sign * (stirling + costs.offsets[entry, rung])
+    for rung, total in enumerate((e0, e1, e2, e3, e4, e5, e6, e7)):
+        evidence[rung] += sign * total
 
 
 @kernel
@@ -93,13 +87,11 @@ def table_cost(
         for i in range(cells):
             cost -= costs.xlogx[counter.size[i]]
         return cost
-    evidence, first = costs.evidence, costs.first[child]
+    evidence = costs.evidence
     for rung in range(_RUNGS):
         evidence[rung] = costs.log_weights[rung]
-    for i in range(found):
-        _add(costs, first, counter.total[i], -1.0)
-    for i in range(cells):
-        _add(costs, first + 1 + counter.level[i], counter.size[i], 1.0)
+    _add(costs, costs.entry[child], counter.total[:found], -1.0)
+    _add(costs, 0, counter.size[:cells], 1.0)
     best, total = -math.inf, 0.0
     for rung in range(_RUNGS):
         best = max(best, evidence[rung])

@@ -13,7 +13,8 @@ MOST_CONTRASTS = 24  # a category with more levels is too wide for a logit model
 # another such column is far from Gaussian: one shared row can make it 1.
 _SPIKE = 0.5
 _ROWS_A_BIN = 20  # the fewest, beside the spike, for which a cut is worth its parameters
-_COARSE_BINS, _FINE_BINS = 2, 6  # beside the spike: as a table's margin, and as a logit's child
+COARSE_BINS = 3  # the fewest that show a bend
+_FINE_BINS = 6  # beside the spike; they keep over 90% of what a Gaussian value says
 
 
 @cache
@@ -22,6 +23,28 @@ def contrasts(levels: int) -> ck.Floats:
     k = np.arange(1, levels)
     rows = np.arange(levels)[:, None]
     return np.asarray(((rows < k) - k * (rows == k)) / np.sqrt(k * (k + 1.0)))
+
+
+@attrs.frozen
+class Scale:
+    """A rising transform: the logarithm of the distance from `origin`, if there is one."""
+
+    origin: float | None = None
+    unit: float = 1.0  # negative if the values lie below the origin
+
+    def __call__(self, values: ck.Floats) -> ck.Floats:
+        if self.origin is None:
+            return values
+        distances = np.maximum((values - self.origin) / self.unit, ck.LEAST_VARIANCE)
+        return np.asarray(np.sign(self.unit) * np.log(distances))
+
+    def inverse(self, scaled: ck.Floats) -> ck.Floats:
+        if self.origin is None:
+            return scaled
+        return np.asarray(self.origin + self.unit * np.exp(np.sign(self.unit) * scaled))
+
+    def log_slopes(self, values: ck.Floats) -> ck.Floats:
+        return np.zeros(len(values)) if self.origin is None else -np.log(abs(values - self.origin))
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -33,6 +56,7 @@ class Column:
     counts: ck.Ints
     kind: str
     plain: bool  # the user said that it is a plain number
+    scale: Scale = Scale()  # on which it acts, and is acted on, along a line
 
     @classmethod
     def of(cls, values: ck.Floats, kind: str, plain: bool) -> "Column":
@@ -70,20 +94,30 @@ class Column:
     @cached_property
     def coarse(self) -> ck.Floats:
         """The cuts of a tabled column."""
-        few = self.unordered or len(self.distinct) <= _COARSE_BINS + 1
-        return self.distinct[:-1] if few else self._around_spike(_COARSE_BINS)
+        return self.cuts(COARSE_BINS)
 
     @cached_property
     def fine(self) -> ck.Floats:
         """The cuts of a discrete column."""
         return self.distinct[:-1] if self.exact_codes else self._around_spike(_FINE_BINS)
 
+    def cuts(self, bins: int) -> ck.Floats:
+        """Into at most so many ranges of about equal counts. Unordered levels all stay apart."""
+        if self.unordered or len(self.distinct) <= bins:
+            return self.distinct[:-1]
+        if self.tabled:
+            return self._around_spike(bins - 1)
+        shares = self.counts.cumsum()[:-1] / len(self.values)
+        targets = np.arange(1, bins) / bins
+        nearest = abs(shares[:, None] - targets).round(9).argmin(axis=0)
+        return np.asarray(self.distinct[np.unique(nearest)])
+
     def _around_spike(self, bins: int) -> ck.Floats:
         mode = int(self.counts.argmax())
         rest = np.where(np.arange(len(self.counts)) == mode, 0, self.counts).cumsum()
         bins = max(min(bins, rest[-1] // _ROWS_A_BIN), 1)
         cuts = np.union1d(rest.searchsorted(np.arange(1, bins) * rest[-1] / bins), [mode - 1, mode])
-        return self.distinct.take(cuts[(cuts >= 0) & (cuts < len(self.distinct) - 1)].tolist())
+        return np.asarray(self.distinct[cuts[(cuts >= 0) & (cuts < len(self.distinct) - 1)]])
 
     def codes(self, cuts: ck.Floats, values: ck.Floats | None = None) -> ck.Ints:
         if values is None and self.kind != "number" and len(cuts) == self.distinct[-1]:
@@ -103,6 +137,17 @@ class Column:
             nits += len(self.values) * np.log(np.diff(self.distinct).min() / self.values.std())
         return float(nits)
 
+    @cached_property
+    def scaled(self) -> ck.Floats:
+        return self.scale(self.values)
+
+    def jacobian(self) -> float:
+        """The nits that go from a density of its standardised scale to one of its own values."""
+        if self.scale.origin is None:
+            return 0.0
+        spread = len(self.values) * np.log(self.scaled.std() / self.values.std())
+        return float(spread - self.scale.log_slopes(self.values).sum())
+
     # Features
 
     def features(self, values: ck.Floats | None = None) -> ck.Floats:
@@ -116,11 +161,11 @@ class Column:
     def _uncentred(self, values: ck.Floats) -> ck.Floats:
         if self.unordered:
             return contrasts(len(self.distinct))[self.codes(self.fine, values)]
-        line = (values[:, None] - self.values.mean()) / self.values.std()
+        line = (self.scale(values)[:, None] - self.scaled.mean()) / self.scaled.std()
         if self.tabled:
             return np.column_stack([line, values != self.distinct[self.counts.argmax()]])
         if not self.exact_codes:
             return np.asarray(line)
-        points = np.vander(self.distinct - self.distinct.mean(), 2)
+        points = np.vander(self.scale(self.distinct) - self.scaled.mean(), 2)
         bends = np.linalg.qr(points, mode="complete").Q[:, 2:]
         return np.hstack([line, bends[self.codes(self.fine, values)]])

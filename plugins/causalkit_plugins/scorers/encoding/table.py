@@ -8,9 +8,13 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers.encoding.column import Column
+from causalkit_plugins.scorers.encoding.scales import rescaled
 
 _GLANCE = 64  # rows in which a column with few values, or with a spike, is sure to repeat itself
 USUAL_SIGNAL = 0.5  # what a parent explains over what it leaves, beforehand
+# Moments have one sample size, which the emptiest column sets. Once it has under this share of a
+# typical column's cells, every other edge would lose too much.
+_UNEVEN = 2 / 3
 _DECISIVE = 5.0  # nits
 
 
@@ -27,16 +31,33 @@ def encoding_of(data: ck.Data) -> "Encoding":
     )
 
 
+def rescaled_encoding_of(data: ck.Data) -> "Encoding":
+    """The same, with each skewed number on the scale that suits it."""
+    plain = data.view(encoding_of)
+    columns = rescaled(plain.columns)
+    if all(each.scale.origin is None for each in columns):
+        return plain
+    plain.refuse_collinear()
+    return Encoding(columns, plain.names, plain.adjusted_for)
+
+
 def is_linear(data: ck.Data, bends: bool = False) -> bool:
     """Whether correlations say all that the conditional Gaussian model would.
 
-    That is so with at most one column in tables, unless it is unordered. With `bends`, no column
+    That is so with at most one column in tables, unless it is unordered, and with no column
+    far emptier than the rest. With `bends`, no column
     with few values may act other than along a line.
     """
     if not data.has_rows and (data.unordered or not data.has_moments):
         raise ck.DataError("Categories need the table itself: give it with data=, or --data.")
     if data.unordered or not data.has_rows:
         return not data.unordered
+    if data.rows_used > data.row_count:
+        return True  # the moments are of every row, and so many rows make any correlation Gaussian
+    if data.filled is not None:
+        shares = data.view(seen_shares)
+        if shares.min() < _UNEVEN * np.median(shares):
+            return False
     if not (suspects := data.view(_repeating)):
         return True
     values = data.select(suspects).values.T
@@ -49,6 +70,11 @@ def is_linear(data: ck.Data, bends: bool = False) -> bool:
     if not bends or not any(each.discrete and not each.unordered for each in columns):
         return True
     return bool(data.view(encoding_of).bend_gains.max() < _DECISIVE + 2 * math.log(data.p))
+
+
+def seen_shares(data: ck.Data) -> ck.Floats:
+    """The share of each column's cells that are not missing. For `data.view`."""
+    return np.asarray(np.maximum((~np.isnan(data.values)).sum(axis=0), 1) / data.row_count)
 
 
 def _repeating(data: ck.Data) -> list[str]:
@@ -110,15 +136,28 @@ class Encoding:
         parents = [
             codes[at] if each.unordered else each.features() for at, each in enumerate(self.columns)
         ]
-        blocks = ck.Blocks.of([*parents, *codes[spikes]], self.adjusted_for)
-        self._refuse_collinear(blocks)
-        return blocks
+        self.refuse_collinear()
+        return ck.Blocks.of([*parents, *codes[spikes]], self.adjusted_for)
 
-    def _refuse_collinear(self, blocks: ck.Blocks) -> None:
+    def refuse_collinear(self) -> None:
         """An exact sum among continuous numbers would be worth any number of nits."""
-        if len(numbers := np.flatnonzero(~self.discrete)) > 1:
-            at, names = blocks.starts[numbers], [self.names[each] for each in numbers.tolist()]
-            ck.Data.from_covariance(blocks.gram[np.ix_(at, at)], n=max(blocks.n, 4), names=names)
+        if len(numbers := np.flatnonzero(~self.discrete).tolist()) > 1:
+            correlation = np.corrcoef([self.columns[at].scaled for at in numbers])
+            names = [self.names[at] for at in numbers]
+            ck.Data.from_covariance(correlation, n=self.rows, names=names)
+
+    def binned(self, bins: int, fine: bool) -> tuple[ck.Codes, ck.Ints]:
+        """Every column cut into ranges as a parent. Returns too where each one's codes as a child
+        are: its `fine` ones, or its coarse ones."""
+        if self.unordered.all():
+            return self.coarse, np.arange(self.p)
+        codes, places = [each.codes(each.cuts(bins)) for each in self.columns], np.arange(self.p)
+        own = self.fine if fine else self.coarse
+        for at in np.flatnonzero(own.levels).tolist():
+            if not np.array_equal(own.values[at], codes[at]):
+                places[at] = len(codes)
+                codes.append(own.values[at].astype(np.int64))
+        return ck.Codes.of(codes, self.rows, self.adjusted_for), places
 
     @cached_property
     def child_widths(self) -> ck.Ints:

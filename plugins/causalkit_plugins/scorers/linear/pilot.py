@@ -12,10 +12,11 @@ from causalkit_plugins.scorers.linear.sizes.learning import learn_weights
 from causalkit_plugins.scorers.linear.sizes.prior import SizePrior
 
 _LEAST_WORTH = 1000  # rows that the worst fit leaves an endless table
+SHAPED = "The noise is not Gaussian, so its shape counts as evidence on directions."
 _NOTES = {
     "moments": "Only covariances are known, so the noise is taken to be Gaussian: its shape cannot "
     "direct any edge.",
-    "shaped": "The noise is not Gaussian, so its shape counts as evidence on directions.",
+    "shaped": SHAPED,
     "skew": "The columns look like distorted Gaussian ones, so the search used their ranks (normal "
     "scores). The noise's shape directs no edge. Coefficients and effects are still straight "
     "lines in the table's units; the rank transform gives them in ranks too.",
@@ -51,19 +52,15 @@ def adapted(problem: ck.Problem, dag: ck.Pattern, shapes: bool) -> ck.BoundScore
 
 def _noise_model(problem: ck.Problem, dag: ck.Pattern) -> tuple[str, ck.Data, Noise | None]:
     data = problem.data
-    columns = Columns.of(data)
-    noise = Noise.uninformed(columns)
-    if not learning.has_shape(noise, dag):
-        return "gaussian", data, None
-    dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
-    objection = checks.objection(columns, dag)
-    if objection is None:
-        return "shaped", data, learning.fitted(noise, dag)
-    if objection == "skew":
+    columns, reversible = Columns.of(data), problem.candidates.T & ~problem.required
+    verdict, dag, noise = learning.shapes_in(columns, dag, reversible)
+    if verdict in ("gaussian", "shaped"):
+        return verdict, data, noise
+    if verdict == "skew":
         scores = checks.normal_scores(data.rows)
         columns = Columns.of(data, scores)
         data = data.with_moments(correlation=scores.T @ scores / len(scores))
-    return objection, _discounted(data, checks.misfit_share(columns, dag)), None
+    return verdict, _discounted(data, checks.misfit_share(columns, dag)), None
 
 
 def _discounted(data: ck.Data, misfit: float) -> ck.Data:

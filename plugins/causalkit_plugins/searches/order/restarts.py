@@ -56,7 +56,9 @@ def edge_price(edge_cost: Callable[[int], float], edges: int, variables: int) ->
 
 def _spare_parent(scorer: ck.BoundScorer) -> float:
     """What a parent that explains nothing costs, judged by the first variable's least correlate."""
-    correlations = np.minimum(abs(scorer.association[0]), 1)
+    if not scorer.reads_moments:
+        return 0.0  # in a table of counts, one that splits no cell may cost nothing at all
+    correlations = abs(scorer.association[0])
     stranger, n = int(correlations.round(6).argmin()), scorer.n
     if stranger == 0:
         return 0.0

@@ -1,15 +1,19 @@
 """Searches that average over graphs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import causalkit as ck
 from causalkit_plugins.searches.sampling.search import Sample
 
 
-def auto(effort: float = 1.0) -> ck.Algorithm:
-    """The default: averages over graphs, with priors and noise shapes learnt from the table."""
-    return ck.Algorithm(search=ck.part("sample", effort=effort), scorer="mml-adaptive")
+def auto(effort: float = 1.0, also: Sequence[ck.ScorerLike] = ()) -> ck.Algorithm:
+    """The default: averages over graphs, and weighs a mechanism for each variable.
+
+    The scorers in `also` compete with its own mechanisms, family by family.
+    """
+    scorer: ck.ScorerLike = ck.part("mml-adaptive", also=also) if also else "mml-adaptive"
+    return ck.Algorithm(search=ck.part("sample", effort=effort), scorer=scorer)
 
 
 def mml_average(strength: float | None = None, effort: float = 1.0) -> ck.Algorithm:

@@ -27,6 +27,8 @@ class Chain:
         self._price_changes = runner(price_changes, 20 * p * p)
         self._edge_cost = edge_costs(scorer)
         self._pace = Pace()
+        # Any slack gives the same posterior. A small one spares fits, and mixes more slowly.
+        self._slack = _PLAUSIBLE if scorer.reads_moments else 1.0
 
     def move_to(self, dag: ck.Pattern) -> None:
         """Continue from this DAG, and aim proposals at the edges that are plausible beside it."""
@@ -70,16 +72,21 @@ class Chain:
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
         """Take so many steps, or as many as there is time for."""
+        edge_costs = self._state.edge_costs
+        if temperature > 1 and not self._scorer.reads_moments:
+            # Heat also lets in false edges. Counting their families is slow, so they pay for it.
+            surcharge = (temperature - 1) * (self._price + _PLAUSIBLE / 2)
+            edge_costs = edge_costs + surcharge * np.arange(len(edge_costs))
         while not self._problem.expired():
-            burst, state = min(steps, self._pace.size), self._state
-            settings = self._likely, self._price, temperature, burst
+            burst, state = min(steps, self._pace.size), self._state._replace(edge_costs=edge_costs)
+            settings = self._likely, self._price, temperature, self._slack, burst
             with self._pace.timing(burst):
                 left = self._advance(state, self._pricer.prices, self._rng, *settings)
             self._pricer.check()
             steps -= burst - left
             if left:
                 wider = np.pad(state.ends, [(0, 0), (0, 0), (0, state.ends.shape[2])])
-                self._state = state._replace(ends=wider)
+                self._state = self._state._replace(ends=wider)
             if not steps:
                 return
 

@@ -35,7 +35,8 @@ def run_chains(
         Chain(problem, scorer, problem.rng(2, number), 2 * effort.chains * steps)
         for number in range(effort.chains)
     ]
-    for _ in range(2 if scorer.traits.slack > 0 else 0):
+    # A screen with slack may be far off. Rounds that count rows are slow, so there is one only.
+    for _ in range((2 if scorer.reads_moments else 1) * (scorer.traits.slack > 0)):
         start = _annealed(problem, scorer, chains, start, steps // 2)
     telling = scorer.telling(start)
     tallies = [Tally(problem, telling) for _ in chains]

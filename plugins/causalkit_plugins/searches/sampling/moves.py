@@ -22,9 +22,9 @@ from causalkit_plugins.searches.sampling.state import (
 )
 
 _POOL, _TRIAL = 2, 3  # rows of `State.drafts`, after those of the two variables
-# The nits that a draft may add by the screen, and still be sure of an exact price. Dropping an edge
-# gets more room, so that one which only the screen believes in can go.
-_SLACK, _OVERRATED = 6.0, 30.0
+# The nits that dropping an edge may add by the screen, and still be sure of an exact price. That is
+# far more than other moves get, so that an edge which only the screen believes in can go.
+_OVERRATED = 30.0
 _CHEAP_POOL = 8  # parents; turning an edge among more is costly, so it is tried less often
 
 
@@ -183,6 +183,7 @@ def _attempt(
     rng: np.random.Generator,
     move: Move,
     temperature: float,
+    slack: float,
 ) -> None:
     """Draw the two times, each uniformly between its other neighbours, and accept or reject."""
     u, v, costs, counts, drafts = move.u, move.v, state.costs, state.counts, state.drafts
@@ -205,8 +206,8 @@ def _attempt(
     rise = screened + state.edge_costs[edges + added] - state.edge_costs[edges]
     rise = rise / temperature - move.log_odds
     # Acceptance in two steps (Christen and Fox 2005), so that hopeless drafts cost no pass of rows.
-    low = -_OVERRATED if added > 0 else -_SLACK
-    excess = rise - min(max(rise, low), _OVERRATED if added < 0 else _SLACK)
+    low = -_OVERRATED if added > 0 else -slack
+    excess = rise - min(max(rise, low), _OVERRATED if added < 0 else slack)
     if excess > 0 and (excess > 40 or rng.random() >= math.exp(-excess)):
         return
     u_exact, v_exact = u_cost, v_cost
@@ -231,11 +232,13 @@ def advance(
     likely: ck.Ints,
     price: float,
     temperature: float,
+    slack: float,
     steps: int,
 ) -> int:
     """Take steps, and return how many are left: some, if the state is running out of room.
 
-    Half of the toggles go to the `likely` pairs, and `price` is about what an edge costs.
+    Half of the toggles go to the `likely` pairs, and `price` is about what an edge costs. A
+    draft that adds more than `slack` nits by the screen may be refused on that alone.
     """
     p, counts = len(state.times), state.counts
     for v in range(p):
@@ -268,5 +271,5 @@ def advance(
         else:
             continue
         if move.v_size >= 0:
-            _attempt(state, prices, rng, move, temperature)
+            _attempt(state, prices, rng, move, temperature, slack)
     return 0

@@ -47,5 +47,5 @@ def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pat
     if scorer is not problem.scorer:
         start = best_dag(problem, scorer.screen, start, restarts // 2)
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
-    spacing = 60 * p if scorer.screen.in_kernels else 10 * p
+    spacing = p * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
     return run_chains(problem, scorer, start, Effort(chains, draws, spacing))

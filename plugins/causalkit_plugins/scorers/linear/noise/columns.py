@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import causalkit as ck
+from causalkit_plugins.scorers.encoding.table import Encoding
 
 _MOST_ROWS = 3000  # more would cost time, and say nothing that these do not
 _FEWEST_VALUES = 20
@@ -30,18 +31,34 @@ class Columns:
     @classmethod
     def of(cls, data: ck.Data, scores: ck.Floats | None = None) -> "Columns":
         """From the table's rows, or from `scores` that stand for them."""
-        filled, count = data.filled, data.row_count
-        whole = np.arange(count) if filled is None else np.flatnonzero(~filled.any(axis=1))
-        whole = whole[:: -(-len(whole) // _MOST_ROWS) or 1]
+        whole = _whole_rows(data.filled, data.row_count)
         values = np.ascontiguousarray((data.rows if scores is None else scores)[whole].T)
-        shaped = np.zeros(data.p, dtype=bool)
-        if len(whole) >= _FEWEST_VALUES:
-            shaped = _continuous(values)
+        return cls._adjusted(data, values, np.ones(data.p, dtype=bool), np.zeros((0, len(whole))))
+
+    @classmethod
+    def among(cls, encoding: Encoding, data: ck.Data) -> "Columns":
+        """From a table with columns of any kind. Each discrete one is adjusted for as a block."""
+        whole = _whole_rows(np.isnan(data.values), data.row_count)
+        values = np.array(
+            [each.scaled[whole] / max(each.scaled.std(), 1e-300) for each in encoding.columns]
+        )
+        codes = [*encoding.fine.values[encoding.discrete], encoding.fine.stratum]
+        dummies = np.vstack([np.unique(each[whole])[1:, None] == each[whole] for each in codes])
+        return cls._adjusted(data, values, ~encoding.discrete, dummies)
+
+    @classmethod
+    def _adjusted(
+        cls, data: ck.Data, values: ck.Floats, numbers: ck.Bools, dummies: ck.Floats
+    ) -> "Columns":
+        rows, shaped = values.shape[1], np.zeros(data.p, dtype=bool)
+        if rows >= _FEWEST_VALUES:
+            shaped = _continuous(values) & numbers
             values -= values.mean(axis=1, keepdims=True)
-        if len(coarse := values[~shaped]) and shaped.any():
+            dummies = dummies - dummies.mean(axis=1, keepdims=True)
+        if len(coarse := np.vstack([values[numbers & ~shaped], dummies])) and shaped.any():
             values -= np.linalg.lstsq(coarse.T, values.T)[0].T @ coarse
         scale = np.sqrt(np.square(values).sum(axis=1) / max(values.shape[1], 1))
-        shaped &= (scale > 1e-6) & (2 * len(coarse) < len(whole))
+        shaped &= (scale > 1e-6) & (2 * len(coarse) < rows)
         values *= (shaped / np.maximum(scale, 1e-6))[:, None]
         correlation = values @ values.T / max(values.shape[1], 1)
         np.fill_diagonal(correlation, 1.0)
@@ -57,6 +74,11 @@ class Columns:
         residuals = ck.Families.of(self.moments, children, parents).residuals_in(self.values)
         spread = np.sqrt(np.einsum("ij,ij->i", residuals, residuals) / max(self.rows, 1))
         return np.asarray(residuals / np.maximum(spread, 1e-12)[:, None])
+
+
+def _whole_rows(holes: ck.Bools | None, count: int) -> ck.Ints:
+    whole = np.arange(count) if holes is None else np.flatnonzero(~holes.any(axis=1))
+    return whole[:: -(-len(whole) // _MOST_ROWS) or 1]
 
 
 def _continuous(values: ck.Floats) -> ck.Bools:

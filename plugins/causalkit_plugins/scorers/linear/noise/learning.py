@@ -4,6 +4,8 @@ import attrs
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers.linear.noise import checks
+from causalkit_plugins.scorers.linear.noise.columns import Columns
 from causalkit_plugins.scorers.linear.noise.model import Noise
 from causalkit_plugins.scorers.linear.noise.shapes import histogram
 
@@ -11,6 +13,19 @@ _DECISIVE = 5.0  # nits by which the table as a whole must favour some non-Gauss
 _STRAY_SHARE = 0.02
 _KEPT_SHAPES = 12
 _MOST_PASSES = 30
+
+
+def shapes_in(
+    columns: Columns, dag: ck.Pattern, reversible: ck.Bools
+) -> tuple[str, ck.Pattern, Noise | None]:
+    """The verdict on the noise; the equivalent DAG that suits it; and its model, if "shaped"."""
+    noise = Noise.uninformed(columns)
+    if not has_shape(noise, dag):
+        return "gaussian", dag, None
+    dag = turned(noise, dag, reversible)
+    if objection := checks.objection(columns, dag):
+        return objection, dag, None
+    return "shaped", dag, fitted(noise, dag)
 
 
 def has_shape(noise: Noise, dag: ck.Pattern) -> bool:

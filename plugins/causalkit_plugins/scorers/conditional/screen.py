@@ -1,0 +1,59 @@
+"""The cheap stage of `mml-adaptive` for columns of any kind: all that needs no fitting."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.scorers.conditional.scorer import (
+    Conditional,
+    by_discriminant,
+    by_message,
+    by_tables,
+)
+from causalkit_plugins.scorers.edge_code import EdgeCode
+from causalkit_plugins.scorers.encoding.column import COARSE_BINS
+from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
+from causalkit_plugins.scorers.mixture import mixed
+
+NAME = "mml-adaptive"
+_IMAGINED = 2  # tables that follow the prior weights, so that no weight falls to nothing
+
+
+def screen(
+    data: ck.Data, others: Sequence[ck.BoundScorer], pilot: ck.Pattern | None = None
+) -> ck.Compiled:
+    """Regressions on the Gram matrix, tables of counts, and the screens of any `others`."""
+    model = learnt(data.view(by_message), pilot)
+    encoding, parts = model.encoding, [model.compiled(EdgeCode(data.p))]
+    if encoding.tabled.any() and not encoding.unordered.all():
+        parts.append(learnt(data.view(_coarse_tables), pilot).compiled())
+        if encoding.tabled.sum() > 1:
+            parts.append(data.view(_discriminant).compiled())
+    if len(parts) + len(others) > 1:
+        bound = [ck.BoundScorer(NAME, each, data) for each in parts]
+        parts = [mixed([*bound, *(each.screen for each in others)])]
+    return allowing_for_holes(NAME, parts[0], data)
+
+
+def _coarse_tables(data: ck.Data) -> Conditional:
+    return by_tables(data.view(by_message), COARSE_BINS, fine=False)
+
+
+def _discriminant(data: ck.Data) -> Conditional:
+    return by_discriminant(data.view(by_message), data)
+
+
+def learnt(model: Conditional, pilot: ck.Pattern | None) -> Conditional:
+    """With the concentrations weighted as the pilot's tables have them, by EM."""
+    if pilot is None:
+        return model
+    evidence = model.evidence(pilot)
+    likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    weights = prior = np.exp(model.tables.log_weights)
+    for _ in range(30):
+        shares = likelihoods * weights
+        weights = _IMAGINED * prior + (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
+    tables = model.tables._replace(log_weights=np.log(weights / weights.sum()))
+    return attrs.evolve(model, tables=tables)
