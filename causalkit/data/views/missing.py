@@ -125,3 +125,8 @@ def exactly_dependent(moments: Scatter) -> list[list[int]]:
     correlation = moments.select(varying).products
     standardise(correlation)
     return [varying[each].tolist() for each in dependent_sets(correlation)]
+
+
+def unmeasured_note(unmeasured: Sequence[tuple[str, str]]) -> str:
+    pairs = listed(f"{a} and {b}" for a, b in unmeasured)
+    return f"Almost never seen in the same row, so the table cannot show a link: {pairs}."
