@@ -85,10 +85,11 @@ def test_closed_standard_input_and_error_do_no_harm():
 @pytest.mark.parametrize(
     "body",
     [
-        "    Finalized()\n    os._exit(9)",
+        "    Finalized()\n    problem.expired()\n    os._exit(9)",
+        "    pass\nFinalized()\nos._exit(9)\ndef never_reached(problem):",
         "    try: signal.raise_signal(signal.SIGINT)\n    except BaseException: raise ImportError",
     ],
-    ids=["dropped", "disguised"],
+    ids=["dropped in a search", "dropped before it", "disguised"],
 )
 def test_an_interrupt_is_never_lost(body):
     Path("parts.py").write_text(SEARCH.format(body))
@@ -97,6 +98,8 @@ def test_an_interrupt_is_never_lost(body):
 
 
 def test_an_unexpected_error_is_short():
-    Path("parts.py").write_text("import causalkit as ck\nck.Result.summary = lambda self: 1 / 0\n")
+    Path("parts.py").write_text(
+        "import causalkit as ck\nck.Result.summary = lambda *_, **__: 1 / 0\n"
+    )
     done = shell("discover table.csv -a ftc --plugin parts.py")
     assert done.returncode == 1 and b"Unexpected ZeroDivisionError" in done.stderr
