@@ -8,7 +8,11 @@ import numpy as np
 
 import causalkit as ck
 
-_TOLERANCE, _MOST_ROUNDS = 1e-8, 200
+_TOLERANCE, _MOST_ROUNDS = 1e-6, 200  # searches take costs within 1e-6 nits as tied
+
+
+def _columns(data: ck.Data) -> ck.Floats:
+    return np.ascontiguousarray(data.rows.T)
 
 
 @attrs.frozen
@@ -30,30 +34,38 @@ class StudentT:
         """Gaussian errors are cheap to price, and pick out the few parents worth a fit."""
         return ck.part("bic", penalty=self.penalty)
 
-    def __call__(self, families: ck.Families) -> list[float]:
-        rows, costs, weights = families.data.rows, [], None
-        price = self.penalty * math.log(families.n) / 2
-        # In a batch of toggles the base comes last, and its weights are a warm start for the rest.
-        for child, parents in zip(families.child[::-1], families.parents[::-1], strict=True):
-            misfit, found = self.fit(rows[:, child], rows[:, parents], weights)
-            weights = found if weights is None and families.toggles else weights
-            costs.append(misfit + price * len(parents))
-        return costs[::-1]
+    def __call__(self, families: ck.Families) -> ck.Floats:
+        columns, weights = families.data.view(_columns), np.ones((1, len(families.data.rows)))
+        costs = self.penalty * math.log(families.n) / 2 * families.size.astype(np.float64)
+        # Families of one size are fitted together. In a batch of toggles only the last, the base,
+        # has its size, and its weights are a warm start for the rest.
+        for size in dict.fromkeys(families.size[::-1].tolist()):
+            at = np.flatnonzero(families.size == size)
+            parents = np.stack(families.parents[at].tolist())
+            misfits, found = self.fit(columns[families.child[at]], columns[parents], weights)
+            costs[at] += misfits
+            if families.toggles and size == families.size[-1]:
+                weights = found
+        return costs
 
     def fit(
-        self, child: ck.Floats, parents: ck.Floats, weights: ck.Floats | None = None
-    ) -> tuple[float, ck.Floats]:
-        """Minus the greatest log likelihood, less a constant, and the weights of the rows there."""
-        design = np.vstack([np.ones(len(child)), parents.T])
-        weights, cost = np.ones(len(child)) if weights is None else weights, math.inf
+        self, child: ck.Floats, parents: ck.Floats, weights: ck.Floats
+    ) -> tuple[ck.Floats, ck.Floats]:
+        """Minus each family's greatest log likelihood, less a constant, and its rows' weights.
+
+        `parents` is indexed [family, parent, row], and the other two [family, row].
+        """
+        design = np.concatenate([np.ones_like(child[:, None]), parents], axis=1)
+        rows, cost = child.shape[1], np.full(len(child), np.inf)
         for _ in range(_MOST_ROUNDS):  # of reweighted least squares
-            weighted = design * weights
-            squares = (child - np.linalg.solve(weighted @ design.T, weighted @ child) @ design) ** 2
+            weighted = design * weights[:, None]
+            slopes = np.linalg.solve(weighted @ design.mT, weighted @ child[..., None])
+            squares = (child - (slopes.mT @ design)[:, 0]) ** 2
             # Where most rows fit exactly, as in a column of mostly zeros, the scale would vanish.
-            variance = max(weights @ squares / weights.sum(), 1e-6)
-            spread = 1 + squares / (self.degrees * variance)
+            variance = np.maximum(np.vecdot(weights, squares) / weights.sum(axis=1), 1e-6)
+            spread = 1 + squares * (1 / (self.degrees * variance))[:, None]
             before, weights = cost, 1 / spread
-            cost = (len(child) * math.log(variance) + (self.degrees + 1) * np.log(spread).sum()) / 2
-            if before - cost < _TOLERANCE:
+            cost = (rows * np.log(variance) + (self.degrees + 1) * np.log(spread).sum(axis=1)) / 2
+            if (before - cost).max() < _TOLERANCE:
                 break
         return cost, weights

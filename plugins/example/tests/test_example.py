@@ -13,6 +13,7 @@ from scipy import optimize, stats
 import causalkit as ck
 from causalkit import testing
 from causalkit.evaluation import Model, random_model
+from causalkit.kernels import Pricer, price_changes
 
 PARTS = {
     "filter": "lasso",
@@ -76,7 +77,18 @@ def test_student_t_reaches_the_likelihood_that_scipy_does():
         lambda w: -stats.t.logpdf(y, 4, w[0] + w[1] * x, np.exp(w[2])).sum(), [0, 1, 0]
     )
     constant = -300 * stats.t.logpdf(0, 4)
-    assert StudentT().fit(y, x[:, None])[0] + constant == pytest.approx(best.fun, abs=1e-5)
+    misfits, _ = StudentT().fit(y[None], x[None, None], np.ones((1, 300)))
+    assert misfits[0] + constant == pytest.approx(best.fun, abs=1e-5)
+
+
+def test_a_warm_start_changes_no_cost():
+    data = ck.Data.from_rows(random_model(8, noise="laplace").sample(300))
+    warm, cold = (ck.bind("scorer", "student-t", data) for _ in range(2))
+    pricer, base = Pricer(warm, ~np.eye(8, dtype=bool), 7), [1, 2]
+    cost, count = price_changes(pricer.prices, 0, np.array(base), 2, np.inf)
+    sets = [{*base} ^ {each} for each in pricer.prices.moves[:count].tolist()]
+    expected = [cold.costs([0], [each])[0] for each in sets]
+    assert count > 2 and cost + pricer.prices.deltas[:count] == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_robust_test_keeps_its_level_where_fishers_does_not():
