@@ -16,6 +16,9 @@ _SWEEPS, _CHOOSING = 6, (0, 2)
 # An equation fitted to m rows shifts a chi-square on n rows with h holes by about h² / (n m) for
 # each degree of freedom. So m is h² / n, within these bounds on the work.
 _FITTED_ROWS, _MOST_FITTED_CELLS = (20_000, 200_000), 20_000_000
+# A term too weak to pay its price, some 20 nats, in so many rows a hole costs the draws under a
+# nat in all. So a column with few holes needs few rows.
+_ROWS_PER_HOLE, _FEWEST_ROWS = 25, 500
 
 
 def completed(data: Variables) -> Floats:
@@ -73,11 +76,15 @@ def _working_rows(order: Ints, incomplete: Ints, holes: int, width: int) -> tupl
     """An even sample of rows to fit on, then the other rows with holes; and the sample's size."""
     least, most = _FITTED_ROWS
     count = min(max(least, holes**2 // len(order)), most, _MOST_FITTED_CELLS // width, len(order))
-    sample = order[np.arange(count) * len(order) // count]
+    sample = _evenly(order, count)
     left = np.zeros(len(order), dtype=bool)
     left[incomplete] = True
     left[sample] = False
     return np.concatenate([sample, order[left[order]]]), count
+
+
+def _evenly(rows: Ints, most: int) -> Ints:
+    return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]
 
 
 def _recoded(values: Floats, codes: Ints) -> Floats:
@@ -103,12 +110,16 @@ def _model(screen: Screen, at: int) -> Equation | Groups:
     rows = np.flatnonzero(column.seen[: screen.rows])
     if not len(rows) or not column.forms:  # nothing can predict it
         return Groups(columns, at, np.flatnonzero(column.seen), screen.rows)
-    groups = Groups(columns, at, rows, screen.rows)
+    levels = max(len(each.support) if each.has_levels else 1 for each in columns)
+    holes = int((~column.seen).sum())
+    rows = _evenly(rows, max(_FEWEST_ROWS, _ROWS_PER_HOLE * max(holes, levels)))
+    all_rows = min(len(rows) + holes, screen.rows)
+    groups = Groups(columns, at, rows, all_rows)
     others = [other for other, each in enumerate(columns) if other != at and each.forms]
     if _has_many_levels(column):
         groups.choose(others)
         return groups
-    equation = Equation(screen, at, rows)
+    equation = Equation(screen, at, rows, all_rows)
     equation.choose()
     if column.has_levels and (wide := [each for each in others if _has_many_levels(columns[each])]):
         chosen = [other for term in equation.terms for other, _ in term.factors]

@@ -39,7 +39,8 @@ def price(choices: int, rows: int, seen: int) -> float:
 class Equation:
     """A logit for a column with levels, and else a line. It is fitted where the column was seen."""
 
-    def __init__(self, screen: Screen, at: int, rows: Ints) -> None:
+    def __init__(self, screen: Screen, at: int, rows: Ints, all_rows: int) -> None:
+        self.all_rows = all_rows  # those it is fitted on, and its holes
         self.screen, self.columns, self.at, self.rows = screen, screen.columns, at, rows
         self.column = column = self.columns[at]
         self.outputs = len(column.support) - 1 if column.has_levels else 1
@@ -136,7 +137,7 @@ class Equation:
         echo = max((trial.likelihoods - fit.likelihoods)[~seen].sum(), 0)
         gain = trial.evidence - fit.evidence
         choices = len(self.screen.factors) * len(PRECISIONS)
-        cost = price(choices, self.screen.rows, int(seen.sum()))
+        cost = price(choices, self.all_rows, int(seen.sum()))
         if gain - echo <= cost:
             return None
         self.evidence += gain - cost
