@@ -22,6 +22,7 @@ from causalkit.output import PathLike
 AnyModel: TypeAlias = Model | Network
 ModelLike: TypeAlias = AnyModel | PathLike | Callable[[int], AnyModel]
 VARIABLES, ROWS = 10, 1000  # of a simulation, unless the user says otherwise
+AS_DRAWN: dict[str, Any] = {"keep_codes": True, "keep_wild": True}  # no simulated cell is an error
 
 
 @attrs.frozen
@@ -46,9 +47,12 @@ class Simulated:
     def table(self, repeat: int) -> Data:
         model = self._model(repeat)
         if isinstance(model, Model):
-            return Data.from_rows(model.sample(self.rows, self.seed + repeat), model.names)
+            rows = model.sample(self.rows, self.seed + repeat)
+            return Data.from_rows(rows, model.names, **AS_DRAWN)
         categories = [name for name in model.names if model.levels[name]]
-        return Data.read(model.sample(self.rows, self.seed + repeat), categorical=categories)
+        return Data.read(
+            model.sample(self.rows, self.seed + repeat), categorical=categories, **AS_DRAWN
+        )
 
     def truth(self, repeat: int) -> Truth:
         model = self._model(repeat)

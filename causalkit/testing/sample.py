@@ -10,6 +10,7 @@ from causalkit.data.data import Data
 from causalkit.errors import DataError
 from causalkit.evaluation.model import Model
 from causalkit.evaluation.network import Network
+from causalkit.evaluation.workloads import AS_DRAWN
 
 _MISSING = 0.1  # the share of cells in a table with holes
 
@@ -39,7 +40,7 @@ class Sample:
             at = [names.index(name) for name in self.named("number")[::2]]
             values[:, at] = values[:, at] * 1000 + 50
         if isinstance(self.model, Model):
-            return Data.from_rows(values, names)
+            return Data.from_rows(values, names, **AS_DRAWN)
         import polars
 
         frame = polars.DataFrame(values, list(names), orient="row").fill_nan(None)
@@ -53,6 +54,7 @@ class Sample:
             categorical=self.named("category"),
             ordinal=self.named("scale"),
             numeric=self.named("number", "count", "flag", "amount"),
+            **AS_DRAWN,
         )
 
     def is_usable(self) -> bool:

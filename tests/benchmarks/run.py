@@ -21,7 +21,7 @@ SPEED = [
     "bootstrap",
     "categorical",
 ]
-OTHERS = ["analysis", "overheads", "scaling", "accuracy", "real", "trust", "tradeoff"]
+OTHERS = ["analysis", "overheads", "scaling", "accuracy", "real", "trust", "tradeoff", "set_aside"]
 
 
 def main(commands):

@@ -10,8 +10,7 @@ from causalkit.arrays import Floats, Ints
 Hashes = NDArray[np.uint64]
 
 _ROUNDS = 3  # of telling equally common levels apart. Each looks one shared row further
-_STEPS = 2**30  # over a number's range, so that its units make no difference
-_BLOCK = 2**12  # rows hashed at a time, which stay in the processor's cache
+_BLOCK = 2**12  # rows summed at a time, which stay in the processor's cache
 
 
 def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints, dict[int, Ints]]:
@@ -22,15 +21,11 @@ def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints,
     """
     codes = {at: np.nan_to_num(columns[at], nan=-1).astype(np.int32) + 1 for at in labelled}
     colours = {at: np.bincount(each).astype(np.uint64) for at, each in codes.items()}
-    numbers = np.zeros(len(columns[0]), dtype=np.uint64)
-    plain = [column for at, column in enumerate(columns) if at not in codes]
-    parts = [slice(start, start + _BLOCK) for start in range(0, len(numbers), _BLOCK)]
-    lows = np.fmin.reduce([[np.fmin.reduce(each[part]) for each in plain] for part in parts])
-    highs = np.fmax.reduce([[np.fmax.reduce(each[part]) for each in plain] for part in parts])
-    for part in parts:
-        for column, low, high in zip(plain, lows, highs, strict=True):
-            steps = (column[part] - low) * (_STEPS / (high - low or 1)) + np.pi
-            numbers[part] = _mixed(numbers[part] + np.fmax(steps, 1).astype(np.uint64))
+    sums = _weighted_sums([each for at, each in enumerate(columns) if at not in codes])
+    if not codes:
+        return np.argsort(sums), {}
+    ranks = np.unique(sums, return_inverse=True)[1].astype(np.uint64)
+    numbers = np.broadcast_to(_mixed(ranks + np.uint64(1)), len(columns[0]))
     for _ in range(_ROUNDS):
         rows = numbers.copy()
         for at, each in codes.items():
@@ -44,6 +39,21 @@ def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints,
             np.add.at(colours[at], codes[at], rows)
     levels = {at: np.argsort(each[1:], kind="stable") for at, each in colours.items()}
     return np.argsort(rows), levels
+
+
+def _weighted_sums(columns: list[Floats]) -> Floats:
+    """A sum that tells rows apart, in which each column runs from 0 to 1 whatever its units."""
+    sums = np.zeros(len(columns[0]) if columns else 1)
+    parts = [slice(start, start + _BLOCK) for start in range(0, len(sums), _BLOCK)]
+    lows = np.fmin.reduce([[np.fmin.reduce(each[part]) for each in columns] for part in parts])
+    highs = np.fmax.reduce([[np.fmax.reduce(each[part]) for each in columns] for part in parts])
+    weights = np.random.default_rng(0).uniform(1, 2, len(columns))
+    for part in parts:
+        for column, low, high, weight in zip(columns, lows, highs, weights, strict=True):
+            sums[part] += weight * np.fmax(
+                (column[part] - low) / (high - low or 1), -1
+            )  # NaN is -1
+    return sums
 
 
 def _has_ties(colours: Hashes) -> bool:
