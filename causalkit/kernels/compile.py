@@ -53,8 +53,19 @@ def kernel(
 ) -> Any:
     """Mark a function as fit for numba. It stays a plain function, which other kernels may call.
 
-    Unless it `allocates`, a kernel makes no arrays, and so pays nothing to count references to
-    those that it is passed. `reorder_sums` lets a loop that adds up floats be vectorised.
+    Args:
+        function: Written in the subset of Python that numba compiles.
+        inline: For a small helper in a hot loop.
+        allocates: It makes arrays. One that makes none pays nothing to count references to those
+            that it is passed.
+        reorder_sums: Lets a loop that adds up floats be vectorised.
+
+    Example:
+        >>> @kernel(inline=True)
+        ... def square(x):
+        ...     return x * x
+        >>> square(3)
+        9
     """
 
     def mark(function: _Kernel) -> _Kernel:
@@ -85,6 +96,17 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
 
     Compiled code releases the GIL and ignores Ctrl-C, so keep each call under a few tenths of a
     second. The environment variable CAUSALKIT_COMPILE (always or never) overrides the choice.
+
+    Args:
+        function: A `kernel`.
+        steps: The size of the job. Small jobs add up, until compiling pays.
+
+    Example:
+        >>> @kernel
+        ... def total(values):
+        ...     return values.sum()
+        >>> float(runner(total, steps=3)(np.ones(3)))
+        3.0
     """
     mode = os.environ.get("CAUSALKIT_COMPILE") or "auto"
     if mode not in ("auto", "always", "never"):

@@ -42,7 +42,16 @@ class PlotOptions(TypedDict, total=False):
 
 @attrs.frozen(eq=False, repr=False)
 class Picture:
-    """A drawn graph. It shows itself in a notebook, and `save` writes it to a file."""
+    """A drawn graph, from `plot`. It shows itself in a notebook, and `save` writes it to a file.
+
+    Attributes:
+        nodes, edges: Those that are drawn.
+        scene: The shapes and text.
+
+    Example:
+        >>> ck.plot(ck.Graph.from_edges([("rain", "wet")])).svg[:4]
+        '<svg'
+    """
 
     nodes: tuple[str, ...]  # those that are drawn
     edges: tuple[Edge, ...]
@@ -94,13 +103,25 @@ def plot(
     ties: Iterable[tuple[str, str]] = (),
     inputs: Iterable[PathLike] = (),
 ) -> Picture:
-    """Draw a graph with causes above effects, and write it to `path` if there is one.
+    """Draw a graph with causes above effects.
 
-    `data` gives the edges their signs and strengths; `labels` says whether to print those, which
-    by default small pictures do. `around` keeps to the variables within `steps` of those named,
-    and no picture has more than `most`. Opacity shows `stability`, from `ck.bootstrap`, or else
-    each pair's `probability`. With `against`, the picture shows instead how two graphs differ,
-    calling them by `names`. `ties` get hollow heads, and `inputs` are never written over.
+    Args:
+        graph: A `Graph`, or its file.
+        path: Where to write it, as SVG, PNG or PDF.
+        data: The table, which gives the edges their signs and strengths.
+        around, steps: Keep to the variables within so many steps of those named.
+        most: The most variables to draw.
+        labels: Whether to print the strengths, which by default small pictures do.
+        stability: From `bootstrap`. It is shown as opacity.
+        against, names: Show instead how this other graph differs, calling the two by `names`.
+        probability: Of each pair, shown as opacity if there is no `stability`.
+        ties: Arrows to draw with hollow heads.
+        inputs: Files that are never written over.
+
+    Example:
+        >>> chain = ck.Graph.from_edges([("cloud", "rain"), ("rain", "wet")])
+        >>> sorted(ck.plot(chain, "wet.svg", around="wet").nodes)
+        ['rain', 'wet']
     """
     found = as_graph(graph)
     alone = isinstance(around, str) or not isinstance(around, Iterable)
