@@ -1,5 +1,6 @@
 """The rows behind a table's variables."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,15 +11,40 @@ from causalkit.arrays import Bools, Floats, Ints, pairs_in
 from causalkit.data.scatter import Scatter, slices
 from causalkit.errors import DataError
 
-_COPIED_CELLS = 2**21  # a user's array is copied up to this size, and beyond it only watched
+COPIED_CELLS = 2**21  # a user's array is copied up to this size, and beyond it only watched
+_SCALE_ROWS = 100  # enough to put the columns of a checksum on like scales
 
 
-class _Checksums(NamedTuple):
+class Checksums(NamedTuple):
     """A weighted sum of each row, which shows whether the row was changed later."""
 
     weights: Floats
     sums: Floats
     slack: float
+
+
+def checked_scatter(
+    values: Floats, visit: Callable[[Floats], None] | None = None
+) -> tuple[Scatter, Checksums | None]:
+    """A long array's scatter and checksums, in one pass. It has none if a column is constant."""
+    parts = []
+
+    def summed(rows: Floats) -> None:
+        parts.append(rows @ weights)
+        if visit:
+            visit(rows)
+
+    with np.errstate(all="ignore"):
+        some = values[:: len(values) // _SCALE_ROWS + 1].astype(float)
+        spread = np.ptp(some, axis=0)
+        spread[spread == 0] = 1
+        weights = np.sqrt(np.arange(len(spread)) + np.pi) / spread
+        scatter = Scatter.of(values, summed)
+        sd = np.sqrt(scatter.products.diagonal() / len(values))
+        slack = 1e-13 * float((np.abs(scatter.mean) + 1e3 * sd) @ weights)  # far above rounding
+    if not (np.isfinite(slack) and (sd > 0).all()):
+        return scatter, None
+    return scatter, Checksums(weights, np.concatenate(parts), slack)
 
 
 @attrs.frozen(eq=False)
@@ -47,7 +73,7 @@ class Cases:
     totals: AllRows | None = None
     # The scatter of the values, if reading made it. Its first user takes and overwrites it.
     spare: list[Scatter] = attrs.Factory(list)
-    _checksums: _Checksums | None = None
+    _checksums: Checksums | None = None
 
     def __len__(self) -> int:
         return len(self._values)
@@ -91,19 +117,16 @@ class Cases:
         """The pairs of columns that are almost never seen in the same row."""
         return pairs_in(np.triu(seen_together(~np.isnan(self._values))[1])) if self.holes else []
 
-    def guarded(self) -> Self:
-        """Safe against the user changing the array that holds the values."""
-        values = self._values
-        if values.size <= _COPIED_CELLS or self.holes:
-            return attrs.evolve(self, values=values.astype(float))
-        scatter = self.spare[0] if self.spare else Scatter.of(values)
-        sd = np.sqrt(scatter.products.diagonal() / len(values))
-        if not (np.isfinite(sd) & (sd > 0)).all():
-            return attrs.evolve(self, values=values.astype(float))
-        weights = np.sqrt(np.arange(len(sd)) + np.pi) / sd
-        slack = 1e-13 * float((np.abs(scatter.mean) + 1e3 * sd) @ weights)  # far above rounding
-        checksums = _Checksums(weights, _weighted(values, weights), slack)
-        return attrs.evolve(self, spare=[scatter], checksums=checksums)
+    def guarded(self, checksums: Checksums | None = None) -> Self:
+        """Safe against the user changing the array of values. Reading may have made `checksums`."""
+        values, spare = self._values, self.spare
+        if values.size > COPIED_CELLS and not self.holes:
+            if not spare:
+                scatter, checksums = checked_scatter(values)
+                spare = [scatter]
+            if checksums:
+                return attrs.evolve(self, spare=spare, checksums=checksums)
+        return type(self)(values.astype(float), self.holes, self.groups, self.totals, spare)
 
 
 def group_codes(column: Floats) -> Ints:

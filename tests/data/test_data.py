@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import causalkit as ck
-from causalkit.data import cases, limits
+from causalkit.data import limits
 from causalkit.data.scatter import Scatter
 from oracles.tables import NAMES, assert_moments, by_name, chain, residuals, said, with_holes
 
@@ -118,7 +118,8 @@ def test_rows_outlive_the_array_the_file_and_a_pickle(read, tmp_path):
 
 @pytest.mark.parametrize("change", [np.negative, np.flipud, np.fliplr, lambda rows: rows * np.nan])
 def test_a_large_array_is_not_copied_so_a_change_to_it_is_refused(change, monkeypatch):
-    monkeypatch.setattr(cases, "_COPIED_CELLS", 0)
+    for module in ("cases", "columns.scan"):
+        monkeypatch.setattr(f"causalkit.data.{module}.COPIED_CELLS", 0)
     rows = chain(200_000, 10) + 1e6
     tracemalloc.start()
     data = ck.Data.read(rows)

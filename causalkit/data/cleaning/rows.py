@@ -10,7 +10,7 @@ from causalkit.data.cleaning.wild import ENOUGH, SLIPS, wild_tail
 # Lower odds will do for a row that is far beyond the next, and is ordinary once its slip is undone.
 _ODDS, _GAP, _ORDINARY = log(10), 4.0, 0.75
 _FAR = 3.5  # standard deviations, which a normal value passes once in 2,000 rows
-_MAD_TO_SD = 1.4826  # of a normal column
+MAD_TO_SD = 1.4826  # of a normal column
 _LEEWAY = 4.0  # a factor on the move that a correlation predicts, as real relations bend
 _MOST_COLUMNS = 40  # that are regressed on each other
 _SAMPLE = 20_000  # rows, which fix a median or a correlation to within 1%
@@ -37,7 +37,7 @@ def wild_rows(values: Floats, share: float = 1.0) -> Ints:
     far = np.flatnonzero(sizes >= ordered[-count])
     if odds < ENOUGH:
         undone = values[np.ix_(far, varying)] / 10.0 ** SLIPS[:, None, None]
-        ordinary = ~(np.abs(undone - median[varying]) > _FAR * _MAD_TO_SD * spread[varying])
+        ordinary = ~(np.abs(undone - median[varying]) > _FAR * MAD_TO_SD * spread[varying])
         if (ordinary.mean(axis=2).max(axis=0) < _ORDINARY).any():
             return np.zeros(0, dtype=np.int64)
     rest, scores = standard_scores(values, far, varying.tolist())

@@ -6,34 +6,37 @@ columns. In the other they are mistakes, mostly slips of the decimal point. If t
 odds for a mistake pass K with a chance of at most 1 / K (Markov's inequality).
 """
 
+from functools import lru_cache
 from math import lgamma, log, pi
 from typing import NamedTuple
 
 import numpy as np
 
-from causalkit.arrays import Bools, Floats
+from causalkit.arrays import Bools, Floats, Ints
 
 FEWEST_VALUES = 10  # five on each side of the median
 ENOUGH = log(1000)  # the odds for a mistake at which a value is wild
 GAP = 1.75  # a wild value is at least this many times as far from the median as the last tame one
-LOW_GAP = 1.4  # the same towards zero, if it is also under half of the last tame one
+_REACH = 2.5  # and the farthest this many: nearer, even a normal column does not give the odds
+LOW_GAP = 1.4  # GAP towards zero, if it is also under half of the last tame one
 MOST_LEVELS = 12  # with more distinct values than a scale of 0 to 11, a column is an amount
 _FURTHER = log(100)  # the odds that each further wild value of a column must add
 SLIPS = np.array([-3, -2, -1, 1, 2, 3])  # places by which a decimal point moves
+_STEPS = 10.0 ** np.arange(-6, 7)  # to which a column may be rounded
 _OTHER = 0.25 / log(1e6)  # a quarter as many mistakes are no slips, and fall in any of six decades
 _WINDOW = 1.25  # a slip is undone if that brings it within this factor of other values
 
 _FREEDOM = np.array([0.5, 1, 1.5, 2, 3, 5, 8, 15, 30])[:, None, None]
 _PRIOR = np.log([0.001, 0.004, 0.01, 0.025, 0.08, 0.13, 0.2, 0.25, 0.3])[:, None]
-# In logarithms, even 8 degrees of freedom give a tail heavier than any power.
-_PRIOR_IN_LOGS = np.where(_FREEDOM[:, 0] < 8, -np.inf, _PRIOR)
+# In logarithms, even 15 degrees of freedom give a tail heavier than any power.
+_PRIOR_IN_LOGS = np.where(_FREEDOM[:, 0] < 15, -np.inf, _PRIOR)
 _HEIGHT = np.reshape(
     [lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi / 4) / 2 for df in _FREEDOM.flat],
     _FREEDOM.shape,
 )
 _SCALES = np.exp(np.linspace(-1, 1, 21))[:, None]  # times the median distance
-_SYMMETRIC = 0.9  # the prior chance that both sides of the median have one shape
-_SUMMARY = 64  # the nearer distances enter the likelihood as this many groups
+_SYMMETRIC = 0.99  # the prior chance that both sides of the median have one shape
+_SUMMARY = 32  # the nearer distances enter the likelihood as this many groups
 
 
 class Tail(NamedTuple):
@@ -65,7 +68,7 @@ def gaps(values: Floats, side: int, share: float = 1.0) -> list[int]:
         return []
     ends = values[::side][-most - 1 :]
     distances = np.abs(ends - median)
-    wide = distances[1:] >= GAP * distances[:-1]
+    wide = (distances[1:] >= GAP * distances[:-1]) & (distances[-1] >= _REACH * distances[:-1])
     if side < 0:
         wide |= gaps_towards_zero(ends[1:], ends[:-1], median)
     return [
@@ -102,15 +105,18 @@ def wild_tail(values: Floats, side: int, share: float = 1.0) -> Tail:
 
 
 def _on_a_power_law(rest: Floats, farthest: float, median: float) -> bool:
-    """Whether the tail, carried on at Hill's estimate of its slope, gets this far 1 time in 50.
+    """Whether the tail, carried on at Hill's estimate of its slope, may well get this far.
 
-    Such a value would not earn the odds, and this spares working them out.
+    Such a value would not earn the odds, and this spares working them out. The estimate is too
+    heavy for a light tail, so there the chance must be higher.
     """
     if (count := len(rest) // 40) < 10 or 0 < farthest / median < 1:
         return False
     base, *tail = np.log(np.abs(rest[-count - 1 :] - median)).tolist()
     slope = sum(tail) / count - base
-    return bool(np.log(abs(farthest - median)) - base < slope * log(50 * count))
+    return bool(
+        np.log(abs(farthest - median)) - base < slope * log(count * (500 if slope > 1 / 4 else 50))
+    )
 
 
 def _are_doses(values: Floats) -> bool:
@@ -153,9 +159,10 @@ def _digits(far: Floats, rest: Floats) -> Floats:
     Among values of one decimal place, a slip gives 321.0 or 3.21, and never 321.4.
     """
     some = rest[:: max(len(rest) // 200, 1)]
-    step = next((10.0**-k for k in range(-6, 7) if _on_grid(some, 10.0**-k).all()), None)
-    if step is None:
+    steps = _STEPS[1e-6 * np.abs(some).mean() < _STEPS]  # a finer grid is lost in rounding
+    if not len(steps := steps[_on_grid(some, steps[:, None]).all(axis=1)]):
         return np.ones((len(far), len(SLIPS)))
+    step = steps[-1]
     possible = _on_grid(far[:, None] / 10.0**SLIPS, step)
     # A real value leaves the grid with a chance of about 1 / n, as none of the rest did. Large
     # real values are often rounded, so more zeros than one say no more.
@@ -163,7 +170,7 @@ def _digits(far: Floats, rest: Floats) -> Floats:
     return np.asarray(possible * surprise, dtype=float)
 
 
-def _on_grid(values: Floats, step: float) -> Bools:
+def _on_grid(values: Floats, step: Floats) -> Bools:
     steps = values / step
     return np.abs(steps - np.rint(steps)) <= 2e-7 * np.abs(steps)  # the rounding of float32
 
@@ -188,7 +195,7 @@ def _marginals(distances: Floats, cut: int, weights: Floats) -> Floats:
     """The log likelihood of the positive distances before `cut`, and of them all."""
     near, far = distances[:cut], distances[cut:]
     own, other = near[near > 0], -near[near < 0][::-1]
-    scales = np.median(own) * _SCALES
+    scales = own[len(own) // 2] * _SCALES
     prior = weights - log(len(scales)) + np.zeros(len(scales))
     # The other side may have wild values of its own.
     other = other[other < distances[cut] / GAP]
@@ -203,14 +210,18 @@ def _marginals(distances: Floats, cut: int, weights: Floats) -> Floats:
 
 def _likelihood(distances: Floats, scales: Floats) -> Floats:
     """Of sorted distances under a half-t law, by degrees of freedom and scale."""
-    n = len(distances)
-    # Groups shrink towards the far end, where each value tells.
-    starts = np.unique(n - np.geomspace(1, n, _SUMMARY).round().astype(int))
-    sizes = np.diff(starts, append=n)
+    starts, sizes = _groups(len(distances))
     squares = np.add.reduceat(np.square(distances / scales[0]), starts) / sizes
     terms = np.log1p(squares * np.square(scales[0] / scales) / _FREEDOM) * (_FREEDOM + 1) / -2
     total: Floats = (terms + _HEIGHT - np.log(scales)) @ sizes
     return total
+
+
+@lru_cache(64)
+def _groups(n: int) -> tuple[Ints, Ints]:
+    """The starts and sizes of groups that shrink towards the far end, where each value tells."""
+    starts = np.unique(n - np.rint(float(n) ** np.linspace(0, 1, _SUMMARY)).astype(np.int64))
+    return starts, np.diff(starts, append=n)
 
 
 def _log_sum(logs: Floats) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
+from causalkit.data.cleaning.rows import MAD_TO_SD
 from causalkit.data.columns.roles import NUMBER, Verdict
 from causalkit.data.columns.scan import Columns
 from causalkit.data.reading import option
@@ -13,7 +14,6 @@ from causalkit.errors import listed
 
 SKEWED = 2.0  # the skew of an exponential distribution
 FAR = 5.0  # robust standard deviations from the median, past which a value is an outlier
-_MAD_TO_SD = 1.4826  # for a normal distribution
 _MOST_SHOWN = 6  # levels
 
 
@@ -82,7 +82,7 @@ def _shape(columns: Columns, at: int) -> Shape:
     values = columns.seen(at)
     distance = np.abs(values - np.median(values))
     # Where most values are equal, as in a rare event's column, the rest are not outliers.
-    spread = _MAD_TO_SD * np.median(distance) or np.inf
+    spread = MAD_TO_SD * np.median(distance) or np.inf
     with np.errstate(all="ignore"):
         mean, sd = values.mean(), values.std()
         skew = np.mean(((values - mean) / sd) ** 3)

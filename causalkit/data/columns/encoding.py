@@ -78,7 +78,7 @@ def variables_of(columns: Columns) -> Variables:
     spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
     cases = Cases(values, holes, groups, totals, spare)
     if columns.table.in_memory and not scan.words and np.may_share_memory(values, columns.values):
-        cases = cases.guarded()
+        cases = cases.guarded(scan.checksums if spare else None)
     return Variables(
         names,
         tuple(notes),

@@ -12,6 +12,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
+from causalkit.data.cases import COPIED_CELLS, Checksums, checked_scatter
 from causalkit.data.cleaning.screen import group_ends
 from causalkit.data.columns.sample import Rows, Sample, tickets_of
 from causalkit.data.columns.totals import MOST_DUMMIES, Totals, levels_in
@@ -21,7 +22,6 @@ from causalkit.data.scatter import Scatter
 from causalkit.data.table import Block, Cell, Table, Words
 
 LEAST_SEEN = 0.1  # the share of rows below which a column would drag every other down with it
-_UNCACHED_CELLS = 2**20  # past this, each pass over an array waits on memory
 
 
 class Plan(NamedTuple):
@@ -59,6 +59,7 @@ class Scan:
     totals: Totals | None = None  # once the rows are sampled
     moments: Scatter | None = None  # of a bare array, which is most likely used as it is
     ends: Floats | None = None  # of a long one, for the search for dirt
+    checksums: Checksums | None = None  # of the same
 
     @classmethod
     def of(cls, block: Block, plan: Plan, start: int = 0) -> Self:
@@ -75,15 +76,20 @@ class Scan:
         """Scan a whole table of numbers, where one pass gives the moments and shows any holes."""
         n, p = block.values.shape
         check_memory(p)
-        parts: list[Floats] = []
-        long = n * p > _UNCACHED_CELLS
-        moments = Scatter.of(
-            block.values, (lambda rows: parts.extend(group_ends(rows))) if long else None
-        )
-        ends = np.concatenate(parts) if long else None
+        checksums = ends = None
+        if n * p <= COPIED_CELLS:
+            moments = Scatter.of(block.values)
+        else:  # each further pass would wait on memory
+            parts: list[Floats] = []
+            moments, checksums = checked_scatter(
+                block.values, lambda x: parts.extend(group_ends(x))
+            )
+            ends = np.concatenate(parts)
         missing, infinite = _faults(block, moments.mean)
         held = Sample((Rows(block.values, np.arange(n), block.places, np.zeros(0)),))
-        return cls(n, missing, {}, infinite, Plan(), held, moments=moments, ends=ends)
+        return cls(
+            n, missing, {}, infinite, Plan(), held, moments=moments, ends=ends, checksums=checksums
+        )
 
     def merged(self, later: Self) -> Self:
         """The scan of these rows followed by those of `later`."""
