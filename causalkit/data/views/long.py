@@ -18,9 +18,10 @@ def scatter_of(table: AllRows, names: Sequence[str]) -> tuple[Scatter, tuple[str
     holes = np.isnan(table.rest[:, :p])
     broken = holes.any(axis=1)
     whole = Scatter.of(table.rest[~broken])
-    whole = table.plain.merged(
-        Scatter(round(weight * whole.n), whole.mean, weight * whole.products)
-    )
+    with np.errstate(all="ignore"):  # values too large to square are refused later
+        whole = table.plain.merged(
+            Scatter(round(weight * whole.n), whole.mean, weight * whole.products)
+        )
     # Rows that stand for several are worth less than their number (Kish's design effect).
     share = count / (table.plain.n + weight**2 * len(table.rest))
     if not broken.any():
