@@ -53,6 +53,17 @@ def register(kind: PartKind, name: str) -> Callable[[Any], Any]:
 
     A function's parameters after the batch are the part's options. A class, a function that needs
     no batch, and a function registered as an algorithm are factories: they return the part.
+
+    Args:
+        kind: "filter", "precedence", "scorer", "test", "search" or "algorithm".
+        name: One word, which no plugin has taken for that kind.
+
+    Example:
+        >>> @ck.register("filter", "strong")
+        ... def strong(links, threshold: float = 0.8):
+        ...     return abs(links.r) > threshold
+        >>> len(ck.discover(ck.example(), ck.Algorithm("ges", filters="strong")).graph.edges)
+        1
     """
     if kind not in KINDS:
         raise OptionError(unknown("kind of part", kind, KINDS))

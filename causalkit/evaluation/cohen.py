@@ -14,7 +14,22 @@ from causalkit.graph.graph import Graph
 
 @attrs.frozen
 class CohenMeasures:
-    """A ratio to no links is NaN."""
+    """The measures of Cohen et al. (1994), from `cohen_measures`. A ratio to no links is NaN.
+
+    Attributes:
+        dependent_r2: The sink's R2 on its predictors in the estimate.
+        delta_r2: The mean gap in R2, over the variables that have true causes.
+        correct: The share of the true arrows that were found.
+        wrong_per_correct: The wrong links for each correct one.
+        wrong_reversed: The links that point the wrong way.
+        wrong_not_reversed: Those that should not be drawn in either direction.
+
+    Example:
+        >>> truth = ck.Graph.from_edges([("bmi", "bp")])
+        >>> estimate = ck.Graph.from_edges([("bp", "bmi")])
+        >>> cohen_measures(truth, estimate, ck.example(), sink="bp").wrong_reversed
+        1
+    """
 
     dependent_r2: float  # the sink's R2 on its predictors in the estimate
     delta_r2: float  # the mean gap in R2, over the variables that have true causes
@@ -27,12 +42,22 @@ class CohenMeasures:
 def cohen_measures(
     truth: Graph, estimate: Graph, data: Any, sink: str = "x0", *, undirected: bool = False
 ) -> CohenMeasures:
-    """Measure an estimate against the true DAG. Each R2 is that of a regression on `data`.
+    """Measure an estimate as Cohen et al. (1994) do.
 
-    The marks --> and o-> are directed links. The rest are ignored, unless `undirected` asks for
-    their most favourable direction. The paper does not spell that out. Here all such links point
-    into the sink for its R2. For the other measures they point the true way, and a false one points
-    the way that suits the gap in R2.
+    Args:
+        truth: The true DAG.
+        estimate: Its marks --> and o-> are directed links.
+        data: The table on which each R2 is worked out.
+        sink: The dependent variable.
+        undirected: Give the other links their most favourable direction, instead of ignoring them.
+            The paper does not spell that out. Here all such links point into the sink for its R2.
+            For the other measures they point the true way, and a false one points the way that
+            suits the gap in R2.
+
+    Example:
+        >>> truth = ck.Graph.from_edges([("bmi", "bp")])
+        >>> cohen_measures(truth, truth, ck.example(), sink="bp").correct
+        1.0
     """
     check_comparable(truth, estimate)
     table = Data.read(data)

@@ -57,13 +57,27 @@ def compare(
     progress: bool | Progress = False,
     **simulation: Any,
 ) -> Comparison:
-    """Measure algorithms, given as a list or by label, on tables whose graph is known.
+    """Measure algorithms on tables whose graph is known.
 
-    The tables are `data`, with its `truth`, or subsamples of `rows` of it. Without `data` they are
-    drawn from `model`, which is a `Model`, its file or a function of a seed, or else from a new
-    `random_model(**simulation)` in each repeat. Errors are counted `against` the true "class",
-    or by default the "dag" where simulated noise is not Gaussian. An algorithm that refuses a
-    table is reported, and the others go on.
+    An algorithm that refuses a table is reported, and the others go on.
+
+    Args:
+        algorithms: A list of them, or a mapping from labels.
+        data, truth: A table and its true graph. Without them, tables are simulated.
+        model: What to draw tables from: a `Model`, a `Network`, its file, or a function of a seed.
+            By default, a new random one in each repeat.
+        rows: Of each simulated table, or of each subsample of `data`.
+        repeats: The number of tables.
+        against: Count errors against the true "class", the "dag", or "either". The default suits
+            what the tables can reveal.
+        knowledge, time_limit: As for `discover`, in each run.
+        seed: Fixes the tables and the searches.
+        n_jobs, scheduler, progress: As for `bootstrap`.
+        **simulation: Options of `random_model`, or with `types` of `random_network`.
+
+    Example:
+        >>> ck.compare(["pc", "ges"], variables=4, degree=1, repeats=2, n_jobs=1).algorithms
+        ['pc', 'ges']
     """
     seed = Run(seed, n_jobs, time_limit).seed
     recipes = _recipes(algorithms)

@@ -25,13 +25,23 @@ def random_model(
     standardised: bool = False,
     seed: int = 0,
 ) -> Model:
-    """A random model on x0, x1, ..., whose numbers say nothing of the causal order.
+    """A random linear model on x0, x1, ..., whose numbers say nothing of the causal order.
 
-    A variable has `degree` neighbours on average. `weights` is the range of the coefficients'
-    sizes, whose signs are random, and `variances` that of the noise. With "mixed" noise, each
-    variable is Gaussian or not with even odds. Each of the `hidden` extra variables causes two
-    observed ones. `standardised` scales each variable before its effects use it, so that neither
-    variance nor R2 rises along the causal order.
+    Args:
+        variables: How many are observed.
+        degree: A variable's mean number of neighbours.
+        graph, hubs: Whether the edges gather at hubs, and whether those are causes or effects.
+        weights: The range of the coefficients' sizes. Their signs are random.
+        variances: The range of the noise's.
+        noise: Its shape. With "mixed", each variable is Gaussian or not with even odds.
+        hidden: The number of further variables, each of which causes two observed ones.
+        standardised: Scale each variable before its effects use it, so that neither variance nor
+            R2 rises along the causal order.
+        seed: Fixes the model.
+
+    Example:
+        >>> random_model(5, degree=2).sample(100).shape
+        (100, 5)
     """
     choices = {"degree": degree, "graph": graph, "hubs": hubs, "noise": noise}
     check_options("a random model", random_model, {"variables": variables, **choices})
@@ -106,6 +116,14 @@ def cohen_model(variables: int, *, seed: int = 0) -> Model:
     are uniform from -1 to 1, and the noise is standard normal. The paper does not say how it avoids
     cycles or picks the sink. Here a link that would close a cycle is drawn again, and the sink is
     the childless variable with the highest R2.
+
+    Args:
+        variables: How many are observed.
+        seed: Fixes the model.
+
+    Example:
+        >>> cohen_model(6).graph.children("x0")
+        []
     """
     check_count("variables", variables, 2, _MOST_VARIABLES // 10)
     check_count("seed", seed, 0)

@@ -15,7 +15,18 @@ _STRATEGIES = ("parent", "ancestor", "oset")
 
 @attrs.frozen
 class Errors:
-    """How an estimate differs from the truth. A share of nothing is NaN."""
+    """How an estimate differs from the truth, by `errors`. A share of nothing is NaN.
+
+    Attributes:
+        shd: The pairs whose edge differs.
+        missing, extra: The pairs that only the truth joins, and that only the estimate does.
+        adjacency_precision, adjacency_recall, adjacency_f1: Of the joined pairs.
+        arrowhead_precision, arrowhead_recall, arrowhead_f1: Of the arrowheads.
+
+    Example:
+        >>> errors(ck.Graph.from_edges([("a", "b")]), ck.Graph(["a", "b"], [])).missing
+        1
+    """
 
     shd: int
     missing: int  # pairs that only the truth joins
@@ -29,13 +40,30 @@ class Errors:
 
 
 def shd(truth: Graph, estimate: Graph) -> int:
-    """The structural Hamming distance: how many pairs of variables differ in their edge."""
+    """The structural Hamming distance: how many pairs of variables differ in their edge.
+
+    Args:
+        truth, estimate: Graphs on the same nodes.
+
+    Example:
+        >>> shd(ck.Graph.from_edges([("a", "b")]), ck.Graph.from_edges([("b", "a")]))
+        1
+    """
     check_comparable(truth, estimate)
     return len(_pairs(set(truth.edges) ^ set(estimate.edges)))
 
 
 def errors(truth: Graph, estimate: Graph) -> Errors:
-    """Compare two graphs of any kinds, mark for mark."""
+    """Compare two graphs of any kinds, mark for mark.
+
+    Args:
+        truth, estimate: Graphs on the same nodes.
+
+    Example:
+        >>> found = errors(ck.Graph.from_edges([("a", "b")]), ck.Graph.from_edges([("b", "a")]))
+        >>> found.adjacency_recall, found.arrowhead_recall
+        (1.0, 0.0)
+    """
     distance = shd(truth, estimate)
     true, found = _pairs(set(truth.edges)), _pairs(set(estimate.edges))
     return Errors(
@@ -77,7 +105,15 @@ def with_true_arrows(true_class: Graph, dag: Graph, estimate: Graph) -> Graph:
 
 
 def equivalent(truth: Graph, estimate: Graph) -> bool:
-    """Whether the two graphs stand for the same independences."""
+    """Whether the two graphs stand for the same independences.
+
+    Args:
+        truth, estimate: Graphs on the same nodes.
+
+    Example:
+        >>> equivalent(ck.Graph.from_edges([("a", "b")]), ck.Graph.from_edges([("b", "a")]))
+        True
+    """
     check_comparable(truth, estimate)
     first, second = class_of(truth), class_of(estimate)
     if "pag" in (first.kind, second.kind) and first.kind != second.kind:
@@ -86,7 +122,16 @@ def equivalent(truth: Graph, estimate: Graph) -> bool:
 
 
 def omitted_edges(truth: Graph, estimate: Graph) -> float:
-    """The share of the true edges that the estimate lacks (Dai, Korb, Wallace and Wu 1997)."""
+    """The share of the true edges that the estimate lacks (Dai, Korb, Wallace and Wu 1997).
+
+    Args:
+        truth, estimate: Graphs on the same nodes.
+
+    Example:
+        >>> truth = ck.Graph.from_edges([("a", "c"), ("b", "c")])
+        >>> omitted_edges(truth, ck.Graph(truth.nodes, [("a", "c")]))
+        0.5
+    """
     return errors(truth, estimate).missing / max(len(truth.edges), 1)
 
 
@@ -94,6 +139,14 @@ def omitted_arrows(truth: Graph, estimate: Graph) -> float:
     """The share of the true class's arrows that the estimate's class lacks (Dai et al. 1997).
 
     An arrow that an equivalent model reverses is not counted.
+
+    Args:
+        truth, estimate: Graphs on the same nodes.
+
+    Example:
+        >>> truth = ck.Graph.from_edges([("a", "c"), ("b", "c")])
+        >>> omitted_arrows(truth, ck.Graph(truth.nodes, [("a", "c")]))
+        1.0
     """
     check_comparable(truth, estimate)
     compelled = arrowheads(class_of(truth))
@@ -106,6 +159,15 @@ def adjustment_distance(
     """How many effects come out wrong if the estimate chooses what to adjust for.
 
     This is the distance of Henckel, Wuertzen and Weichwald (2024), computed by gadjid.
+
+    Args:
+        truth, estimate: DAGs or their classes, on the same nodes.
+        strategy: Adjust for the cause's parents, for its ancestors, or for the optimal set.
+
+    Example:
+        >>> truth = ck.Graph.from_edges([("a", "b")])
+        >>> adjustment_distance(truth, ck.Graph.from_edges([("b", "a")]))
+        2
     """
     if strategy not in _STRATEGIES:
         raise OptionError(unknown("strategy", strategy, _STRATEGIES))

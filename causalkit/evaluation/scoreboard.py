@@ -62,7 +62,19 @@ class Spread(NamedTuple):
 
 @attrs.frozen(repr=False)
 class Comparison:
-    """`comparison["pc"]["shd"].mean` is one figure, and `trials` holds every run."""
+    """Algorithms measured against known graphs, by `compare`. Printed, it is a table.
+
+    Attributes:
+        trials: Every run.
+        against: What the errors were counted against.
+        rows: Of each table.
+        notes: What to know before trusting the figures.
+
+    Example:
+        >>> model = Model.from_edges([("rain", "wet", 0.8)])
+        >>> ck.compare(["pc"], model=model, repeats=2, n_jobs=1)["pc"]["shd"].mean
+        0.0
+    """
 
     trials: tuple[Trial, ...]
     against: Against

@@ -35,7 +35,15 @@ class Breach(Exception):
 
 
 class ConformanceError(CausalKitError, AssertionError):
-    """A part broke `rule`. `data` and `knowledge` are the smallest input found that shows it."""
+    """A part broke `rule`. `data` and `knowledge` are the smallest input found that shows it.
+
+    Example:
+        >>> try:
+        ...     check("filter", lambda links: links.cause < links.effect)
+        ... except ConformanceError as error:
+        ...     print(error.rule)
+        relabelling
+    """
 
     def __init__(self, part: str, rule: str, what: str, case: Case) -> None:
         super().__init__(
