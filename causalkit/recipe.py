@@ -20,7 +20,18 @@ from causalkit.text import read_text
 
 @attrs.frozen
 class Recipe:
-    """An algorithm, with the seed, the knowledge and the options of `Data.read` to run it with."""
+    """An algorithm, with the seed, the knowledge and the options of `Data.read` to run it with.
+
+    Args:
+        algorithm: A name, a `part` or an `Algorithm`.
+        seed, knowledge: As for `discover`.
+        table_options: Keywords for `Data.read`.
+
+    Example:
+        >>> recipe = ck.Recipe("ges", table_options={"columns": ["bmi", "progression"]})
+        >>> print(*recipe.run(ck.example()).graph.edges)
+        bmi --- progression
+    """
 
     algorithm: AlgorithmLike
     seed: int = attrs.field(default=0, kw_only=True)

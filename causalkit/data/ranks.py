@@ -14,6 +14,13 @@ def normal_scores(rows: ArrayLike) -> Floats:
     """Each value as the normal quantile of rank / (n + 1), among the n values of its column.
 
     Tied values share their mean rank. NaN stays NaN, and does not count.
+
+    Args:
+        rows: A table of numbers, one row a case.
+
+    Example:
+        >>> ck.normal_scores([[1], [10], [1000]]).round(2).ravel().tolist()
+        [-0.67, 0.0, 0.67]
     """
     table = np.asarray(rows, dtype=float)
     if table.ndim != 2:
