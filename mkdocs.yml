@@ -52,6 +52,7 @@ nav:
       - Names and commands: reference.md
       - glossary.md
       - averaging.md
+      - categories.md
       - order-search.md
       - message-length.md
       - filters.md
