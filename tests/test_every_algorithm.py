@@ -55,14 +55,17 @@ def pairings():
 
 
 SMALL = ck.Data.from_rows(ROWS[:, :5])
+THREE_VALUED = ck.Data.from_rows(np.digitize(SMALL.rows[:120], [-0.5, 0.5]))
+COUNTING = {"bdeu", "g2", "mml-logit", "mml-table"}  # whose work is on discrete columns
 
 
 @pytest.mark.parametrize("algorithm", list(pairings()))
 @settings(max_examples=3)
 @given(knowledge=testing.knowledge(SMALL.names).filter(lambda rules: rules.names))
 def test_every_search_takes_every_part_it_accepts(algorithm, knowledge):
+    data = THREE_VALUED if COUNTING & {ids(algorithm.scorer), ids(algorithm.test)} else SMALL
     try:
-        result = ck.discover(SMALL, algorithm, knowledge=knowledge, n_jobs=1)
+        result = ck.discover(data, algorithm, knowledge=knowledge, n_jobs=1)
     except ck.KnowledgeError:
         assert algorithm.search.name == "fbd"  # which refuses a required arrow out of its sink
         return
@@ -158,7 +161,12 @@ def test_more_columns_than_rows_run_or_are_refused_with_an_alternative(algorithm
     try:
         graph = ck.discover(noise(30, 20).T, algorithm, n_jobs=1, time_limit=1).graph
     except ck.CausalKitError as error:
-        assert any(f"'{each.name}'" in str(error) for each in ALGORITHMS if each != algorithm)
+        others = {
+            "the default algorithm" if each.name == "auto" else f"'{each.name}'"
+            for each in ALGORITHMS
+            if each != algorithm
+        }
+        assert any(other in str(error) for other in others)
         assert "rows" in str(error) or "30" in str(error)
     else:
         assert len(graph.nodes) == 30 and max(len(graph.parents(x)) for x in graph.nodes) < 19

@@ -8,6 +8,7 @@ _OPTIONS = {
     ("filter", "any-of"): {"filters": ["omega", ck.part("batch", k=1)]},
     ("filter", "not"): {"filter": ck.part("beta", threshold=0.3)},
     ("filter", "refit"): {"filters": ["beta", "omega"]},
+    ("scorer", "mixture"): {"scorers": ["mml", "mml-noise"]},
     ("test", "oracle"): {"dag": _DAG},
     ("search", "true-pag"): {"dag": _DAG},
     ("search", "fbd"): {"sink": "x1"},

@@ -33,6 +33,7 @@ class LikelihoodRatio:
 
     Flags and mostly-zero columns count as categories, and scales as numbers. G² takes its exact
     mean under independence as its degrees of freedom, so that sparse tables keep the test's level.
+    Where cells were filled, each statistic is scaled down to the rows that were seen.
     """
 
     kinds: ClassVar = ("number", "ordinal", "category")

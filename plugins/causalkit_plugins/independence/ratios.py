@@ -8,6 +8,7 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import BlockFactor, kernel, new_factor, regress_blocks, runner
 from causalkit_plugins.independence.g_squared import Tables, g_squared, new_tables
+from causalkit_plugins.scorers.encoding.table import seen_shares
 
 
 class _Blocks(NamedTuple):
@@ -43,11 +44,20 @@ class Ratios:
         runner(_ratios, 12 * rows * len(queries))(*work, *queries.flat, found)
         self._idle.append(work)
         statistic, freedom, left = np.maximum(found, 0).T
+        statistic *= _seen(queries)
         p_values = np.ones(len(queries))
         chi, f = (freedom > 0) & (left == 0), (freedom > 0) & (left > 0)
         p_values[chi] = chdtrc(freedom[chi], statistic[chi])
         p_values[f] = fdtrc(freedom[f], left[f], statistic[f])
         return p_values
+
+
+def _seen(queries: ck.Queries) -> ck.Floats:
+    """About what share of the rows each query rests on. Filled cells are no further evidence."""
+    shares, (x, y, _, given) = queries.data.view(seen_shares), queries.flat
+    least = np.ones(len(queries))
+    np.minimum.at(least, np.arange(len(queries)).repeat(queries.size), shares[given])
+    return shares[x] * shares[y] * least
 
 
 @kernel

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import causalkit as ck
+from causalkit.evaluation import random_model
 from oracles.mixed import categories, dummies, g_squared, mixed, p_values, queries, tally, words
 
 
@@ -119,3 +120,38 @@ def test_the_default_keeps_its_level_on_independent_columns(rows, monkeypatch):
         chance = stats.binom.sf(sum(rejected) - 1, len(rejected), 0.05)
         assert chance > 0.01 / len(found), kind
     assert 0.025 < np.mean([each for rejected in found.values() for each in rejected]) < 0.065
+
+
+@plain
+@pytest.mark.parametrize("counted", [True, False])
+def test_holes_in_a_mediator_leave_its_ends_independent(counted):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(20):
+        x, z, y = rng.normal(size=(3, 200))
+        z += x
+        if counted:
+            x, z = np.digitize(x, [-0.5, 0.5]), np.digitize(z, [-0.7, 0.7]).astype(float)
+        y = np.digitize(y + z, [0.3, 1.7]) if counted else y + z
+        z[rng.random(200) < np.where(x > x.mean(), 0.75, 0.25)] = np.nan
+        data = ck.Data.read({"x": x, "y": y, "z": z}, categorical=list("xyz") * counted)
+        found += [*p_values("likelihood-ratio", data, [("x", "y", ["z"])])]
+    assert np.less(found, 0.05).sum() <= 3  # which chance exceeds once in 60 times
+
+
+@plain
+def test_a_nearly_empty_column_changes_no_other_edge():
+    rows, rng = random_model(5, weights=(0.5, 1), seed=1).sample(300), np.random.default_rng(0)
+    sparse = np.where(rng.random(300) < 0.88, np.nan, rng.normal(size=300))
+    clean, found = (ck.discover(each, "pc").graph for each in (rows, np.c_[rows, sparse]))
+    assert "x5" in found.nodes and found.edges == clean.edges
+
+
+@plain
+def test_two_wide_categories_stay_linked_given_a_number():
+    rng = np.random.default_rng(0)
+    county = rng.permutation(900) % 60
+    state = np.where(rng.random(900) < 0.8, county % 30, rng.integers(30, size=900))
+    table = {"u": words(county), "v": words(state), "w": words(rng.permutation(900) % 30)}
+    data = ck.Data.read(table | {"x": rng.normal(size=900)}, categorical=list("uvw"))
+    linked, apart = p_values("likelihood-ratio", data, [("u", "v", "x"), ("u", "w", "x")])
+    assert linked < 1e-50 and apart > 0.01

@@ -180,7 +180,7 @@ def test_fbd_needs_a_real_sink_and_suggests_one():
 
 @BOTH
 def test_a_wide_table_is_refused_in_plain_words(algorithm):
-    with pytest.raises(ck.DataError, match=r"rows.*columns.*'auto'"):
+    with pytest.raises(ck.DataError, match=r"rows.*columns.*default algorithm"):
         ck.discover(cohen.table(30, 20, 0, density=0.05), algorithm)
 
 
