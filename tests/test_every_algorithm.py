@@ -20,6 +20,7 @@ from oracles.toy_parts import bic
 
 ALGORITHMS = bundled("algorithm")
 every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS, ids=ids)
+BY_MOMENTS = {"fbd", "ftc", "lingam", "mml-ci"}
 MODEL = random_model(9, degree=3, noise="uniform", seed=1)
 ROWS = MODEL.sample(400)
 NAMES = MODEL.names
@@ -142,7 +143,13 @@ def test_a_tied_chain_gives_one_output_whatever_the_hash_seed():
 def test_exact_dependence_is_diagnosed_by_name(algorithm):
     x, other = noise(2)
     dummies = np.eye(3)[np.arange(1000) % 3].T
-    for columns in ([x, 0.5 * x, 0.8 * x, other], [*dummies, other]):
+    refused = [[x, 0.5 * x, 0.8 * x, other]]
+    if algorithm.name in BY_MOMENTS:
+        refused.append([*dummies, other])
+    else:  # which counts flags, so that their sum stops nothing
+        edges = find([*dummies, other], algorithm).graph.edges
+        assert {name for edge in edges for name in edge[:2]} == {"x0", "x1", "x2"}
+    for columns in refused:
         with pytest.raises(ck.DataError) as caught:
             find(columns, algorithm)
         assert [f"x{i}" in str(caught.value) for i in range(4)] == [True, True, True, False]
@@ -161,11 +168,8 @@ def test_more_columns_than_rows_run_or_are_refused_with_an_alternative(algorithm
     try:
         graph = ck.discover(noise(30, 20).T, algorithm, n_jobs=1, time_limit=1).graph
     except ck.CausalKitError as error:
-        others = {
-            "the default algorithm" if each.name == "auto" else f"'{each.name}'"
-            for each in ALGORITHMS
-            if each != algorithm
-        }
+        others = [f"'{each.name}'" for each in ALGORITHMS if each != algorithm]
+        others += ["the default algorithm"] * (algorithm.name != "auto")
         assert any(other in str(error) for other in others)
         assert "rows" in str(error) or "30" in str(error)
     else:

@@ -64,10 +64,10 @@ class Wrapper:
 class Function:
     """Hides a bundled scorer's kernel behind a plain function, which keeps its declarations."""
 
+    kinds = ("number", "ordinal", "category")
+
     def __init__(self, name):
         self.name = name
-
-    kinds = ("number", "ordinal", "category")
 
     def prepare(self, data):
         inner = ck.bind("scorer", self.name, data)
@@ -81,7 +81,7 @@ class Function:
         return costs
 
 
-def copies():
+def copies(*names):
     from causalkit_plugins.scorers import SCORERS
 
     rows, _ = workload(30, 4, 1000, SEEDS[0], noise="laplace")
@@ -91,13 +91,14 @@ def copies():
     heading("Seconds at 30 variables", "Scorer", "Search", *columns)
     with tempfile.TemporaryDirectory() as folder:
         outside = copied(folder)
-        for name, data in tables.items():
+        for name in names or tables:
+            data = tables[name]
             parts = name, outside[name](), Wrapper(SCORERS[name]()), Function(name)
             for search in ("order", "sample"):
                 seconds, graphs = [], []
-                for part in parts:
+                for part, tries in zip(parts, (3, 3, 3, 1), strict=True):
                     algorithm = ck.Algorithm(search, scorer=part)
-                    runs = [timed(ck.discover, data, algorithm, n_jobs=1) for _ in range(3)]
+                    runs = [timed(ck.discover, data, algorithm, n_jobs=1) for _ in range(tries)]
                     seconds.append(min(each for each, _ in runs))  # the first may compile
                     graphs.append(runs[0][1].graph)
                 row(name, search, *seconds, all(graph == graphs[0] for graph in graphs))

@@ -104,10 +104,11 @@ def test_two_stages_reach_the_optimum_of_the_exact_one(data, search):
     assert ck.discover(small, ck.Algorithm(search, scorer=screened)).score == pytest.approx(best)
 
 
-def test_the_sampler_gives_two_stages_the_exact_ones_posterior(data):
+def test_the_sampler_gives_two_stages_the_exact_ones_posterior(data, monkeypatch):
     small, unscreened = data.select(data.names[:4]).take(range(40)), Laplace()
     unscreened.screen = None
     exact = ck.discover(small, ck.Algorithm("sample", scorer=unscreened))
+    monkeypatch.setenv("CAUSALKIT_COMPILE", "always")  # the searches' code suits any scorer
     chains = ck.part("sample", exact_up_to=1, effort=8)
     sampled = ck.discover(small, ck.Algorithm(chains, scorer=Laplace()))
     for at, a in enumerate(small.names):
