@@ -104,11 +104,15 @@ def test_the_default_keeps_its_level_on_independent_columns(rows, monkeypatch):
     if rows > 1800:
         kinds["many"] = lambda rng, n: words(rng.permutation(n) % 300)
     found = {}
-    for _ in range(max(1200 // rows // 10, 1)):  # a small table cannot hold many numbers
-        copies = 3 if rows == 12 else 6 if rows == 60 else 9
-        table = {(kind, i): kinds[kind](rng, rows) for kind in kinds for i in range(copies)}
+    # A small table cannot hold many numbers, and a large one is slow with many wide categories.
+    tables, copies = {12: (10, 3), 60: (2, 6)}.get(rows, (1, 9))
+    for _ in range(tables):
+        table = {
+            (kind, i): kinds[kind](rng, rows)
+            for kind in kinds
+            for i in range(3 if (kind, rows) == ("many", 5000) else copies)
+        }
         pairs = [(x, y) for x in table for y in table if x < y and x[1] and y[1]]
-        pairs = [(x, y) for x, y in pairs if rows < 5000 or {x[0], y[0]} != {"many"}]
         named = {"{}_{}".format(*key): column for key, column in table.items()}
         data = ck.Data.read(named, categorical=[n for n in named if n[:3] in ("few", "man")])
         for given_ in ((), ("few_0",), ("few_0", "flag_0"), ("number_0",)):
