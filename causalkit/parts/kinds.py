@@ -5,7 +5,6 @@ import numpy as np
 from causalkit.arrays import Floats, Ints, read_only
 from causalkit.data.data import Data
 from causalkit.data.views.codes import Codes
-from causalkit.data.views.completion import completed
 from causalkit.errors import DataError, listed
 
 MOST_VALUES = 20  # of a number that can stand as a category: room for any scale or coded answer
@@ -42,6 +41,12 @@ def check_kinds(label: str, kinds: frozenset[str], data: Data) -> None:
             )
 
 
+def _completed(data: Data) -> Floats:
+    from causalkit.data.views.completion import completed
+
+    return data.view(completed)
+
+
 def codes_of(data: Data) -> Codes:
     """A table's columns as `Codes`, with holes filled by `completed`. Call it through `data.view`.
 
@@ -56,7 +61,7 @@ def codes_of(data: Data) -> Codes:
         >>> data.view(ck.codes_of).levels.tolist()
         [2, 0]
     """
-    values = data.view(completed)
+    values = _completed(data)
     columns: list[Ints | None] = []
     levels = [len(data.levels[name]) for name in data.names]
     for at, column in enumerate(values.T):
@@ -76,7 +81,7 @@ def association_of(data: Data) -> Floats:
 
     An unordered category stands as the indicator of its commonest level: the first such to occur.
     """
-    values = np.array(data.view(completed))
+    values = np.array(_completed(data))
     for at in (data.names.index(name) for name in data.unordered):
         codes = values[:, at].astype(np.int64)
         values[:, at] = codes == codes[np.bincount(codes)[codes].argmax()]

@@ -10,7 +10,6 @@ from causalkit.algorithm import Algorithm, as_algorithm, bind
 from causalkit.arrays import read_only
 from causalkit.data.data import Data
 from causalkit.data.reading import option
-from causalkit.data.views.missing import unmeasured_note
 from causalkit.errors import GraphError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -120,6 +119,8 @@ class Stage:
                     "given the rest of its row, assuming that values are missing at random."
                 )
             if data.unmeasured:
+                from causalkit.data.views.missing import unmeasured_note
+
                 yield unmeasured_note(data.unmeasured)
 
     def _check(self, graph: object, problem: Problem, trace: Trace) -> None:

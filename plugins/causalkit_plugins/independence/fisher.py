@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers.encoding.ranks import ranked_rows
 
 _LEAST_ROWS = 4
 
@@ -49,7 +50,7 @@ class Rank:
 
     def prepare(self, data: ck.Data) -> ck.Threshold:
         try:
-            scores = ck.Data.from_rows(ck.normal_scores(data.rows), data.names)
+            scores = ck.Data.from_rows(ranked_rows(data), data.names)
             _ = scores.correlation
         except ck.DataError as error:
             raise ck.DataError(f"The rank test sees only each column's order. {error}") from error

@@ -4,6 +4,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers.edge_code import EdgeCode
+from causalkit_plugins.scorers.encoding.ranks import ranked_rows
 from causalkit_plugins.scorers.linear.noise import checks, learning
 from causalkit_plugins.scorers.linear.noise.columns import Columns
 from causalkit_plugins.scorers.linear.noise.model import Noise
@@ -57,7 +58,7 @@ def _noise_model(problem: ck.Problem, dag: ck.Pattern) -> tuple[str, ck.Data, No
     if verdict in ("gaussian", "shaped"):
         return verdict, data, noise
     if verdict == "skew":
-        scores = checks.normal_scores(data.rows)
+        scores = checks.standardised(ranked_rows(data))
         columns = Columns.of(data, scores)
         data = data.with_moments(correlation=scores.T @ scores / len(scores))
     return verdict, _discounted(data, checks.misfit_share(columns, dag)), None

@@ -119,7 +119,7 @@ def skew_explains_more(columns: Columns, dag: ck.Pattern) -> bool:
     if not children:
         return False
     parents = [dag.parents[v] for v in children]
-    scores = normal_scores(columns.values.T)
+    scores = standardised(ck.normal_scores(columns.values.T))
     correlation = scores.T @ scores / columns.rows
     np.fill_diagonal(correlation, 1.0)
     ranked = ck.Data.from_correlation(correlation, n=columns.rows, names=columns.moments.names)
@@ -140,8 +140,7 @@ def _entropy(values: ck.Floats) -> ck.Floats:
     return np.asarray(np.log(np.maximum(gaps, step)).mean(axis=1))
 
 
-def normal_scores(rows: ck.Floats) -> ck.Floats:
-    """Standardised. A column that is constant stays zero."""
-    scores = ck.normal_scores(rows)
+def standardised(scores: ck.Floats) -> ck.Floats:
+    """A column that is constant stays zero. This overwrites `scores`."""
     scores -= scores.mean(axis=0)
     return np.asarray(scores / np.maximum(scores.std(axis=0), 1e-12))
