@@ -20,6 +20,8 @@ SPEED = [
     "tables",
     "bootstrap",
     "categorical",
+    "reading",
+    "extension",
 ]
 OTHERS = ["analysis", "overheads", "scaling", "accuracy", "real", "trust", "tradeoff", "set_aside"]
 

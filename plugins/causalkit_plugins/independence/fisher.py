@@ -50,7 +50,9 @@ class Rank:
 
     def prepare(self, data: ck.Data) -> ck.Threshold:
         try:
-            scores = ck.Data.from_rows(ranked_rows(data), data.names)
+            scores = ck.Data.from_rows(
+                ranked_rows(data), data.names, keep_codes=True, keep_wild=True
+            )
             _ = scores.correlation
         except ck.DataError as error:
             raise ck.DataError(f"The rank test sees only each column's order. {error}") from error

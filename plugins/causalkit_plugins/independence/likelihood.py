@@ -11,7 +11,7 @@ from causalkit_plugins.independence.fisher import FisherZ
 
 @attrs.frozen
 class GSquared:
-    """The G² test of categories: do the counts in each stratum look independent?
+    """The G² test of categories, which asks whether the counts in each stratum look independent.
 
     G² = 2 Σ observed ln(observed / expected) is referred to chi-square. A stratum adds (rows - 1)
     (columns - 1) degrees of freedom, counting only the levels that occur in it. With under five

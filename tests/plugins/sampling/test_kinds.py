@@ -23,7 +23,7 @@ def edges(result):
 @pytest.fixture(scope="module")
 def model():
     """A linear model whose clean table gives no error."""
-    made = random_model(10, degree=1.8, weights=(0.5, 1), seed=4)
+    made = random_model(10, degree=1.8, weights=(0.5, 1), seed=7)
     table = dict(zip(made.names, made.sample(1000, seed=1).T, strict=True))
     assert shd(made.graph.cpdag(), ck.discover(table).graph) == 0
     return made, table

@@ -33,8 +33,17 @@ def test_a_table_is_dirichlet_multinomial_averaged_over_concentrations(scorer, r
     assert cost(scorer, {"x": WORDS[x], "y": WORDS[y]}, "y", ["x"]) == pytest.approx(expected)
 
 
+def test_a_table_with_no_parents_may_be_nearly_uniform():
+    y = np.random.default_rng(0).integers(3, size=500)
+    counts, weights = np.bincount(y), [*np.geomspace(1 / 64, 8, 8), 64, 512, 4096]
+    orders = special.gammaln(501) - special.gammaln(counts + 1).sum()
+    logs = [stats.dirichlet_multinomial.logpmf(counts, [weight] * 3, 500) for weight in weights]
+    expected = orders - special.logsumexp(logs, b=[1 / 8] * 7 + [1 / 32] * 4)
+    assert cost("mml-table", {"x": y[::-1], "y": WORDS[y]}, "y", []) == pytest.approx(expected)
+
+
 def by_quadrature(y, x, scores, slope=1.0, points=21):
-    """The model in `mml-logit`'s documentation, on a grid of six standard errors around its mode."""
+    """The model that `mml-logit` documents, on a grid of six standard errors around its mode."""
     levels, shares = y.max() + 1, np.bincount(y) / len(y)
     basis = np.linalg.svd(np.eye(levels) - 1 / levels)[0][:, :-1]
     scores = basis if scores is None else scores[:, None]

@@ -3,7 +3,7 @@
 Any columns that the table is adjusted for are averaged over.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -11,17 +11,8 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.conditional.costs import Terms
 from causalkit_plugins.scorers.discrete.outcome import Discrete, log_table
-from causalkit_plugins.scorers.encoding.column import COARSE_BINS, Column, Scale
+from causalkit_plugins.scorers.encoding.column import COARSE_BINS, Column, Scale, design
 from causalkit_plugins.scorers.encoding.table import Encoding
-
-
-def design(columns: Sequence[Column], whole: Sequence[bool], values: ck.Floats) -> ck.Floats:
-    """The features of some parents, for rows of their values."""
-    blocks = [
-        column.features(values[:, at])[:, : None if whole[at] else 1]
-        for at, column in enumerate(columns)
-    ]
-    return np.hstack([np.zeros((len(values), 0)), *blocks])
 
 
 def _least_squares(encoding: Encoding, x: ck.Floats, y: ck.Floats) -> tuple[ck.Floats, ck.Floats]:

@@ -5,7 +5,9 @@ sum to N, costs
 
     ln Γ(N + r a) - ln Γ(r a) - Σ_k [ln Γ(n_k + a) - ln Γ(a)]
 
-(Cooper and Herskovits 1992). Each table has an a of its own, which is averaged over.
+(Cooper and Herskovits 1992). Each table has an a of its own, which is averaged over. A table with
+no parents may have a far larger a too. Or else hundreds of equally common levels would be cheaper
+with any parent that splits the rows so finely that the prior alone states them.
 """
 
 import math
@@ -20,6 +22,7 @@ from causalkit.kernels import Counter, kernel, log
 # Eight fill one line of the processor's cache.
 CONCENTRATIONS = np.geomspace(1 / 64, 8, 8)
 _RUNGS = len(CONCENTRATIONS)
+_LARGER = 4  # the largest a of a table with no parents stands for this many, each 8 times the last
 _TABULATED = 2047  # counts; past this, Stirling's series is right to rounding error
 
 
@@ -76,6 +79,19 @@ def _add(costs: TableCosts, entry: int, counts: ck.Ints, sign: float) -> None:
 
 
 @kernel
+def _nearly_uniform(counts: ck.Ints, rows: int, levels: int) -> float:
+    """The log likelihood of one configuration, averaged over the larger values of a."""
+    weight, mean = CONCENTRATIONS[-1], -math.inf
+    for _ in range(_LARGER):
+        each = math.lgamma(levels * weight) - math.lgamma(rows + levels * weight)
+        for count in counts:
+            each += math.lgamma(count + weight) - math.lgamma(weight)
+        mean = max(mean, each) + math.log1p(math.exp(-abs(mean - each)))
+        weight *= 8
+    return mean - math.log(_LARGER)
+
+
+@kernel
 def table_cost(
     costs: TableCosts, counter: Counter, child: int, cells: int, found: int, possible: float
 ) -> float:
@@ -92,6 +108,9 @@ def table_cost(
         evidence[rung] = costs.log_weights[rung]
     _add(costs, costs.entry[child], counter.total[:found], -1.0)
     _add(costs, 0, counter.size[:cells], 1.0)
+    if found == 1:
+        even = _nearly_uniform(counter.size[:cells], counter.total[0], counter.levels[child])
+        evidence[-1] = costs.log_weights[-1] + even
     best, total = -math.inf, 0.0
     for rung in range(_RUNGS):
         best = max(best, evidence[rung])

@@ -10,7 +10,6 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Counter, count_family, kernel, new_counter, runner, toggled
-from causalkit_plugins.scorers.conditional.mechanisms import design
 from causalkit_plugins.scorers.discrete.laplace import (
     AT,
     FROM,
@@ -21,7 +20,7 @@ from causalkit_plugins.scorers.discrete.laplace import (
     new_fit,
 )
 from causalkit_plugins.scorers.discrete.outcome import Discrete
-from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column, contrasts
+from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column, contrasts, design
 from causalkit_plugins.scorers.encoding.table import Encoding, rescaled_encoding_of
 
 Form = Literal["order", "line", "labels"]  # a tie goes to the first

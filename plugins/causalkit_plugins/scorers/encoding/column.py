@@ -1,5 +1,6 @@
 """One column as codes to count, and as features to regress on."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 import attrs
@@ -169,3 +170,12 @@ class Column:
         points = np.vander(self.scale(self.distinct) - self.scaled.mean(), 2)
         bends = np.linalg.qr(points, mode="complete").Q[:, 2:]
         return np.hstack([line, bends[self.codes(self.fine, values)]])
+
+
+def design(columns: Sequence[Column], whole: Sequence[bool], values: ck.Floats) -> ck.Floats:
+    """The features of some parents, for rows of their values."""
+    blocks = [
+        column.features(values[:, at])[:, : None if whole[at] else 1]
+        for at, column in enumerate(columns)
+    ]
+    return np.hstack([np.zeros((len(values), 0)), *blocks])

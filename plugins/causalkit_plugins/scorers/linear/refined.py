@@ -1,5 +1,7 @@
 """A linear formula, refined by terms that cost more to work out."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import attrs
@@ -13,6 +15,7 @@ from causalkit_plugins.scorers.linear.sizes.prior import SizePrior, SizeTable, n
 
 # The noise's shape can make a parent pay that misses by a little under Gaussian noise.
 _SHAPE_SLACK = 1.0  # nits
+_CALLS_BEFORE_THE_KERNEL = 1000  # about a second of them
 
 
 class _Workspace(NamedTuple):
@@ -29,8 +32,11 @@ class Refined(ck.Compiled):
     base: ck.BoundScorer
     sizes: SizePrior | None
     noise: Noise | None
+    _calls: Iterator[int] = attrs.field(factory=count, init=False, repr=False)
 
     def __call__(self, families: ck.Families) -> ck.Floats:
+        if next(self._calls) >= _CALLS_BEFORE_THE_KERNEL:
+            return ck.Compiled.__call__(self, families)
         # Whole-array work, so that a small table never waits for the compiler.
         children, parents = families.child, list(families.parents)
         gains = [each.gains(children, parents) for each in (self.sizes, self.noise) if each]
