@@ -112,6 +112,11 @@ def test_one_shared_row_is_no_evidence():
     assert not pairs(ck.discover(counts))
 
 
+def test_rare_values_that_meet_in_one_row_are_no_evidence():
+    counts = random_network(100, types=["count"], degree=0, seed=1001).sample(44)
+    assert len(pairs(ck.discover(counts))) <= 1
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "boss", "pc"])
 def test_a_mostly_empty_column_costs_only_its_own_edges(model, algorithm):
     rng = np.random.default_rng(5)

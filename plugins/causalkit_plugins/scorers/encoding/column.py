@@ -14,6 +14,8 @@ MOST_CONTRASTS = 24  # a category with more levels is too wide for a logit model
 # another such column is far from Gaussian: one shared row can make it 1.
 _SPIKE = 0.5
 _ROWS_A_BIN = 20  # the fewest, beside the spike, for which a cut is worth its parameters
+# A regression on ranges with fewer rows than this can fit them exactly, by coincidence.
+_LEAST_ROWS = 5
 COARSE_BINS = 3  # the fewest that show a bend
 _FINE_BINS = 6  # beside the spike; they keep over 90% of what a Gaussian value says
 
@@ -95,7 +97,8 @@ class Column:
     @cached_property
     def coarse(self) -> ck.Floats:
         """The cuts of a tabled column."""
-        return self.cuts(COARSE_BINS)
+        cuts = self.cuts(COARSE_BINS)
+        return cuts if self.unordered else self._pooled(cuts)
 
     @cached_property
     def fine(self) -> ck.Floats:
@@ -119,6 +122,21 @@ class Column:
         bins = max(min(bins, rest[-1] // _ROWS_A_BIN), 1)
         cuts = np.union1d(rest.searchsorted(np.arange(1, bins) * rest[-1] / bins), [mode - 1, mode])
         return np.asarray(self.distinct[cuts[(cuts >= 0) & (cuts < len(self.distinct) - 1)]])
+
+    def _pooled(self, cuts: ck.Floats) -> ck.Floats:
+        """With each range of very few rows joined to its smaller neighbour, while three remain."""
+        while len(cuts) > 1:
+            sizes = np.bincount(cuts.searchsorted(self.distinct), self.counts)
+            if sizes[least := int(sizes.argmin())] >= _LEAST_ROWS:
+                break
+            below, _, above = np.pad(sizes, 1, constant_values=np.inf)[least : least + 3]
+            cuts = np.delete(cuts, least - int(below <= above))
+        return cuts
+
+    @cached_property
+    def _steps(self) -> ck.Floats:
+        """The cuts between the values that may each have an effect of their own."""
+        return self._pooled(self.fine)
 
     def codes(self, cuts: ck.Floats, values: ck.Floats | None = None) -> ck.Ints:
         if values is None and self.kind != "number" and len(cuts) == self.distinct[-1]:
@@ -165,8 +183,11 @@ class Column:
         line = (self.scale(values)[:, None] - self.scaled.mean()) / self.scaled.std()
         if self.tabled:
             return np.column_stack([line, values != self.distinct[self.counts.argmax()]])
-        if not self.exact_codes:
+        if not self.exact_codes or len(self._steps) < 2:
             return np.asarray(line)
+        if len(self._steps) < len(self.fine):
+            ranges = contrasts(len(self._steps) + 1)[self.codes(self._steps, values)]
+            return np.hstack([line, ranges])
         points = np.vander(self.scale(self.distinct) - self.scaled.mean(), 2)
         bends = np.linalg.qr(points, mode="complete").Q[:, 2:]
         return np.hstack([line, bends[self.codes(self.fine, values)]])
