@@ -34,6 +34,7 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
         "[default: gaussian]",
     ),
     "hidden": ({"type": int}, "Hidden common causes.  [default: 0]"),
+    "reach": ({"type": int}, "The most children of a hidden cause.  [default: 2]"),
     "standardised": ({"is_flag": True}, "Keep variance and R2 from rising along the order."),
     "cohen": ({"is_flag": True}, "Use the generator of Cohen et al. (1994)."),
     "model": ({"metavar": "FILE"}, "Use the model in this JSON or BIF file."),

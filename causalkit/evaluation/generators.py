@@ -22,6 +22,7 @@ def random_model(
     variances: tuple[float, float] = (0.5, 2),
     noise: Literal["gaussian", "uniform", "exponential", "laplace", "mixed"] = "gaussian",
     hidden: int = 0,
+    reach: int = 2,
     standardised: bool = False,
     seed: int = 0,
 ) -> Model:
@@ -34,7 +35,8 @@ def random_model(
         weights: The range of the coefficients' sizes. Their signs are random.
         variances: The range of the noise's.
         noise: Its shape. With "mixed", each variable is Gaussian or not with even odds.
-        hidden: The number of further variables, each of which causes two observed ones.
+        hidden: The number of further variables, each a cause of observed ones.
+        reach: The most children of a hidden variable. Each count from 2 up is as likely.
         standardised: Scale each variable before its effects use it, so that neither variance nor
             R2 rises along the causal order.
         seed: Fixes the model.
@@ -47,6 +49,7 @@ def random_model(
     check_options("a random model", random_model, {"variables": variables, **choices})
     check_count("variables", variables, 2, _MOST_VARIABLES)
     check_count("hidden", hidden, 0, _MOST_VARIABLES)
+    check_count("reach", reach, 2, variables)
     check_count("seed", seed, 0)
     if not 0 <= variables * degree / 2 <= _MOST_EDGES:
         raise OptionError(f"degree must give from 0 to {_MOST_EDGES:,} edges, not {degree!r}.")
@@ -62,7 +65,8 @@ def random_model(
     edges = [(ordered[a], ordered[b]) for a, b in pairs]
     unseen = [f"h{i}" for i in range(hidden)]
     for name in unseen:
-        edges += [(name, names[i]) for i in rng.choice(variables, 2, replace=False)]
+        children = rng.choice(variables, rng.integers(2, reach + 1), replace=False)
+        edges += [(name, names[i]) for i in children]
     nodes = names + unseen
     sizes = rng.uniform(*weights, len(edges)) * rng.choice([-1, 1], len(edges))
     spread = rng.uniform(*variances, len(nodes))

@@ -25,6 +25,18 @@ def workload(variables, degree, rows, seed, **model):
     return table, truth.graph
 
 
+# Variables, degree and rows of the workloads with hidden causes.
+HIDDEN_CELLS = [(20, 2, 1000), (20, 4, 1000), (20, 3, 10_000), (50, 2, 500), (50, 4, 2000)]
+HIDDEN_CELLS += [(50, 3, 10_000), (100, 3, 1000)]
+
+
+def hidden_workload(variables, degree, rows, seed, **model):
+    """Rows with a fifth as many hidden causes, of 2 or 3 children each, and the whole DAG."""
+    model = {"hidden": variables // 5, "reach": 3, "standardised": True} | model
+    truth = random_model(variables, degree=degree, seed=seed, **model)
+    return truth.sample(rows, seed=seed), truth.full_graph
+
+
 def timed(call, *args, **kwargs):
     """The seconds that a call takes, and its answer."""
     time.sleep(0.1)  # lets the threads of the call before go idle

@@ -118,6 +118,11 @@ def test_the_first_papers_generator():
         assert variance["x0"] == pytest.approx(max(map(variance.get, childless)))
 
 
+def test_hidden_causes_have_from_two_children_to_their_reach():
+    model = random_model(10, hidden=30, reach=4)
+    assert {len(model.full_graph.children(name)) for name in model.hidden} == {2, 3, 4}
+
+
 def test_a_chain_through_a_hidden_variable_is_one_arrow():
     model = Model.from_edges(CHAIN, hidden=["b"])
     assert model.graph == ck.Graph.from_edges([("a", "c")])
