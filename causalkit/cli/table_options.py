@@ -67,6 +67,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--transform": {"type": click.Choice(["rank"]), "help": "Normal scores, for skewed columns."},
     "--lags": {"type": int, "help": "Add this many lagged copies, for a time series."},
     "--subject": {"metavar": "COLUMN", "help": "Keep the series of each subject apart."},
+    "--environment": {"metavar": "COLUMN", "help": "Names each row's experiment or site."},
+    "--targets": {"metavar": "FILE|COLUMN", "help": "What was set from outside in each of those."},
     "--n": {"type": int, "help": "The table is a covariance matrix of this many rows."},
     "--separator": {"metavar": "CHARACTER", "help": "What separates cells, or 'tab'."},
     "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Bools, Floats, Ints, pairs_in
+from causalkit.data.environments import Environments
 from causalkit.data.scatter import Scatter, slices
 from causalkit.errors import DataError
 
@@ -74,6 +75,7 @@ class Cases:
     # The scatter of the values, if reading made it. Its first user takes and overwrites it.
     spare: list[Scatter] = attrs.Factory(list)
     _checksums: Checksums | None = None
+    environments: Environments | None = attrs.field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self._values)
@@ -104,7 +106,9 @@ class Cases:
     def take(self, rows: Ints, columns: Ints | None) -> Self:
         values = self.values(columns, rows)
         groups = None if self.groups is None else self.groups[:, rows]
-        return type(self)(values, self.holes and bool(np.isnan(values).any()), groups)
+        holes = self.holes and bool(np.isnan(values).any())
+        environments = self.environments and self.environments.take(rows)
+        return type(self)(values, holes, groups, environments=environments)
 
     def dummies(self) -> Bools | None:
         """A column for each level to adjust for."""
@@ -126,7 +130,7 @@ class Cases:
                 spare = [scatter]
             if checksums:
                 return attrs.evolve(self, spare=spare, checksums=checksums)
-        return type(self)(values.astype(float), self.holes, self.groups, self.totals, spare)
+        return attrs.evolve(self, values=values.astype(float), spare=spare)
 
 
 def group_codes(column: Floats) -> Ints:

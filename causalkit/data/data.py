@@ -16,6 +16,7 @@ from causalkit.data.columns.scan import Columns
 from causalkit.data.columns.streaming import scanned
 from causalkit.data.io.frames import open_in_memory
 from causalkit.data.io.sources import blamed_on, opened, path_of
+from causalkit.data.io.stacked import ENVIRONMENT, holds_tables
 from causalkit.data.reading import DEFAULTS, Reading, option
 from causalkit.data.square import Matrix, chosen_part
 from causalkit.data.table import names_for
@@ -61,7 +62,8 @@ class Data(Variables):
         """Read a table.
 
         Args:
-            source: A path, an open file, a 2-D array, a data frame or a dict of columns.
+            source: A path, an open file, a 2-D array, a data frame or a dict of columns. A dict
+                of such tables has one for each environment.
             **options: Those of docs/data.md, such as `exclude`, `categorical` and `lags`.
 
         Example:
@@ -69,6 +71,8 @@ class Data(Variables):
             >>> ck.Data.read(ck.example(), categorical=["sex"]).levels["sex"]
             ('1', '2')
         """
+        if holds_tables(source):
+            options["environment"] = options.get("environment") or ENVIRONMENT
         reading = Reading.of(options)
         if isinstance(source, Data):
             if reading != DEFAULTS:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import attrs
 
+from causalkit.data.targets import Targets, as_targets
 from causalkit.errors import OptionError, listed
 from causalkit.options import bounded, check_options
 
@@ -50,6 +51,8 @@ class Reading:
     transform: Literal["rank"] | None = None
     lags: int = bounded(0, at_least=0)
     subject: str | None = None
+    environment: str | None = None
+    targets: Targets | str | None = attrs.field(default=None, converter=as_targets, hash=False)
     n: int | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -79,8 +82,10 @@ class Reading:
             raise OptionError(f"The separator must be one character, or 'tab', not {separator!r}.")
         if self.subject and not self.lags:
             raise OptionError(f"A subject column is used only with {option('lags')}.")
-        if both := set(self.exclude) & {*self.adjust, self.subject}:
+        if both := set(self.exclude) & {*self.adjust, self.subject, *self.environment_columns}:
             raise OptionError(f"The column {min(both)!r} cannot be both excluded and used.")
+        if both := set(self.environment_columns) & {*self.adjust, self.subject}:
+            raise OptionError(f"The column {min(both)!r} names environments, and can do no more.")
         if twice := sorted({name for name in self.typed if self.typed.count(name) > 1}):
             raise OptionError(
                 f"Name {listed(twice)} only once among categorical, ordinal and numeric."
@@ -96,6 +101,11 @@ class Reading:
         return (*self.categorical, *self.ordinal, *self.numeric)
 
     @property
+    def environment_columns(self) -> tuple[str, ...]:
+        """The columns that name each row's environment and its targets."""
+        return tuple(each for each in (self.environment, self.targets) if isinstance(each, str))
+
+    @property
     def adjusts_text(self) -> bool:
         """Whether text is adjusted for, and every variable is a number."""
         return self.categories == "adjust"
@@ -103,6 +113,7 @@ class Reading:
     def wanted(self, names: Sequence[str]) -> list[int]:
         """The positions of the columns that are needed at all."""
         chosen = {*(self.columns or names), *self.adjust, self.subject}.difference(self.exclude)
+        chosen.update(self.environment_columns)
         return [at for at, name in enumerate(names) if name in chosen]
 
     def unwanted(self, names: Sequence[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from causalkit.arrays import Floats, Ints, read_only
 from causalkit.data.cases import Cases, group_codes
+from causalkit.data.environments import Environments
 from causalkit.data.limits import check_groups, check_names
 from causalkit.data.reading import DEFAULTS, Reading, option
 from causalkit.data.table import Levels
@@ -100,6 +101,17 @@ class Variables:
         """The codes of `adjusted_names`, as [column, row], from 0. A hole is a level."""
         groups = None if self._cases is None else self._cases.groups
         return None if groups is None else read_only(groups)
+
+    @property
+    def environments(self) -> Environments | None:
+        """Each row's experiment or site, if the table was read with any."""
+        return None if self._cases is None else self._cases.environments
+
+    def pooled(self) -> Self:
+        """The same rows, as if they were all from one environment."""
+        if self.environments is None:
+            return self
+        return attrs.evolve(self, cases=attrs.evolve(self._held(), environments=None))
 
     @cached_property
     def unmeasured(self) -> tuple[tuple[str, str], ...]:
@@ -191,8 +203,9 @@ class Variables:
             raise DataError("No column is left to search: every one would be adjusted for.")
         rest = self.select([name for name in self.names if name not in names])
         values = rest.values
+        holes = cases.holes and bool(np.isnan(values).any())
         return rest._with_cases(
-            Cases(values, cases.holes and bool(np.isnan(values).any()), np.array(groups)),
+            Cases(values, holes, np.array(groups), environments=cases.environments),
             notes=tuple(notes),
             left_out_because={**self.left_out_because, **dict.fromkeys(names, ADJUSTED)},
             adjusted_names=self.adjusted_names + names,

@@ -30,6 +30,8 @@ class Stage:
 
     def __init__(self, algorithm: Algorithm, data: Data, knowledge: Knowledge) -> None:
         self.data, self.knowledge = data, knowledge
+        if data.environments:
+            raise OptionError("No search uses environments. Adjust for the column instead.")
         self.search = bind("search", algorithm.search, data)
         self.algorithm = algorithm = self._with_defaults(algorithm)
         self._refuse_ignored_parts()

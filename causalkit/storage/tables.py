@@ -23,6 +23,8 @@ def options_of(reading: Reading) -> dict[str, Any]:
     if orders := reading.ordinal:
         listed = {name: list(levels) for name, levels in orders.items()}
         options["ordinal"] = listed if any(orders.values()) else list(orders)
+    if isinstance(reading.targets, dict):
+        options["targets"] = {label: list(names) for label, names in reading.targets.items()}
     return options
 
 

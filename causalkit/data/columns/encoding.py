@@ -5,6 +5,7 @@ import numpy as np
 from causalkit.arrays import Bools, Floats
 from causalkit.data.cases import Cases, group_codes
 from causalkit.data.columns.all_rows import all_rows
+from causalkit.data.columns.environments import environment_notes, environments_of
 from causalkit.data.columns.lags import lagged
 from causalkit.data.columns.levels import positions
 from causalkit.data.columns.notes import column_notes, refuse_unreadable
@@ -39,8 +40,9 @@ def variables_of(columns: Columns) -> Variables:
     numeric = set(names).difference(labelled) if reading.adjusts_text else set(reading.numeric)
     adjusted = [at for at, verdict in verdicts.items() if verdict.groups]
     groups = np.array([group_codes(columns.values[:, at]) for at in adjusted]) if adjusted else None
-    totals = None
-    if scan.totals:
+    totals, environments = None, environments_of(columns)
+    notes += environment_notes(environments, names) if environments else ()
+    if scan.totals and not environments:
         apart = columns.values[:0] if columns.apart is None else columns.apart
         totals = all_rows(columns, verdicts, used, _encoded(apart, verdicts, used, False))
     ours = bool(scan.words)  # no user's array holds words
@@ -54,6 +56,7 @@ def variables_of(columns: Columns) -> Variables:
         series = lagged(values, names, reading, columns.values[:, subject[0]] if subject else None)
         values, names, tiers = series.values, tuple(series.originals), series.tiers
         groups = None if groups is None else groups[:, series.rows]
+        environments = environments and environments.take(series.rows)
         labelled = {new: labelled[old] for new, old in series.originals.items() if old in labelled}
         numeric = {new for new, old in series.originals.items() if old in numeric}
         reasons |= dict.fromkeys(series.clocks, "counts time")
@@ -72,11 +75,12 @@ def variables_of(columns: Columns) -> Variables:
         if not kept.all():
             notes += [] if totals else [_dropped_note(int(kept.sum()), len(kept), reading.missing)]
             values, groups = values[kept], None if groups is None else groups[:, kept]
+            environments = environments and environments.take(np.flatnonzero(kept))
         holes = bool(absent[kept].any())
     if scan.totals and not totals:
         notes.append(sample_note(len(columns.values), scan.count))
     spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
-    cases = Cases(values, holes, groups, totals, spare)
+    cases = Cases(values, holes, groups, totals, spare, environments=environments)
     if columns.table.in_memory and not scan.words and np.may_share_memory(values, columns.values):
         cases = cases.guarded(scan.checksums if spare else None)
     return Variables(

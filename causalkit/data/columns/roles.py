@@ -29,7 +29,7 @@ _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
 class Verdict:
     """What to do with a column, and why."""
 
-    role: Literal["variable", "grouping", "subject", "left out", "unreadable"]
+    role: Literal["variable", "grouping", "subject", "environment", "left out", "unreadable"]
     reason: str = ""
     levels: Levels | None = None  # of a variable whose cells are not its values
     as_number: bool = False  # the positions of those levels are a plain number
@@ -74,6 +74,7 @@ def _suspects(columns: Columns) -> list[int]:
         varies = spread + np.abs(middle - first) > 1e-14 * np.abs(first)  # beyond rounding
     clear = varies & (spread != float(positions[-1] - positions[0]))
     named = {*reading.adjust, reading.subject, *reading.typed, *columns.table.declared}
+    named.update(reading.environment_columns)
     suspects = {*(~clear).nonzero()[0].tolist(), *scan.missing.nonzero()[0].tolist()}
     suspects.update(scan.words, scan.infinite)
     if columns.table.named:
@@ -87,6 +88,8 @@ def _suspects(columns: Columns) -> list[int]:
 def _verdict(columns: Columns, at: int) -> Verdict:
     name, reading, scan = columns.names[at], columns.reading, columns.scan
     words, seen = scan.words.get(at), columns.count(at)
+    if name in reading.environment_columns:
+        return Verdict("environment", "names each row's environment")
     if name == reading.subject:
         return Verdict("subject")
     if name in reading.adjust:
@@ -218,6 +221,7 @@ def _settle_subject(columns: Columns, verdicts: dict[int, Verdict]) -> None:
     reading = columns.reading
     for at, name in enumerate(columns.names):
         likely = not reading.subject and is_identifier(name) and name not in reading.typed
+        likely &= name not in reading.environment_columns
         if name == reading.subject or likely:
             codes = np.unique(levels_in(columns.values[:, at]))
             length = len(columns.values) / len(codes)

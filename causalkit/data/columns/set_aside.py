@@ -9,6 +9,7 @@ from causalkit.arrays import Floats, Ints
 from causalkit.data.cleaning.dirt import Dirt, find_dirt
 from causalkit.data.cleaning.notes import dirt_notes
 from causalkit.data.cleaning.screen import suspects
+from causalkit.data.columns.environments import sparing_interventions
 from causalkit.data.columns.roles import decide
 from causalkit.data.columns.sample import Rows
 from causalkit.data.columns.scan import Columns
@@ -21,6 +22,7 @@ def cleanable(table: Table, names: Sequence[str], reading: Reading) -> list[int]
     if reading.keep_codes and reading.keep_wild:
         return []
     labels = {*table.declared, *reading.categorical, *reading.adjust, reading.subject}
+    labels.update(reading.environment_columns)
     labels.update(name for name, levels in reading.ordinal.items() if levels)
     return [at for at, name in enumerate(names) if name not in labels]
 
@@ -78,6 +80,7 @@ def _found(columns: Columns, values: Floats, share: float) -> Dirt | None:
     if others & numbers:
         numbers -= others
         dirt = find_dirt(values, sorted(numbers), sorted(doubted & numbers), share)
+    dirt = sparing_interventions(dirt, columns, values)
     if reading.keep_wild:
         return attrs.evolve(dirt, cells={}, rows=())
     return attrs.evolve(dirt, codes={}) if reading.keep_codes else dirt

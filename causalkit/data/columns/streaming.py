@@ -13,7 +13,7 @@ from causalkit.data.columns.sample import Sample
 from causalkit.data.columns.scan import Columns, Plan, Scan
 from causalkit.data.columns.set_aside import cleanable, cleaned
 from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
-from causalkit.data.reading import Reading
+from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
 from causalkit.data.table import Block, Table
 from causalkit.errors import DataError, OptionError, unknown
@@ -53,6 +53,9 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
 
 def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:
     named = [*reading.columns, *reading.adjust, *reading.typed, *filter(None, [reading.subject])]
+    named += reading.environment_columns
+    if isinstance(reading.targets, dict) and not reading.environment:
+        raise OptionError(f"The targets need {option('environment')}, to tell the rows apart.")
     if not named and not reading.exclude:
         return list(range(len(names)))
     known = set(names)

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import attrs
+
 from causalkit.data.io.frames import open_in_memory
 from causalkit.data.io.rows.stage import cases_only
+from causalkit.data.io.stacked import ENVIRONMENT, holds_tables, stacked
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix
 from causalkit.data.table import Table
@@ -22,6 +25,11 @@ def path_of(source: object) -> str | None:
 def opened(source: Any, reading: Reading) -> Iterator[Table | Matrix]:
     """A path, an open file, an array or a data frame. What is opened here is closed here."""
     with ExitStack() as files:
+        if holds_tables(source):
+            own = attrs.evolve(reading, environment=None)
+            tables = {str(key): files.enter_context(opened(x, own)) for key, x in source.items()}
+            yield stacked(tables, reading.environment or ENVIRONMENT)
+            return
         if isinstance(source, str | os.PathLike) or hasattr(source, "readline"):
             from causalkit.data.io.files import open_file
 
