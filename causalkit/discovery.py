@@ -1,6 +1,7 @@
 """One run, from a user's table to a result."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -30,6 +31,8 @@ def discover(
     algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     *,
     knowledge: Knowledge | PathLike | None = None,
+    exogenous: Sequence[str] = (),
+    outcomes: Sequence[str] = (),
     seed: int = 0,
     n_jobs: int | None = None,
     time_limit: float | None = None,
@@ -42,6 +45,8 @@ def discover(
         data: A path, a 2-D array, a data frame or a `Data`.
         algorithm: A name that `causalkit plugins` lists, a `part` or an `Algorithm`.
         knowledge: What is known beforehand: a `Knowledge`, or its file.
+        exogenous: Columns that no others cause, such as age. They are added to the knowledge.
+        outcomes: Columns that cause no others. They are added too.
         seed: Fixes every random choice.
         n_jobs: The number of threads: by default, one a core. The graph does not depend on it.
         time_limit: After so many seconds of search, the best graph so far is returned, marked as
@@ -58,7 +63,8 @@ def discover(
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
     read = Data.read(data, **reading)
-    table, stage, knowledge_notes = staged(read, composed, knowledge)
+    roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
+    table, stage, knowledge_notes = staged(read, composed, _with_roles(read, knowledge, roles))
     ordered, known = stage.data, stage.knowledge
     with progress_display(progress) as report, Run(seed, n_jobs, time_limit, report) as run:
         graph, trace = stage.solve(run)
@@ -113,8 +119,8 @@ def with_options(algorithm: AlgorithmLike, options: dict[str, Any]) -> Algorithm
     return algorithm
 
 
-def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowledge, list[str]]:
-    """The user's knowledge fitted to a table, with notes on what that changed."""
+def _with_roles(data: Data, given: Knowledge | PathLike | None, roles: Knowledge) -> Knowledge:
+    """The knowledge, with more exogenous columns and outcomes. Lagged copies share their role."""
     if given is None:
         given = Knowledge()
     elif isinstance(given, str | os.PathLike):
@@ -123,7 +129,21 @@ def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowl
         given = read_knowledge(given, data.names + data.left_out)
     elif not isinstance(given, Knowledge):
         raise KnowledgeError(f"knowledge is a ck.Knowledge or a file's path, not {given!r}.")
-    notes = []
+
+    def with_copies(*names: str) -> list[str]:
+        lagged = (name for tier in data.tiers for name in tier)
+        return [*names, *(name for name in lagged if name.rpartition(":")[0] in names)]
+
+    return attrs.evolve(
+        given,
+        exogenous=with_copies(*given.exogenous, *roles.exogenous),
+        outcomes=with_copies(*given.outcomes, *roles.outcomes),
+    )
+
+
+def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowledge, list[str]]:
+    """The user's knowledge fitted to a table, with notes on what that changed."""
+    given, notes = _with_roles(data, given, Knowledge()), []
     if gone := sorted(set(data.left_out).intersection(given.names)):
         given = given.without(set(gone))
         notes.append(f"The knowledge about {listed(gone)} is unused: left out of the search.")

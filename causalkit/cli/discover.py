@@ -9,7 +9,7 @@ import click
 
 from causalkit.cli import tell
 from causalkit.cli.algorithm_options import algorithm_files, algorithm_options, recipe_from
-from causalkit.cli.table_options import table_from, table_options
+from causalkit.cli.table_options import NAMES, table_from, table_options
 from causalkit.errors import OptionError
 from causalkit.output import check_target, write_file
 from causalkit.report.targets import check_page_name, picture_format
@@ -24,6 +24,8 @@ _NOT_JSON = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".svg", ".png", ".pdf"
 @click.command("discover")
 @click.argument("file")
 @algorithm_options
+@click.option("--exogenous", **NAMES, help="No other column causes these, such as age.")
+@click.option("--outcomes", **NAMES, help="These cause no other column.")
 @click.option("--knowledge", metavar="FILE", help="What you know: a TOML or Tetrad file.")
 @table_options
 @click.option(
@@ -105,10 +107,13 @@ def _search(file: str, options: dict[str, Any]) -> "Result":
         "time_limit": options["time_limit"],
         "progress": sys.stderr.isatty(),
     }
-    result = discover(table_from(file, options, recipe.table_options), recipe.algorithm, **settings)
+    roles: dict[str, Any] = {name: options[name] or () for name in ("exogenous", "outcomes")}
+    table = table_from(file, options, recipe.table_options)
+    result = discover(table, recipe.algorithm, **settings | roles)
     if not options["bootstrap"]:
         return result
     from causalkit.resampling.bootstrap import bootstrap
 
+    settings["knowledge"] = result.knowledge
     settings |= {"resamples": options["bootstrap"], "scheduler": options["scheduler"]}
     return attrs.evolve(result, stability=bootstrap(result.data, recipe.algorithm, **settings))

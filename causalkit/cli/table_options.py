@@ -37,19 +37,19 @@ def _orders(
     return orders or None
 
 
-_NAMES: dict[str, Any] = {"metavar": "A,B", "multiple": True, "callback": _names}
+NAMES: dict[str, Any] = {"metavar": "A,B", "multiple": True, "callback": _names}
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--columns": {**_NAMES, "help": "Use only these columns."},
-    "--exclude": {**_NAMES, "help": "Leave out these columns."},
-    "--adjust": {**_NAMES, "help": "Adjust the others for these groupings, such as a site."},
-    "--categorical": {**_NAMES, "help": "These columns are categories, though coded as numbers."},
+    "--columns": {**NAMES, "help": "Use only these columns."},
+    "--exclude": {**NAMES, "help": "Leave out these columns."},
+    "--adjust": {**NAMES, "help": "Adjust the others for these groupings, such as a site."},
+    "--categorical": {**NAMES, "help": "These columns are categories, though coded as numbers."},
     "--ordinal": {
         "metavar": "A[=LOW,HIGH]",
         "multiple": True,
         "callback": _orders,
         "help": "This column has ordered levels. List them if they are words.",
     },
-    "--numeric": {**_NAMES, "help": "These columns are plain numbers."},
+    "--numeric": {**NAMES, "help": "These columns are plain numbers."},
     "--categories": {
         "type": click.Choice(["keep", "adjust"]),
         "help": "Keep text columns as variables, or adjust for them.  [default: keep]",
@@ -58,7 +58,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(["em", "complete"]),
         "help": "Use every cell, or only complete rows.  [default: em]",
     },
-    "--missing-values": {**_NAMES, "help": "More spellings of missing, such as -999."},
+    "--missing-values": {**NAMES, "help": "More spellings of missing, such as -999."},
     "--keep-codes/--no-keep-codes": {
         "default": None,
         "help": "Read far codes, such as -999, as values.",

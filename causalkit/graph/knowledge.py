@@ -11,6 +11,7 @@ from causalkit.errors import GraphError, KnowledgeError, unknown
 from causalkit.graph.graph import Graph
 
 Pairs = tuple[tuple[str, str], ...]
+_FIRST, _BETWEEN, _LAST = range(3)  # the exogenous variables, the rest and the outcomes
 
 
 def _items(given: Any, shape: str) -> tuple[Any, ...]:
@@ -41,6 +42,13 @@ def _unordered_pairs(given: Iterable[Iterable[str]]) -> Pairs:
     return _pairs([_items(pair, shape) for pair in _items(given, shape)])
 
 
+def _names(given: Iterable[str] | str) -> tuple[str, ...]:
+    names = [given] if isinstance(given, str) else _items(given, "a list of names")
+    if nested := [name for name in names if isinstance(name, list | tuple | Set)]:
+        raise KnowledgeError(f"Expected a list of names, not one that holds {nested[0]!r}.")
+    return tuple(dict.fromkeys(map(str, names)))
+
+
 def _numbers(given: Iterable[int]) -> tuple[int, ...]:
     return _items(given, "closed_tiers as a list of tier numbers, such as [0]")
 
@@ -53,6 +61,7 @@ class Constraints:
     required: Bools
     apart: Bools  # no edge at all, not even for a hidden common cause
     tier: Ints  # -1 for a variable in no tier
+    exogenous: Bools
 
 
 @attrs.frozen(kw_only=True)
@@ -60,6 +69,9 @@ class Knowledge:
     """Rules that every search obeys. Contradictions are refused when the rules are made.
 
     Args:
+        exogenous: Variables, such as age or a randomised arm, that no others cause, their own
+            group aside.
+        outcomes: Variables that cause no others, their own group aside.
         tiers: Lists of names. No arrow runs from a later tier to an earlier one.
         required: (cause, effect) arrows that the graph must have.
         forbidden: Direct arrows that it must not have.
@@ -70,8 +82,12 @@ class Knowledge:
         >>> known = ck.Knowledge(tiers=[["age", "sex"], ["bmi"]], closed_tiers=[0])
         >>> known.ban("bmi", "age")
         'bmi is in a later tier (1) than age (0)'
+        >>> ck.Knowledge(exogenous=["age"]).ban("bmi", "age")
+        'age is exogenous'
     """
 
+    exogenous: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    outcomes: tuple[str, ...] = attrs.field(default=(), converter=_names)
     tiers: tuple[tuple[str, ...], ...] = attrs.field(default=(), converter=_tiers)
     required: Pairs = attrs.field(default=(), converter=_pairs)
     forbidden: Pairs = attrs.field(default=(), converter=_pairs)
@@ -79,9 +95,14 @@ class Knowledge:
     closed_tiers: tuple[int, ...] = attrs.field(default=(), converter=_numbers)
 
     _tier_of: dict[str, int] = attrs.field(init=False, factory=dict, eq=False, repr=False)
+    _role: dict[str, int] = attrs.field(init=False, factory=dict, eq=False, repr=False)
     _bans: dict[tuple[str, str], str] = attrs.field(init=False, factory=dict, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
+        self._role.update(dict.fromkeys(self.exogenous, _FIRST))
+        if both := [name for name in self.outcomes if name in self._role]:
+            raise KnowledgeError(f"{both[0]!r} cannot be both exogenous and an outcome.")
+        self._role.update(dict.fromkeys(self.outcomes, _LAST))
         for number, tier in enumerate(self.tiers):
             for name in tier:
                 if (first := self._tier_of.setdefault(name, number)) != number:
@@ -110,6 +131,8 @@ class Knowledge:
 
     def ban(self, cause: str, effect: str) -> str | None:
         """The rule that bans an arrow, in words."""
+        if self._role.get(cause, _BETWEEN) > (role := self._role.get(effect, _BETWEEN)):
+            return f"{effect} is exogenous" if role == _FIRST else f"{cause} is an outcome"
         start, end = self._tier_of.get(cause), self._tier_of.get(effect)
         if start is not None and end is not None:
             if start > end:
@@ -118,11 +141,18 @@ class Knowledge:
                 return f"both are in the closed tier {start}"
         return self._bans.get((cause, effect))
 
+    def precedes(self, a: str, b: str) -> bool:
+        """Whether tiers or roles put `a` before `b`."""
+        if self._role.get(a, _BETWEEN) < self._role.get(b, _BETWEEN):
+            return True
+        return self._tier_of.get(a, len(self.tiers)) < self._tier_of.get(b, -1)
+
     @property
     def names(self) -> list[str]:
         """Every variable that a rule mentions."""
         pairs = self.required + self.forbidden + self.nonadjacent
-        return list(dict.fromkeys(name for group in self.tiers + pairs for name in group))
+        groups = (self.exogenous, self.outcomes, *self.tiers, *pairs)
+        return list(dict.fromkeys(name for group in groups for name in group))
 
     def without(self, names: Collection[str]) -> "Knowledge":
         """The rules that remain when some variables leave the table."""
@@ -134,6 +164,8 @@ class Knowledge:
                 )
         return attrs.evolve(
             self,
+            exogenous=[name for name in self.exogenous if name not in names],
+            outcomes=[name for name in self.outcomes if name not in names],
             tiers=[[name for name in tier if name not in names] for tier in self.tiers],
             forbidden=[(a, b) for a, b in self.forbidden if a not in names and b not in names],
             nonadjacent=[(a, b) for a, b in self.nonadjacent if a not in names and b not in names],
@@ -153,19 +185,22 @@ class Knowledge:
         for number in self.closed_tiers:
             among = np.ix_(tier == number, tier == number)
             allowed[among], apart[among] = False, True
+        if self._role:
+            role = np.array([self._role.get(name, _BETWEEN) for name in names], dtype=np.int64)
+            allowed &= role[:, None] <= role
+            tier = tier if self.tiers else np.unique(role, return_inverse=True)[1]
         for a, b in self.nonadjacent:
             apart[at[a], at[b]] = apart[at[b], at[a]] = True
         for a, b in self._bans:
             allowed[at[a], at[b]] = False
         for a, b in self.required:
             required[at[a], at[b]] = True
-        return Constraints(
-            read_only(allowed), read_only(required), read_only(apart), read_only(tier)
-        )
+        exogenous = np.array([self._role.get(name) == _FIRST for name in names], dtype=bool)
+        return Constraints(*map(read_only, (allowed, required, apart, tier, exogenous)))
 
     def violation(self, graph: Graph) -> str | None:
         """The first rule that a graph breaks, in words."""
-        if not (self.tiers or self.required or self._bans):
+        if not (self._role or self.tiers or self.required or self._bans):
             return None
         for a, b in self.required:
             if graph.mark(a, b) != "-->":
@@ -185,6 +220,7 @@ class Knowledge:
     def to_dict(self) -> dict[str, Any]:
         """The rules as plain lists; `Knowledge(**that)` restores them."""
         groups = ("tiers", "required", "forbidden", "nonadjacent")
-        rules: dict[str, Any] = {key: [list(each) for each in getattr(self, key)] for key in groups}
+        rules: dict[str, Any] = {"exogenous": list(self.exogenous), "outcomes": list(self.outcomes)}
+        rules |= {key: [list(each) for each in getattr(self, key)] for key in groups}
         rules["closed_tiers"] = [int(number) for number in self.closed_tiers]
         return {key: value for key, value in rules.items() if value}

@@ -52,6 +52,7 @@ class Problem:
         self.required: Bools = constraints.required
         self.apart: Bools = constraints.apart  # no edge at all, not even for a hidden cause
         self.tier: Ints = constraints.tier
+        self.exogenous: Bools = constraints.exogenous
         self.details = trace.details  # plain JSON values, saved with the result
         self._parts, self._run, self._trace = parts, run, trace
         self._unread = set(parts)

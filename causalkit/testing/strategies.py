@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from hypothesis import assume
@@ -153,7 +153,7 @@ def knowledge(draw: st.DrawFn, names: Sequence[str]) -> Knowledge:
             tiers.append([name])
     closed = [number for number in range(len(tiers)) if draw(st.booleans())]
     tiered = Knowledge(tiers=tiers, closed_tiers=closed)
-    rules: dict[str, list[tuple[str, str]]] = {"required": [], "forbidden": [], "nonadjacent": []}
+    rules: dict[str, Any] = {"required": [], "forbidden": [], "nonadjacent": []}
     pairs = list(combinations(order, 2))
     chosen = st.lists(st.sampled_from(pairs), max_size=len(names), unique=True)
     for a, b in draw(chosen) if pairs else ():
