@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set, Sized
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, Self
 
 import attrs
@@ -95,6 +95,9 @@ class Graph:
         nodes: The names of the variables.
         edges: Each an `Edge`, a (cause, effect) pair or a (source, target, mark) triple.
         kind: "dag", "cpdag", "pdag" or "pag".
+        hidden: The nodes that no table holds.
+        confounded: The pairs that a drawn DAG joins by `<->`, which `from_edges` sets. Such a graph
+            has the kind "pag", but its arrows are taken to hide no other common causes.
 
     Example:
         >>> graph = ck.Graph(["a", "b", "c"], [("a", "b"), ("b", "c")])
@@ -107,9 +110,13 @@ class Graph:
     nodes: tuple[str, ...] = attrs.field(converter=_names, eq=frozenset)
     edges: tuple[Edge, ...] = attrs.field(converter=_tidy)
     kind: Kind = "dag"
+    hidden: tuple[str, ...] = attrs.field(converter=_names, eq=frozenset, default=(), kw_only=True)
+    confounded: tuple[tuple[str, str], ...] = attrs.field(default=(), kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         self._check_edges()
+        for name in (*self.hidden, *(name for pair in self.confounded for name in pair)):
+            self.index(name)
         _refuse_cycles(self._pattern, self.nodes)
         if self.kind == "cpdag" and not self._pattern.is_class():
             raise GraphError("These edges are not an equivalence class: their kind is 'pdag'.")
@@ -118,7 +125,7 @@ class Graph:
     def _trusted(cls, nodes: Iterable[str], edges: tuple[Edge, ...], kind: Kind) -> Self:
         """From tidy edges that are known to be valid. Checking can cost more than a search."""
         graph = object.__new__(cls)
-        vars(graph).update(nodes=_names(nodes), edges=edges, kind=kind)
+        vars(graph).update(nodes=_names(nodes), edges=edges, kind=kind, hidden=(), confounded=())
         return graph
 
     def _check_edges(self) -> None:
@@ -141,13 +148,16 @@ class Graph:
         pairs: Iterable[Sequence[str]],
         nodes: Iterable[str] | None = None,
         kind: Kind | None = None,
+        hidden: Iterable[str] = (),
     ) -> Self:
         """A graph from its edges.
 
         Args:
             pairs: (cause, effect) pairs or (source, target, mark) triples.
             nodes: By default, those that the edges name.
-            kind: By default, the first of dag, cpdag, pdag and pag that can hold the edges.
+            kind: By default, the first of dag, cpdag, pdag and pag that can hold the edges. With
+                "dag", a `<->` edge is a hidden common cause, and may lie beside an arrow.
+            hidden: The nodes that no table holds.
 
         Example:
             >>> ck.Graph.from_edges([("a", "b", "---")])
@@ -158,14 +168,26 @@ class Graph:
             nodes = in_name_order({name for edge in edges for name in edge[:2]})
         nodes = tuple(nodes)
         marks = {edge.mark for edge in edges}
+        make = partial(cls, nodes, hidden=(hidden,) if isinstance(hidden, str) else tuple(hidden))
+        if kind == "dag" and "<->" in marks and marks <= {"-->", "<->"}:
+            confounded = tuple((a, b) for a, b, mark in edges if mark == "<->")
+            arrows = {frozenset(edge[:2]) for edge in edges if edge.mark == "-->"}
+            shown = [edge for edge in edges if edge.mark == "-->" or {*edge[:2]} not in arrows]
+            return make(shown, "pag", confounded=confounded)
         if kind or marks <= {"-->"}:
-            return cls(nodes, edges, kind or "dag")
+            return make(edges, kind or "dag")
         if not marks <= {"-->", "---"}:
-            return cls(nodes, edges, "pag")
+            return make(edges, "pag")
         try:
-            return cls(nodes, edges, "cpdag")
+            return make(edges, "cpdag")
         except GraphError:
-            return cls(nodes, edges, "pdag")
+            return make(edges, "pdag")
+
+    @property
+    def drawn_edges(self) -> tuple[Edge, ...]:
+        """`edges`, and the `<->` of each confounded pair that also has an arrow."""
+        beside = (Edge(a, b, "<->") for a, b in self.confounded if self.mark(a, b) != "<->")
+        return (*self.edges, *beside)
 
     @classmethod
     def from_pattern(cls, pattern: Pattern, nodes: Sequence[str], kind: Kind | None = None) -> Self:
@@ -194,7 +216,9 @@ class Graph:
         """The same graph, with its nodes listed in another order."""
         if sorted(nodes) != sorted(self.nodes):
             raise GraphError("A new order must list the graph's own nodes, once each.")
-        return self._trusted(nodes, self.edges, self.kind)
+        graph = self._trusted(nodes, self.edges, self.kind)
+        vars(graph).update(hidden=self.hidden, confounded=self.confounded)
+        return graph
 
     @classmethod
     def from_adjacency(

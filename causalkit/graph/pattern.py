@@ -134,9 +134,15 @@ class Pattern:
         """Whether one of Meek's (1995) four rules turns a - b into a -> b."""
         return meek_rule(self, a, b, _into, _undecided, _unshielded, (1, 2, 3, 4))[0] > 0
 
-    def propagate(self, permit: Callable[[int, int], bool] | None = None) -> None:
-        """Orient all that Meek's rules imply, except arrows that `permit` turns down."""
-        pending = [node for node, ends in enumerate(self.undecided) if ends]
+    def propagate(
+        self, permit: Callable[[int, int], bool] | None = None, around: Iterable[int] | None = None
+    ) -> None:
+        """Orient all that Meek's rules imply, except arrows that `permit` turns down.
+
+        With `around`, the rules are first tried only on the undirected edges of those variables.
+        """
+        nodes = range(len(self)) if around is None else sorted(around)
+        pending = [node for node in nodes if self.undecided[node]]
         queued = set(pending)
         while pending:
             a = heapq.heappop(pending)

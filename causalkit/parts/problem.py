@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from causalkit.arrays import Bools, Floats, Ints, pairs_in, read_only
 from causalkit.data.data import Data
 from causalkit.errors import OptionError
+from causalkit.graph.draws import Draws
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Constraints
 from causalkit.graph.pattern import Pattern
@@ -249,6 +250,10 @@ class Problem:
             )
             for (a, b), (there, back, line) in pairs.items()
         }
+
+    def report_graphs(self, weighted: Iterable[tuple[Pattern | Graph, float]]) -> None:
+        """Record graphs of the posterior with their weights. Effects are averaged over them."""
+        self._trace.graphs = Draws.of(self.data.names, weighted)
 
     # Running
 

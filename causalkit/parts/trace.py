@@ -4,6 +4,7 @@ from typing import Any
 
 import attrs
 
+from causalkit.graph.draws import Draws
 from causalkit.graph.graph import Graph
 from causalkit.parts.bound_scorer import BoundScorer
 
@@ -17,6 +18,7 @@ class Trace:
     remarks: dict[tuple[int, int], list[str]] = attrs.Factory(dict)  # lower position first
     ties: list[tuple[int, int]] = attrs.Factory(list)  # arrows that only a tie decided
     probabilities: dict[tuple[int, int], tuple[float, float, float]] | None = None
+    graphs: Draws | None = None  # from the posterior
     details: dict[str, Any] = attrs.Factory(dict)  # plain JSON values
     screened: str | None = None  # the property of `Problem` through which the filters acted
     within: Graph | None = None  # the earlier graph whose adjacencies limited the search

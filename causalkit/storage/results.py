@@ -11,6 +11,7 @@ from causalkit.algorithm import Algorithm, AlgorithmLike
 from causalkit.analysis.stability.stability import Stability
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, DataError, PartError, listed
+from causalkit.graph.draws import Draws
 from causalkit.graph.formats.saved import graph_from_dict, graph_to_dict
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -62,6 +63,7 @@ def to_dict(
             {"source": names[a], "target": names[b], **dict(zip(_SHARES, shares, strict=True))}
             for (a, b), shares in trace.probabilities.items()
         ],
+        "graphs": trace.graphs and trace.graphs.to_dict(),
         "details": json.loads(json.dumps(trace.details, default=_as_list)),
         "screened": trace.screened,
         "within": trace.within and graph_to_dict(trace.within),
@@ -131,6 +133,7 @@ def _fields(saved: dict[str, Any]) -> dict[str, Any]:
         assumptions=list(map(str, saved["assumptions"])),
         remarks={(at[a], at[b]): list(map(str, said)) for a, b, said in saved["remarks"]},
         ties=[(at[a], at[b]) for a, b in saved["ties"]],
+        graphs=Draws.from_dict(saved["graphs"]) if saved.get("graphs") else None,
         details=dict(saved["details"]),
         screened=saved["screened"],
         within=saved["within"] and graph_from_dict(saved["within"]),

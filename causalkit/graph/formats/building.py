@@ -18,6 +18,7 @@ def build(
     edges: list[tuple[str, str, str]],
     kind: Kind | None = None,
     originals: Mapping[str, str] | None = None,
+    hidden: Iterable[str] = (),
 ) -> Graph:
     """The graph on `nodes` and the edges' ends. `originals` holds encoded names by stand-in."""
     for a, b, mark in edges:
@@ -29,4 +30,5 @@ def build(
         [(real.get(a, a), real.get(b, b), mark) for a, b, mark in edges],
         [real.get(name, name) for name in names],
         kind,
+        [real.get(name, name) for name in hidden],
     )

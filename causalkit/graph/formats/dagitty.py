@@ -9,7 +9,7 @@ import attrs
 from causalkit.errors import GraphError
 from causalkit.graph.formats.building import MOST_EDGES, at_line, build
 from causalkit.graph.formats.stand_ins import encoded, stand_ins
-from causalkit.graph.graph import Graph
+from causalkit.graph.graph import Graph, Kind
 
 MOST_NESTED = 100
 
@@ -32,6 +32,7 @@ _HEAD = re.compile(
     re.IGNORECASE,
 )
 _RESERVED = ("", "graph", "node", "constructor", "__proto__")  # names that dagitty refuses
+_HIDDEN = {"latent", "l", "unobserved", "u"}
 _DOT_ONLY = {"dir", "arrowhead", "arrowtail", "shape"}
 
 
@@ -44,9 +45,10 @@ def read(text: str) -> Graph:
     parser = _Parser(text, head.end() if head else 0)
     nodes = parser.statements(depth=0)
     declared = head[1].lower() if head else "dag"
-    graph = build(
-        nodes, parser.edges, "pag" if declared in ("mag", "pag") else None, parser.originals
-    )
+    kind: Kind | None = "pag" if declared in ("mag", "pag") else None
+    if declared == "dag" and {mark for *_, mark in parser.edges} <= {"-->", "<--", "<->"}:
+        kind = "dag"
+    graph = build(nodes, parser.edges, kind, parser.originals, parser.hidden)
     if declared == "pdag" and graph.kind == "dag":
         with suppress(GraphError):
             return attrs.evolve(graph, kind="cpdag")
@@ -58,6 +60,7 @@ class _Parser:
         self.text, self._tokens = text, _TOKEN.finditer(text, start)
         self.edges: list[tuple[str, str, str]] = []
         self.originals: dict[str, str] = {}
+        self.hidden: dict[str, None] = {}
         self.token, self._place = "", 0  # the token is empty at the end of the text
         self._advance()
 
@@ -72,7 +75,10 @@ class _Parser:
                 self._name()
                 continue
             names |= left
-            if (original := self._attributes().get("original")) is not None:
+            attributes = self._attributes()
+            if _HIDDEN.intersection(attributes):
+                self.hidden |= left
+            if (original := attributes.get("original")) is not None:
                 self.originals |= dict.fromkeys(left, original)
             while mark := _MARKS.get(self.token):
                 self._advance()
@@ -125,8 +131,10 @@ def write(graph: Graph) -> str:
         quoted[old] + (f" [original={encoded(old)}]" if new != old else "")
         for old, new in name.items()
     ]
-    lines += [f"{quoted[a]} {operator[mark]} {quoted[b]}" for a, b, mark in graph.edges]
-    return "\n".join([graph.kind.removeprefix("c") + " {", *lines, "}\n"])
+    lines += [f"{quoted[name]} [latent]" for name in graph.hidden]
+    lines += [f"{quoted[a]} {operator[mark]} {quoted[b]}" for a, b, mark in graph.drawn_edges]
+    kind = "dag" if graph.confounded else graph.kind.removeprefix("c")
+    return "\n".join([kind + " {", *lines, "}\n"])
 
 
 def _allowed(name: str) -> bool:

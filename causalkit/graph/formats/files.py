@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-import attrs
 from numpy.typing import ArrayLike
 
 from causalkit.errors import CausalKitError, GraphError, OptionError, unknown
@@ -80,7 +79,7 @@ def read_graph(
         graph = parse_graph(read_text(source), format, os.fspath(source))
     else:
         graph = matrices.from_matrix(source, format, nodes)
-    return attrs.evolve(graph, kind=kind) if kind else graph
+    return Graph.from_edges(graph.drawn_edges, graph.nodes, kind, graph.hidden) if kind else graph
 
 
 def parse_graph(text: str, format: str | None = None, label: str = "The text") -> Graph:
@@ -134,7 +133,10 @@ def write_graph(
         format = next((name for name, each in FORMATS.items() if suffix in each.extensions), None)
     if format is None:
         raise OptionError(f"Name the format to write: {', '.join(FORMATS)}.")
-    text = _named(format).write(as_graph(graph))
+    graph = as_graph(graph)
+    if format not in ("dagitty", "json") and (beside := graph.drawn_edges[len(graph.edges) :]):
+        raise GraphError(f"Only dagitty and json can hold {beside[0]} beside an arrow.")
+    text = _named(format).write(graph)
     if path is not None:
         check_target(path, inputs)
         if _may_be_a_table(Path(path), format, text):

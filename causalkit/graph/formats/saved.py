@@ -12,13 +12,15 @@ def recognise(text: str) -> bool:
 
 
 def graph_to_dict(graph: Graph) -> dict[str, Any]:
-    edges = [{"source": a, "target": b, "mark": mark} for a, b, mark in graph.edges]
-    return {"kind": graph.kind, "nodes": list(graph.nodes), "edges": edges}
+    edges = [{"source": a, "target": b, "mark": mark} for a, b, mark in graph.drawn_edges]
+    kind = "dag" if graph.confounded else graph.kind
+    hidden = {"hidden": list(graph.hidden)} if graph.hidden else {}
+    return {"kind": kind, "nodes": list(graph.nodes), "edges": edges, **hidden}
 
 
 def graph_from_dict(saved: dict[str, Any]) -> Graph:
     edges = [(edge["source"], edge["target"], edge.get("mark", "-->")) for edge in saved["edges"]]
-    return Graph.from_edges(edges, saved.get("nodes"), saved.get("kind"))
+    return Graph.from_edges(edges, saved.get("nodes"), saved.get("kind"), saved.get("hidden", ()))
 
 
 def write(graph: Graph) -> str:

@@ -8,6 +8,7 @@ from causalkit_plugins.searches.sampling.tally import ABSENT, Tally, pattern_of
 
 _LEAST_SHARE = 0.005  # of a pair or a class that is worth recording
 _MOST_CLASSES = 5
+_MOST_GRAPHS = 100  # as many as the host keeps
 
 
 def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
@@ -18,6 +19,11 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
     shares = np.floor(shares[seen] * 1e4 + 1e-4) / 1e4  # downwards, so that they never sum past 1
     rows = zip(pairs[seen].tolist(), shares.tolist(), strict=True)
     problem.report_probabilities({divmod(pair, p): (a, b, c) for pair, (a, b, c, _) in rows})
+    classes = tally.classes()
+    counts = np.diff(np.round(np.cumsum([0, *(share for _, share in classes)]) * _MOST_GRAPHS))
+    problem.report_graphs(
+        (pattern_of(classes[at][0].tolist(), p), counts[at]) for at in np.flatnonzero(counts)
+    )
     least = max(_LEAST_SHARE, 1.5 / problem.details["draws"])  # seen more than once
     problem.details["classes"] = [
         {
@@ -26,7 +32,7 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
                 map(list, ck.Graph.from_pattern(pattern_of(codes.tolist(), p), names).edges)
             ),
         }
-        for codes, share in tally.classes()[:_MOST_CLASSES]
+        for codes, share in classes[:_MOST_CLASSES]
         if share >= least
     ]
     pattern = decide(tally)

@@ -1,0 +1,137 @@
+"""Graphs that are drawn from a posterior or from resamples, and DAGs drawn from a graph."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from causalkit.arrays import Ints
+from causalkit.graph.graph import Graph
+from causalkit.graph.pattern import Pair, Pattern
+
+MOST_DRAWS = 100  # leaves two or three in each tail of a 95% interval
+_MARKS = ("-->", "---", "<->", "o->", "o-o")
+
+
+def thinned(weights: Sequence[float], count: int) -> Ints:
+    """How many of `count` draws each item gets, by systematic resampling."""
+    marks = np.floor(np.cumsum(weights) / np.sum(weights) * count + 0.5)
+    return np.diff(marks, prepend=0.0).astype(np.int64)
+
+
+@attrs.frozen(eq=False)
+class Draws:
+    """Graphs with the number of times that each was drawn. An edge is held as one number."""
+
+    names: tuple[str, ...]
+    counts: tuple[int, ...]
+    codes: tuple[Ints, ...]
+
+    @classmethod
+    def of(cls, names: Sequence[str], weighted: Iterable[tuple[Pattern | Graph, float]]) -> Self:
+        at = {name: index for index, name in enumerate(names)}
+        codes, weights = [], []
+        for graph, weight in weighted:
+            if isinstance(graph, Graph):
+                edges = [(at[a], at[b], _MARKS.index(mark)) for a, b, mark in graph.edges]
+            else:
+                edges = [(a, b, 0) for a, b in graph.arrows()]
+                edges += [(a, b, 1) for a, b in graph.lines()]
+            numbers = [(a * len(at) + b) * len(_MARKS) + mark for a, b, mark in edges]
+            codes.append(np.array(sorted(numbers), dtype=np.int64))
+            weights.append(weight)
+        counts = thinned(weights, MOST_DRAWS).tolist()
+        kept = [at for at, count in enumerate(counts) if count]
+        return cls(tuple(names), tuple(counts[i] for i in kept), tuple(codes[i] for i in kept))
+
+    def patterns(self) -> Iterator[tuple[Pattern, int]]:
+        for codes, count in zip(self.codes, self.counts, strict=True):
+            edges = self._edges(codes)
+            arrows, lines = ([(a, b) for a, b, mark in edges if mark == kind] for kind in (0, 1))
+            yield Pattern(len(self.names), arrows, lines), count
+
+    def pags(self) -> Iterator[tuple[Graph, int]]:
+        names = self.names
+        for codes, count in zip(self.codes, self.counts, strict=True):
+            edges = [(names[a], names[b], _MARKS[mark]) for a, b, mark in self._edges(codes)]
+            yield Graph(names, edges, "pag"), count
+
+    def to_dict(self) -> dict[str, Any]:
+        """The edges that most draws share, and those in which each draw differs from them."""
+        seen, times = np.unique(np.concatenate(self.codes), return_counts=True)
+        shared = seen[2 * times > len(self.codes)]
+        return {
+            "names": list(self.names),
+            "shared": shared.tolist(),
+            "counts": list(self.counts),
+            "differences": [np.setxor1d(shared, each).tolist() for each in self.codes],
+        }
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        names, counts = tuple(map(str, saved["names"])), tuple(map(int, saved["counts"]))
+        shared = np.array(saved["shared"], dtype=np.int64)
+        codes = tuple(
+            np.setxor1d(shared, np.array(each, np.int64)) for each in saved["differences"]
+        )
+        if len(codes) != len(counts) or min(counts) < 1 or sum(counts) > MOST_DRAWS:
+            raise ValueError("its drawn graphs do not match their counts")
+        a, b = np.divmod(np.concatenate(codes) // len(_MARKS), len(names))
+        if ((a < 0) | (a >= len(names)) | (a == b)).any():
+            raise ValueError("its drawn graphs have impossible edges")
+        return cls(names, counts, codes)
+
+    def _edges(self, codes: Ints) -> list[list[int]]:
+        pairs, marks = np.divmod(codes, len(_MARKS))
+        edges: list[list[int]] = np.transpose([*np.divmod(pairs, len(self.names)), marks]).tolist()
+        return edges
+
+
+@attrs.frozen
+class Dag:
+    """A DAG in little memory, for when a hundred are held at once."""
+
+    parents: tuple[tuple[int, ...], ...]
+    children: tuple[tuple[int, ...], ...] = attrs.field(eq=False)
+
+    @classmethod
+    def of(cls, pattern: Pattern) -> Self:
+        parents = tuple(tuple(sorted(each)) for each in pattern.parents)
+        return cls(parents, tuple(map(tuple, pattern.children)))
+
+    def pattern(self) -> Pattern:
+        arrows = ((a, b) for b, parents in enumerate(self.parents) for a in parents)
+        return Pattern(len(self.parents), arrows)
+
+
+def members(weighted: Iterable[tuple[Pattern, int]], toss_ups: Sequence[Pair] = ()) -> Counter[Dag]:
+    """So many random DAGs of each pattern. A coin directs each of `toss_ups`, colliders or not."""
+    found, rng = Counter[Dag](), np.random.default_rng(0)
+    for pattern, count in weighted:
+        if not any(pattern.undecided):
+            found[Dag.of(pattern)] += count
+            continue
+        found.update(Dag.of(_member(pattern, toss_ups, rng)) for _ in range(count))
+    return found
+
+
+def _member(pattern: Pattern, toss_ups: Sequence[Pair], rng: np.random.Generator) -> Pattern:
+    """Each node in a random order comes before its undecided neighbours, as far as Meek's rules let
+    it. That is uniform over the DAGs of a tree or a clique, and can give any DAG of the rest."""
+    dag = _tossed(pattern, toss_ups, rng)
+    dag.propagate()
+    for node in rng.permutation([at for at, ends in enumerate(dag.undecided) if ends]).tolist():
+        while dag.undecided[node]:
+            dag.orient(node, other := min(dag.undecided[node]))
+            dag.propagate(around={node, other} | dag.undecided[other])
+    return _tossed(pattern, list(pattern.lines()), rng) if dag.cycle() else dag
+
+
+def _tossed(pattern: Pattern, lines: Sequence[Pair], rng: np.random.Generator) -> Pattern:
+    dag = pattern.copy()
+    for at in rng.permutation(len(lines)).tolist() if lines else ():
+        a, b = lines[at] if rng.random() < 0.5 else lines[at][::-1]
+        dag.orient(*((b, a) if dag.path(b, a) else (a, b)))
+    return dag
