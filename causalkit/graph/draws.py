@@ -18,7 +18,7 @@ _MARKS = ("-->", "---", "<->", "o->", "o-o")
 def thinned(weights: Sequence[float], count: int) -> Ints:
     """How many of `count` draws each item gets, by systematic resampling."""
     marks = np.floor(np.cumsum(weights) / np.sum(weights) * count + 0.5)
-    return np.diff(marks, prepend=0.0).astype(np.int64)
+    return np.asarray(np.diff(marks, prepend=0.0), dtype=np.int64)
 
 
 @attrs.frozen(eq=False)
