@@ -1,5 +1,6 @@
 """Finding parts by name."""
 
+import inspect
 import sys
 import threading
 import traceback
@@ -45,6 +46,11 @@ class Entry:
     @property
     def label(self) -> str:
         return f"the {self.kind} {self.name!r}"
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph of its docstring."""
+        return " ".join(inspect.cleandoc(self.factory.__doc__ or "").partition("\n\n")[0].split())
 
     def build(self, options: Mapping[str, Any]) -> Any:
         check_options(self.label, self.factory, options)

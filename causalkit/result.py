@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -21,6 +20,8 @@ from causalkit.graph.names import in_name_order
 from causalkit.output import PathLike, check_target, printable, write_file
 from causalkit.parts.trace import Trace
 from causalkit.report import summary
+from causalkit.report.numbers import counted
+from causalkit.report.support import Support
 from causalkit.running import explanation
 from causalkit.running.stage import Stage
 from causalkit.storage.plain import to_plain
@@ -172,7 +173,8 @@ class Result:
         graph = self.graph
         rows = f"{self._data.rows_used:,} rows, " if self._data else ""
         title = (
-            f"{self.name}: {rows}{len(graph.nodes):,} variables, {len(graph.edges):,} edges, "
+            f"{self.name}: {rows}{counted(len(graph.nodes), 'variable')}, "
+            f"{counted(len(graph.edges), 'edge')}, "
             f"{KINDS[graph.kind]}" + ("" if self.complete else ", stopped by the time limit")
         )
         flags = {"imposed": set(self.knowledge.required), "tie": set(self.ties)}
@@ -209,12 +211,13 @@ class Result:
         around = options.get("around", ())
         refuse_left_out(self._data, around if isinstance(around, list | tuple) else [str(around)])
         options["stability"] = options.get("stability") or self.stability
-        own = {"data": self._data, "probability": self._linked, "ties": self.ties}
+        own = {"data": self._data, "probability": self._support, "ties": self.ties}
         return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
 
     def report(self, path: PathLike, *, stability: Stability | None = None) -> None:
         """Write one offline HTML page. `stability` is what `ck.bootstrap` returned."""
-        from causalkit.report.page import page
+        from causalkit.report.page.contents import Contents
+        from causalkit.report.page.document import page
         from causalkit.report.targets import check_page_name
         from causalkit.storage.recipes import to_toml
 
@@ -222,8 +225,8 @@ class Result:
         check_page_name(path)
         recipe = to_toml(self._chosen, self.seed, self.knowledge, self.table_options)
         stability = stability or self.stability
-        text = page(self, self._data, recipe, self._recorded, self._linked, stability)
-        write_file(path, text, self.inputs)
+        contents = Contents(self, self._data, recipe, self._recorded, self._support, stability)
+        write_file(path, page(contents), self.inputs)
 
     def _repr_html_(self) -> str:
         from causalkit.report.notebook import cell
@@ -272,11 +275,16 @@ class Result:
         return list(explanation.recorded_reasons(*known, *self._pair(a, b)))
 
     @property
-    def _linked(self) -> Callable[[str, str], float] | None:
-        """The probability that a pair is adjacent, if the algorithm gives any."""
-        if self._trace.probabilities is None:
+    def _support(self) -> Support | None:
+        """The probability of each mark, if the algorithm gives any."""
+        if (shares := self._trace.probabilities) is None:
             return None
-        return lambda a, b: sum(self.probability(a, b) or ())
+        return Support(
+            lambda a, b: dict(
+                zip(("-->", "<--", "---"), self.probability(a, b) or (), strict=True)
+            ),
+            lambda: ((self._names[a], self._names[b]) for a, b in shares),
+        )
 
     def _pair(self, a: str, b: str) -> tuple[int, int]:
         refuse_left_out(self._data, (a, b))

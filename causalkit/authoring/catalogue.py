@@ -49,8 +49,7 @@ class Description:
             for name, value in stated.items()
             if value and not hasattr(value, "__get__")  # a property depends on the options
         }
-        summary = " ".join(doc.partition("\n\n")[0].split())
-        return cls(entry.kind, entry.name, entry.origin, summary, doc, options, declares)
+        return cls(entry.kind, entry.name, entry.origin, entry.summary, doc, options, declares)
 
     @property
     def heading(self) -> str:

@@ -17,18 +17,19 @@ from causalkit.report.targets import picture_format
 @click.option("--steps", type=int, default=1, help="How far --around reaches.  [default: 1]")
 @click.option("--most", type=int, help="The most variables to draw.  [default: 80]")
 @click.option("--labels/--no-labels", default=None, help="Print coefficients.  [default: if few]")
+@click.option("--min-strength", type=float, metavar="SIZE", help="Hide weaker edges.")
+@click.option("--min-support", type=float, metavar="SHARE", help="Hide links that are less sure.")
+@click.option("--near-misses", is_flag=True, help="Also draw pairs that were nearly linked.")
 @click.option("--against", metavar="FILE", help="Show how this result or graph differs.")
 def command(output: str, **options: Any) -> None:
     """Draw the saved result or graph in FILE."""
-    from causalkit.report.picture import plot
+    from causalkit.report.picture import PlotOptions, plot
 
     picture_format(output)
     saved = saved_from(options)
     check_target(output, saved.inputs)
     chosen = {
-        key: options[key]
-        for key in ("around", "steps", "most", "labels", "against")
-        if options[key] is not None
+        key: options[key] for key in PlotOptions.__annotations__ if options.get(key) is not None
     }
     if files := options["against"] and (options["file"], options["against"]):
         short = [Path(file).name for file in files]

@@ -21,17 +21,36 @@ _SPREADS = (1.0, 1.2, 1.45, 1.8)
 
 
 def draw(view: View, styled: Styled) -> Scene:
-    """Edges, their labels, the nodes, and under them the key and the captions."""
-    links = styled.links
+    """The graph, and under it the key and the captions."""
+    body = draw_links(view, styled.links)
+    caption = " ".join([view.caption, *styled.captions]).strip()
+    footer, frame = _footer(body.frame, styled.key, caption)
+    return with_margin(Scene(frame, [*body.groups, footer]))
+
+
+def with_margin(scene: Scene) -> Scene:
+    frame = scene.frame
+    return scene._replace(frame=Box.around(frame.centre, frame.size + 2 * _MARGIN * (1 + 1j)))
+
+
+def draw_sample(stroke: Stroke) -> Scene:
+    """A short line, for a key."""
+    return Scene(Box(-1 - 6j, _SAMPLE + 2 + 12j), [Group(_sample(0, stroke))])
+
+
+def draw_links(view: View, links: Sequence[Link], hurried: bool = False) -> Scene:
+    """Edges, their labels and the nodes. A `hurried` layout is the first that is tried."""
     lines = name_lines(view.nodes)
     tags = [f"+{view.beyond[name]:,}" if name in view.beyond else "" for name in view.nodes]
     sizes = [_node_size(own, tag) for own, tag in zip(lines, tags, strict=True)]
     at = {name: index for index, name in enumerate(view.nodes)}
     pairs = [(at[link.edge.source], at[link.edge.target]) for link in links]
     layout, labels = _roomy(
-        Arrangement(sizes, pairs, _pattern(len(at), pairs, links)),
+        Arrangement(sizes, pairs, _pattern(len(at), pairs, links), hurried),
         {
-            index: complex(measure(link.label, _SMALL) + 3, _SMALL + 1)
+            index: complex(
+                max(measure(x, _SMALL) for x in link.label) + 3, (_SMALL + 1) * len(link.label)
+            )
             for index, link in enumerate(links)
             if link.label
         },
@@ -44,10 +63,7 @@ def draw(view: View, styled: Styled) -> Scene:
     for index, (name, box) in enumerate(zip(view.nodes, layout.boxes, strict=True)):
         items = _node(box, lines[index], tags[index], name in view.centres)
         groups.append(Group(items, printable(name), f"n{index}"))
-    body = bounds([*layout.boxes, *labels.values()], layout.paths)
-    footer, frame = _footer(body, styled.key, " ".join([view.caption, *styled.captions]).strip())
-    frame = Box.around(frame.centre, frame.size + 2 * _MARGIN * (1 + 1j))
-    return Scene(frame, [*groups, footer])
+    return Scene(bounds([*layout.boxes, *labels.values()], layout.paths), groups)
 
 
 def _pattern(size: int, pairs: Sequence[tuple[int, int]], links: Sequence[Link]) -> Pattern:
@@ -99,10 +115,15 @@ def _node(box: Box, lines: list[str], tag: str, central: bool) -> list[Shape | T
 
 def _label(box: Box, link: Link) -> list[Shape | Text]:
     colour = _DARKER.get(link.stroke.colour, link.stroke.colour)
-    return [
-        Shape(box.outline(3), fill=PAPER),
-        Text(_baseline(box.centre, _SMALL), link.label, _SMALL, colour),
-    ]
+    items: list[Shape | Text] = [Shape(box.outline(3), fill=PAPER)]
+    for index, line in enumerate(link.label):
+        middle = complex(box.centre.real, box.top + (index + 0.5) * (_SMALL + 1))
+        items.append(Text(_baseline(middle, _SMALL), line, _SMALL, colour))
+    return items
+
+
+def _sample(left: complex, stroke: Stroke) -> list[Shape | Text]:
+    return _line(tuple((left + x,) for x in (0, STUB, _SAMPLE - STUB, _SAMPLE)), stroke)
 
 
 def _line(path: Path, stroke: Stroke) -> list[Shape | Text]:
@@ -144,7 +165,7 @@ def _footer(body: Box, key: list[list[Entry]], caption: str) -> tuple[Group, Box
         boxes.append(Box(origin + corner, size))
         left = origin + corner + 0.5j * leading
         for stroke, words in run:
-            items += _line(tuple((left + x,) for x in (0, STUB, _SAMPLE - STUB, _SAMPLE)), stroke)
+            items += _sample(left, stroke)
             items.append(Text(_baseline(left + _SAMPLE + 6, _SMALL), words, _SMALL, _INK, False))
             left += _entry_width((stroke, words))
     top = complex(origin.real, boxes[-1].bottom + 4) if runs else origin

@@ -1,10 +1,13 @@
 """A search's result, as far as the page and the notebook need it."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
+from causalkit.algorithm import Algorithm
+from causalkit.analysis.fit import Fit
 from causalkit.data.data import Data
 from causalkit.graph.graph import KINDS, Graph
-from causalkit.report.lettering import counted
+from causalkit.graph.knowledge import Knowledge
+from causalkit.report.numbers import counted
 
 
 class Findings(Protocol):
@@ -22,6 +25,15 @@ class Findings(Protocol):
     def versions(self) -> dict[str, str]: ...
     @property
     def ties(self) -> list[tuple[str, str]]: ...
+    @property
+    def algorithm(self) -> Algorithm: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def knowledge(self) -> Knowledge: ...
+    @property
+    def details(self) -> dict[str, Any]: ...
+    def fit(self) -> Fit: ...
     def explain(self, a: str, b: str) -> str: ...
 
 

@@ -64,12 +64,3 @@ def _shortened(name: str) -> list[str]:
     while measure(ending) > _NAME_EMS - 1:
         ending = ending[1:]
     return [*lines[: _NAME_LINES - 1], "…" + ending]
-
-
-def number(value: float, form: str = ".2f") -> str:
-    """A number with a true minus sign, and none on a zero."""
-    return format(value, "z" + form).replace("-", "−", value < 0)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

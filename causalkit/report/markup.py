@@ -21,7 +21,7 @@ def tag(name: str, *children: str, **attributes: str) -> Markup:
     inside = "".join(
         child if isinstance(child, Markup) else escape(printable(child)) for child in children
     )
-    return Markup(f"<{name}{written}>{inside}</{name}>")
+    return Markup(f"<{name}{written}>" + f"{inside}</{name}>" * (name != "input"))
 
 
 def name(text: str) -> Markup:
@@ -42,7 +42,7 @@ def row(cells: Iterable[str], **attributes: str) -> Markup:
     return tag("tr", *(tag("td", cell) for cell in cells), **attributes)
 
 
-def table(heads: Sequence[str], rows: Sequence[Markup], kind: str = "") -> Markup:
+def table(heads: Sequence[str], rows: Sequence[Markup]) -> Markup:
     head = tag("thead", tag("tr", *(tag("th", each, scope="col") for each in heads)))
     whole = tag("table", head, tag("tbody", *rows))
-    return tag("div", whole, class_=f"table {kind} {'long' * (len(rows) > _LONG)}".strip())
+    return tag("div", whole, class_="table" + " long" * (len(rows) > _LONG))

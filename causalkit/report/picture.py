@@ -12,15 +12,18 @@ from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Edge, Graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.report.drawing import draw
-from causalkit.report.lettering import counted
+from causalkit.report.evidence import NO_SUPPORT, Evidence, cut, table_captions
+from causalkit.report.numbers import counted
 from causalkit.report.scene import Scene
+from causalkit.report.sizes import sizes_of
 from causalkit.report.strength import strengths
-from causalkit.report.styles import Resampled, Support, by_difference, by_evidence
+from causalkit.report.styles import by_difference, by_evidence
+from causalkit.report.support import NEAR_MISS, Resampled, Support, near_misses_of, supports_of
 from causalkit.report.svg import to_svg
 from causalkit.report.targets import picture_format
 from causalkit.report.view import choose_view
 
-_MOST_LABELLED = 40  # edges; more numbers than this hide the shape of the graph
+MOST_LABELLED = 40  # edges; more numbers than this hide the shape of the graph
 
 
 class HoldsGraph(Protocol):
@@ -35,6 +38,9 @@ class PlotOptions(TypedDict, total=False):
     steps: int
     most: int | None
     labels: bool | None
+    min_strength: float
+    min_support: float
+    near_misses: bool
     stability: Resampled | None
     against: GraphLike | HoldsGraph | None
     names: Sequence[str]
@@ -96,10 +102,13 @@ def plot(
     steps: int = 1,
     most: int | None = None,
     labels: bool | None = None,
+    min_strength: float = 0.0,
+    min_support: float = 0.0,
+    near_misses: bool = False,
     stability: Resampled | None = None,
     against: GraphLike | HoldsGraph | None = None,
     names: Sequence[str] = ("the first", "the second"),
-    probability: Callable[[str, str], float] | None = None,
+    probability: Callable[[str, str], float] | Support | None = None,
     ties: Iterable[tuple[str, str]] = (),
     inputs: Iterable[PathLike] = (),
 ) -> Picture:
@@ -112,9 +121,12 @@ def plot(
         around, steps: Keep to the variables within so many steps of those named.
         most: The most variables to draw.
         labels: Whether to print the strengths, which by default small pictures do.
-        stability: From `bootstrap`. It is shown as opacity.
+        min_strength: Hide the edges that are weaker than this, on the scale of a correlation.
+        min_support: Hide those whose link has a lower probability or stability.
+        near_misses: Also draw, dotted, the pairs with no edge for which either is 0.2 or more.
+        stability: From `bootstrap`. An unsure link is faint, and an unsure arrowhead hollow.
         against, names: Show instead how this other graph differs, calling the two by `names`.
-        probability: Of each pair, shown as opacity if there is no `stability`.
+        probability: Of each pair, that it is linked, which is shown as `stability` is.
         ties: Arrows to draw with hollow heads.
         inputs: Files that are never written over.
 
@@ -127,14 +139,27 @@ def plot(
     alone = isinstance(around, str) or not isinstance(around, Iterable)
     centres = [str(around)] if alone else list(map(str, around))
     if against is None:
-        view = choose_view(found.nodes, (edge[:2] for edge in found.edges), centres, steps, most)
-        shown = set(view.nodes)
-        edges = [edge for edge in found.edges if shown.issuperset(edge[:2])]
-        measured = None if data is None else strengths(data_for(data, found), found, edges)
-        labelled = len(edges) <= _MOST_LABELLED if labels is None else labels
-        support = support_from(stability, probability)
-        styled = by_evidence(edges, measured, support, set(ties), labelled)
+        table = None if data is None else data_for(data, found)
+        evidence = Evidence(None, supports_of(found, probability, stability), set(ties))
+        if near_misses and not evidence.supports:
+            raise OptionError(f"near_misses {NO_SUPPORT}")
+        edges = [*found.edges, *(near_misses_of(found, evidence.supports) if near_misses else ())]
+        if table is not None and min_strength:
+            sizes = sizes_of(table, found, strengths(table, found, found.edges))
+            evidence = attrs.evolve(evidence, sizes=sizes)
+        edges, captions = cut(edges, evidence, min_strength, min_support)
+        view = choose_view(found.nodes, (edge[:2] for edge in edges), centres, steps, most)
+        edges = view.among(edges)
+        if table is not None:  # of a large graph, only what is drawn is measured
+            real = [edge for edge in edges if edge.mark != NEAR_MISS]
+            evidence = attrs.evolve(evidence, strengths=strengths(table, found, real))
+        styled = by_evidence(
+            edges, evidence, len(edges) <= MOST_LABELLED if labels is None else labels
+        )
+        styled.captions[:0] = [*table_captions(table), *captions]
     else:
+        if min_strength or min_support or near_misses:
+            raise OptionError("against compares whole graphs: it takes no cut-off or near misses.")
         held = getattr(against, "graph", None)
         other = held if isinstance(held, Graph) else as_graph(against)
         if isinstance(names, str) or len(names) != 2:
@@ -149,13 +174,3 @@ def plot(
     if path is not None:
         picture.save(path)
     return picture
-
-
-def support_from(
-    stability: Resampled | None, probability: Callable[[str, str], float] | None
-) -> Support | None:
-    if stability is None:
-        return probability and Support(probability, "probability of the link")
-    if not isinstance(stability, Resampled):
-        raise OptionError(f"stability must be what ck.bootstrap returns, not {stability!r}.")
-    return Support(stability.adjacent, f"stability over {counted(stability.resamples, 'resample')}")

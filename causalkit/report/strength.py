@@ -13,7 +13,7 @@ from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.names import in_name_order
 from causalkit.output import printable
 from causalkit.parts.least_squares import regress_each
-from causalkit.report.lettering import number
+from causalkit.report.numbers import number
 
 # With more edges than this among a variable's undecided neighbours, its possible sets of parents
 # can run past a thousand, and its edges are given no strength.

@@ -1,16 +1,19 @@
 """How each edge looks, and the key that explains it."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
 
 from causalkit.analysis.effects import ROUNDING, Range
 from causalkit.graph.graph import Edge, Graph
 from causalkit.output import printable
-from causalkit.report.strength import Strengths, format_range
+from causalkit.report.evidence import Evidence
+from causalkit.report.numbers import percent
+from causalkit.report.strength import format_range
+from causalkit.report.support import NEAR_MISS, SURE, direction_unsure
 
 # Blue and orange stay apart for colour-blind readers, and differ in lightness for print.
 POSITIVE, NEGATIVE, NEUTRAL, FAINT = "#1c5a99", "#dd6b20", "#4a5568", "#aab2bd"
-FIRST, SECOND, CHANGED = "#00876c", "#c2185b", "#b7860b"
+FIRST, SECOND, CHANGED, MISSED = "#00876c", "#c2185b", "#b7860b", "#7b4fa3"
 _DASHES = (5.0, 3.0)
 
 MEANINGS = {
@@ -22,27 +25,6 @@ MEANINGS = {
 }
 
 
-@runtime_checkable
-class Resampled(Protocol):
-    """What `ck.bootstrap` returns, as far as pictures and reports need it."""
-
-    @property
-    def resamples(self) -> int: ...
-    @property
-    def pairs(self) -> Sequence[tuple[str, str, float, float, float]]: ...
-    @property
-    def notes(self) -> Sequence[str]: ...
-    def adjacent(self, a: str, b: str) -> float: ...
-    def directed(self, a: str, b: str) -> float: ...
-
-
-class Support(NamedTuple):
-    """How sure each link is, from 0 to 1, and what that number is."""
-
-    of: Callable[[str, str], float]
-    meaning: str
-
-
 class Stroke(NamedTuple):
     mark: str = "-->"
     colour: str = NEUTRAL
@@ -52,6 +34,8 @@ class Stroke(NamedTuple):
     hollow: bool = False
 
 
+_MISSED = Stroke("---", MISSED, 1.5, dashes=(1.5, 3.0))
+
 Entry: TypeAlias = tuple[Stroke, str]
 
 
@@ -59,7 +43,7 @@ class Link(NamedTuple):
     edge: Edge
     stroke: Stroke
     title: str
-    label: str = ""
+    label: tuple[str, ...] = ()  # its lines
     binding: bool = True  # whether its arrow decides which end is drawn higher
 
 
@@ -80,53 +64,73 @@ def _sign(strength: Range | None) -> str:
 
 
 def _mark_key(edges: Sequence[Edge]) -> list[Entry]:
-    marks = {edge.mark for edge in edges}
+    marks = {edge.mark for edge in edges} - {NEAR_MISS}
     if marks == {"-->"}:
         return []
     return [(Stroke(mark), words) for mark, words in MEANINGS.items() if mark in marks]
 
 
-def by_evidence(
-    edges: Sequence[Edge],
-    strengths: Strengths | None,
-    support: Support | None,
-    ties: Collection[tuple[str, str]],
-    labelled: bool,
-) -> Styled:
-    """Colour for sign, width for strength and opacity for support. No data, no `strengths`."""
-    links = []
-    for edge in edges:
-        strength, tied = strengths.get(edge) if strengths else None, edge[:2] in ties
-        stroke, facts, label = Stroke(edge.mark, _sign(strength), hollow=tied), [str(edge)], ""
-        if strength:
-            least = max(strength.low, -strength.high, 0)
-            stroke = stroke._replace(width=0.9 + 2.7 * min(least, 1))
-            if edge.mark == "-->":
-                label = format_range(strength)
-                facts.append(f"standardised coefficient {label}")
-        if support:
-            stroke = stroke._replace(opacity=_opacity(share := support.of(*edge[:2])))
-            facts.append(f"{support.meaning} {share:.0%}")
-        links.append(Link(edge, stroke, printable("; ".join(facts)), label if labelled else ""))
-    key, captions = [_mark_key(edges)], []
+def by_evidence(edges: Sequence[Edge], evidence: Evidence, labelled: bool) -> Styled:
+    """Colour for sign, width for strength, opacity for the link and the head for its direction."""
+    links = [_link(edge, evidence, labelled) for edge in edges]
+    key, captions, strengths = [_mark_key(edges)], [], evidence.strengths
     if strengths:
         signs = {POSITIVE: "positive", NEGATIVE: "negative", NEUTRAL: "no sign known"}
-        used = {link.stroke.colour for link in links}
+        used = {link.stroke.colour for link in links if link.edge.mark != NEAR_MISS}
         key.append([(Stroke("---", c, 2.6), words) for c, words in signs.items() if c in used])
-        shown_by = "Widths and numbers" if any(link.label for link in links) else "Widths"
-        caption = f"{shown_by} show standardised coefficients"
-        if any(high - low > ROUNDING for low, high in strengths.values()):
+        numbered = labelled and any(edge.mark == "-->" and edge in strengths for edge in edges)
+        caption = f"Widths{' and numbers' * numbered} show direct effects, standardised"
+        if any(high - low > ROUNDING for low, high in filter(None, map(strengths.get, edges))):
             caption += "; if undecided directions allow a range, the width is its weakest"
         captions.append(caption + ".")
     elif strengths is not None and edges and not strengths.captions:
         captions.append("This graph gives its edges no coefficients, so they show no sign.")
     captions += strengths.captions if strengths is not None else []
-    if any(link.stroke.hollow for link in links):
-        key[0].append((Stroke(hollow=True), "direction decided by a tie"))
-    if support and edges:
-        key.append([(Stroke("---", NEUTRAL, 2.6, _opacity(s)), f"{s:.0%}") for s in (1, 0.6, 0.2)])
-        captions.append(f"Opacity shows the {support.meaning}.")
+    if hollow := [link.edge for link in links if link.stroke.hollow]:
+        tied = all(edge[:2] in evidence.ties for edge in hollow)
+        key[0].append(
+            (Stroke(hollow=True), f"direction {'decided by a tie' if tied else 'unsure'}")
+        )
+    if any(edge.mark == NEAR_MISS for edge in edges):
+        key[0].append((_MISSED, "near miss: not in the graph"))
+    if evidence.supports and edges:
+        key.append(
+            [
+                (Stroke("---", NEUTRAL, 2.6, _opacity(s)), f"link {percent(s)}")
+                for s in (1, 0.6, 0.2)
+            ]
+        )
+        meaning = " or ".join(support.meaning for support in evidence.supports)
+        meaning += ", whichever is less" * (len(evidence.supports) > 1)
+        captions.append(f"Opacity shows the link's {meaning}.")
+        if any("%" in line for link in links for line in link.label):
+            captions.append(f"A link or direction under {percent(SURE)} has its figure beside it.")
     return Styled(links, key, captions)
+
+
+def _link(edge: Edge, evidence: Evidence, labelled: bool) -> Link:
+    strength = evidence.strengths.get(edge) if evidence.strengths else None
+    stroke = Stroke(edge.mark, _sign(strength), hollow=evidence.direction_unsure(edge))
+    facts, label = [str(edge)], []
+    if strength:
+        stroke = stroke._replace(width=0.9 + 2.7 * min(max(strength.low, -strength.high, 0), 1))
+        if edge.mark == "-->":
+            label.append(format_range(strength))
+            facts.append(f"direct effect, standardised, {label[0]}")
+    if shares := evidence.shares(edge):
+        missed = edge.mark == NEAR_MISS
+        stroke = _MISSED if missed else stroke._replace(opacity=_opacity(shares.linked))
+        if shares.link_unsure or missed:
+            label.append(f"link {percent(shares.linked)}")
+        if shares.drawn is not None and direction_unsure(evidence.supports, edge):
+            label.append(
+                f"{'as drawn' if shares.reversed is None else 'this way'} {percent(shares.drawn)}"
+            )
+    for support in evidence.supports:
+        named = zip(("link", "as drawn", "reversed"), support.of(edge), strict=True)
+        figures = (f"{words} {percent(share)}" for words, share in named if share is not None)
+        facts.append(f"{support.meaning}: {', '.join(figures)}")
+    return Link(edge, stroke, printable("; ".join(facts)), tuple(label) if labelled else ())
 
 
 def by_difference(

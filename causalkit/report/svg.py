@@ -12,11 +12,12 @@ def to_svg(scene: Scene, description: str) -> str:
     frame = scene.frame
     width, height = round(frame.size.real), round(frame.size.imag)
     x, y = round(frame.left), round(frame.top)
+    role = f'role="img" aria-label="{escape(description)}"' if description else 'aria-hidden="true"'
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="{x} {y} {width} {height}" font-family="{_FAMILY}" stroke-linejoin="round" '
-            f'role="img" aria-label="{escape(description)}">',
+            f"{role}>",
             f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{PAPER}"/>',
             *map(_group, scene.groups),
             "</svg>\n",

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from causalkit.errors import GraphError, OptionError, listed, unknown
+from causalkit.graph.graph import Edge
 from causalkit.graph.names import in_name_order
-from causalkit.report.lettering import counted
+from causalkit.report.numbers import counted
 
 # Unless the user sets a limit, a picture holds up to so many variables, or else a smaller part.
 _WHOLE, _PART, _READABLE_EDGES = 80, 40, 320
 _MOST_EDGES = 3000  # whatever the user sets
+BEYOND = " A number such as +2 counts neighbours that are not drawn."
 
 
 class View(NamedTuple):
@@ -18,6 +20,11 @@ class View(NamedTuple):
     centres: list[str]
     beyond: dict[str, int]  # how many of each variable's neighbours are not drawn
     caption: str
+
+    def among(self, edges: Iterable[Edge]) -> list[Edge]:
+        """The edges whose ends are both drawn."""
+        shown = set(self.nodes)
+        return [edge for edge in edges if shown.issuperset(edge[:2])]
 
 
 def choose_view(
@@ -69,7 +76,7 @@ def choose_view(
         if not around and not any(near[name] for name in wanted[len(shown) :]):
             which, centres = "the rest have no edges", []
         caption = f"{len(shown):,} of {counted(len(order), 'variable')}: {which}."
-        caption += " A number such as +2 counts neighbours that are not drawn." * bool(beyond)
+        caption += BEYOND * bool(beyond)
     return View(sorted(shown, key=order.__getitem__), centres, beyond, caption)
 
 

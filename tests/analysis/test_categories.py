@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import causalkit as ck
+from causalkit.report.evidence import Evidence
 from causalkit.report.strength import strengths
 from causalkit.report.styles import NEUTRAL, Stroke, by_evidence
 from oracles.authoring import workbench  # noqa: F401
@@ -99,9 +100,9 @@ def test_only_equations_without_a_category_give_edges_a_sign_and_a_width():
     assert [low for low, _ in found.values()] == pytest.approx(
         slopes() * sd / COLUMNS["level"].std()
     )
-    styled = by_evidence(DAG.edges, found, None, (), labelled=True)
+    styled = by_evidence(DAG.edges, Evidence(found), labelled=True)
     into_pain = [(link.stroke, link.label) for link in styled.links if link.edge.target == "pain"]
-    assert into_pain == [(Stroke(colour=NEUTRAL), "")] * 2
+    assert into_pain == [(Stroke(colour=NEUTRAL), ())] * 2
     assert "treated from 'no' to 'yes'" in styled.captions[1] and "'site'" in styled.captions[2]
 
 

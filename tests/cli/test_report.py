@@ -1,3 +1,5 @@
+import re
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -42,3 +44,17 @@ def test_a_page_is_not_written_over_a_table():
     assert "must end in .html" in run("report result.json -o table.csv", status=2)
     assert "must end in .html" in run("discover table.csv --report other.csv", status=2)
     assert Path("table.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("options", [{}, {"seed": 4, "fraction": 0.5}], ids=["command", "Python"])
+def test_what_the_page_says_to_run_gives_the_page_back(result, options):
+    result.report("first.html", stability=ck.bootstrap("table.csv", "ges", 3, n_jobs=1, **options))
+    page = Path("first.html").read_text("utf-8")
+    toml, command = map(unescape, re.findall("<pre[^>]*>(.*?)</pre>", page, re.DOTALL))
+    Path("recipe.toml").write_text(toml, "utf-8")
+    if options:
+        exec(command, {})
+    else:
+        assert "--bootstrap 3" in command
+        run(command.removeprefix("causalkit "))
+    assert Path("report.html").read_text("utf-8") == page

@@ -82,7 +82,10 @@ class Drawn:
                 self.boxes[name], self.names[name] = box_of(points_of(paths[0])), words
             elif words:
                 edge = picture.edges[int(key[1:])]
-                self.label_boxes[edge], self.labels[edge] = box_of(points_of(paths[0])), words[0]
+                self.label_boxes[edge], self.labels[edge] = (
+                    box_of(points_of(paths[0])),
+                    "; ".join(words),
+                )
             else:
                 marks = [(points_of(each), each.attrib) for each in paths[1:]]
                 line = Line(

@@ -9,24 +9,12 @@ import causalkit as ck
 from causalkit.evaluation import random_model
 from causalkit.recipe import Recipe
 from oracles.drawn import result_of, table_of
-
-
-def written(result, folder, **options):
-    result.report(folder / "report.html", **options)
-    return (folder / "report.html").read_bytes().decode()
-
-
-def sections(html):
-    """The words of each section, with a bar between cells."""
-    return {
-        key: unescape(re.sub("<[^>]*>", "", body.replace("</td>", "|")))
-        for key, body in re.findall(r'<section id="(\w+)">(.*?)</section>', html, re.DOTALL)
-    }
+from oracles.pages import sections, stored, written
+from oracles.reported import given, mixed, pag
 
 
 def test_the_figures_are_the_fit_s(found, tmp_path):
     words, fit = sections(written(found, tmp_path)), found.fit()
-    assert " ".join(words) == "graph notes assumptions edges equations fit stability recipe"
     rain, sun = fit.coefficients["rain", "wet"], fit.coefficients["sun", "wet"]
     assert (
         f"+ {rain:.4g} × rain − {-sun:.4g} × sun + noise|{fit.r2['wet']:.2f}" in words["equations"]
@@ -35,8 +23,8 @@ def test_the_figures_are_the_fit_s(found, tmp_path):
     assert f"rain|{rain:.4g}|{error:.4g}|{beta:.2f}|" in words["equations"]
     assert words["equations"].count("(direction chosen)") == 1
     assert all(note in words["equations"] for note in fit.notes)
-    assert f"rain → wet|causes|{beta:.2f}|" in words["edges"]
-    assert "kite — wind|linked, direction undecided|–|" in words["edges"]
+    assert f"rain → wet causes|{beta:.2f}|" in words["edges"]
+    assert "kite — wind linked, direction undecided|–|" in words["edges"]
     for figure in (
         f"{fit.chi2:.1f}on {fit.df} degrees",
         f"CFI{fit.cfi:.3f}",
@@ -65,7 +53,7 @@ def test_a_graph_with_no_dag_degrades_in_words(weather, tmp_path, mark, reason):
     graph = ck.Graph.from_edges([(*ring[i : i + 2], mark) for i in range(4)], weather.names)
     words = sections(written(result_of(graph, weather), tmp_path))
     assert reason in words["equations"] and "no fit" in words["fit"]
-    assert words["edges"].count("|") == 8 and "no coefficients" in words["graph"]
+    assert words["edges"].count("|") == 4 and "no coefficients" in words["graph"]
 
 
 def test_a_result_without_moments_degrades_in_words(found, tmp_path):
@@ -116,3 +104,70 @@ def test_the_page_flags_a_tie(weather, tmp_path):
     graph = ck.Graph(weather.names, [("wind", "kite")])
     result = result_of(graph, weather, lambda problem: problem.flag_tie(at("wind"), at("kite")))
     assert "decided by a tie" in sections(written(result, tmp_path))["graph"]
+
+
+def test_a_model_that_fails_every_index_says_so_first(weather, found, tmp_path):
+    wrong = result_of(ck.Graph(weather.names, [("rain", "kite")]), weather)
+    fit, words = wrong.fit(), sections(written(wrong, tmp_path))
+    assert fit.rmsea > 0.06 and fit.cfi < 0.95 and fit.srmr > 0.08
+    assert next(iter(words)) == "summary" and "Do not rely on this graph" in words["summary"]
+    worst = fit.contradictions()[0]
+    for section in ("summary", "notes", "fit"):
+        assert "fails every usual measure" in words[section]
+        assert f"between {worst.a} and {worst.b}" in words[section]
+    assert words["fit"].count("poor") == 3
+    right = sections(written(found, tmp_path))
+    assert "It fits the table by the usual measures" in right["summary"]
+    assert "rain appears to raise wet" in right["summary"] and "poor" not in right["fit"]
+    assert "sun appears to lower wet" in right["summary"]
+    assert "kite and wind rise together, but" in right["summary"]
+
+
+def test_link_and_direction_have_their_own_figures(tmp_path):
+    words = sections(written(mixed(), tmp_path))
+    assert re.search(
+        r"salary → left may cause; direction unsure\|.*?\|98%\|61% reversed 37%\|", words["edges"]
+    )
+    assert re.search(
+        r"commute → left may cause; link unsure\|.*?\|72%\|70% reversed 2%\|", words["edges"]
+    )
+    assert "commute and department|45%|" in words["edges"] and "age and left" not in words["edges"]
+    assert "probability): 4 of 5" in words["summary"] and "direction: 3 of 5" in words["summary"]
+    assert "salary appears" not in words["summary"]
+
+
+def test_an_arrow_that_resamples_reverse_is_not_called_a_cause(weather, tmp_path):
+    stability = ck.bootstrap(weather, "ges", resamples=5, n_jobs=1)
+    result = given(
+        ck.Graph(weather.names, [("wet", "rain")]), weather, {("wet", "rain"): (1, 0, 0)}
+    )
+    html = written(result, tmp_path, stability=stability)
+    back = stability.directed("rain", "wet")
+    assert "wet → rain may cause; direction unsure" in sections(html)["edges"]
+    pair = stored(html)["pairs"][f"{result.graph.index('wet')},{result.graph.index('rain')}"]
+    assert back > 0.5 and ["wet ← rain", "0%", f"{back:.0%}"] in pair["shares"]
+
+
+def test_the_assumptions_hold_the_knowledge_and_the_test(weather, tmp_path):
+    rules = {
+        "exogenous": (["rain"], "No other variable causes 'rain'"),
+        "outcomes": (["slip"], "No other variable is caused by 'slip'"),
+        "tiers": ([["sun", "wind"], ["kite"]], "order: 'sun', 'wind'; then 'kite'"),
+        "closed_tiers": ([0], "no edges among 'sun', 'wind'"),
+        "required": ([("rain", "wet")], "imposed, not found: rain → wet"),
+        "forbidden": ([("wet", "sun")], "ruled out: wet → sun"),
+        "nonadjacent": ([("kite", "wet")], "no edge: kite and wet"),
+    }
+    assert rules.keys() == {each.name for each in attrs.fields(ck.Knowledge) if each.init}
+    knowledge = ck.Knowledge(**{key: rule for key, (rule, _) in rules.items()})
+    result = ck.discover(weather, "pc", alpha=0.02, knowledge=knowledge)
+    words = sections(written(result, tmp_path))["assumptions"]
+    assert [said for _, said in rules.values() if said not in words] == []
+    assert "test likelihood-ratio, at a level of 0.02" in words
+
+
+@pytest.mark.parametrize("result", [mixed, pag])
+def test_numbers_are_written_as_people_do(result, tmp_path):
+    html = written(result(), tmp_path)
+    text = " ".join(sections(html).values()) + str(stored(html)["pairs"])
+    assert not re.findall(r"\de[+-]\d|is 0\.(?!\d)|\bnan\b|\b1 (?:edges|pairs|notes)", text)

@@ -38,8 +38,14 @@ class _Piece:
 class Arrangement:
     """The layers and their order. `pattern` joins what `links` do, and its arrows run down."""
 
-    def __init__(self, sizes: Sequence[complex], links: Sequence[Pair], pattern: Pattern) -> None:
-        self._sizes, self._links = sizes, links
+    def __init__(
+        self,
+        sizes: Sequence[complex],
+        links: Sequence[Pair],
+        pattern: Pattern,
+        hurried: bool = False,
+    ) -> None:
+        self._sizes, self._links, self._starts = sizes, links, 1 if hurried else _MOST_STARTS
         groups = sorted(_components(pattern), key=len, reverse=True)
         self._alone = [group[0] for group in groups if len(group) == 1]
         self._widest = max(620.0, 15 * math.sqrt(sum(size.real + GAPS[0] for size in sizes)))
@@ -56,7 +62,7 @@ class Arrangement:
         )
         widths = [self._sizes[node].real + GAPS[0] for node in nodes]
         random, effort, tried = Random(0), 0, list[tuple[float, Layers]]()
-        while effort < _EFFORT and len(tried) < min(_MOST_STARTS, 2 * len(links)):
+        while effort < _EFFORT and len(tried) < min(self._starts, 2 * len(links)):
             layers = Layers(ranks(pattern, widths, self._widest, random), links)
             waypoints = len(layers.rank) - len(nodes)
             cost = layers.untangle(random) + _WAYPOINT_COST * (waypoints + len(layers.rows))

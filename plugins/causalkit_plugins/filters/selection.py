@@ -24,7 +24,8 @@ class Stepwise:
 
     def describe(self, links: ck.Links) -> list[str]:
         return [
-            f"beside the chosen causes its p-value is {p:.3g}, at a level of {self.alpha:g}"
+            f"beside the chosen causes its p-value is {f'{p:.3g}' if p else 'under 1e-16'}, "
+            f"at a level of {self.alpha:g}"
             for p in self._select(links)[1]
         ]
 

@@ -87,4 +87,5 @@ def recall(details: Mapping[str, Any], names: Sequence[str], a: int, b: int) -> 
 def explain(problem: ck.Problem, graph: ck.Graph, a: int, b: int) -> Iterator[str]:
     """What the test says of a pair with nothing given."""
     (p_value,) = problem.test(ck.Queries.of(problem.data, [a], [b], [()]))
-    yield f"With nothing given, the p-value for their independence is {p_value:.2g}."
+    written = f"{p_value:.2g}" if p_value >= 1e-16 else "under 1e-16"  # not 0, if it underflows
+    yield f"With nothing given, the p-value for their independence is {written}."

@@ -1,0 +1,80 @@
+"""What the parts of a page share, each worked out once."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import attrs
+
+from causalkit.analysis.fit import Fit
+from causalkit.data.data import Data
+from causalkit.errors import CausalKitError
+from causalkit.graph.graph import Edge, Graph
+from causalkit.output import printable
+from causalkit.report.evidence import Evidence
+from causalkit.report.findings import Findings
+from causalkit.report.numbers import EXPONENT, without_exponents
+from causalkit.report.sizes import sizes_of
+from causalkit.report.strength import Strengths, strengths
+from causalkit.report.support import Resampled, Support, near_misses_of, supports_of
+
+# A graph up to this size is drawn whole, since the page zooms. Only then are the search's parts
+# asked about each edge, as one answer takes time that grows with the whole graph.
+SMALL_VARIABLES, _SMALL_EDGES = 150, 400
+
+
+@attrs.frozen(slots=False, eq=False)
+class Contents:
+    """`recipe` is TOML, and `recorded` explains a pair without computing."""
+
+    found: Findings
+    data: Data | None
+    recipe: str
+    recorded: Callable[[str, str], Iterable[str]]
+    probability: Support | None
+    stability: Resampled | None
+
+    @property
+    def graph(self) -> Graph:
+        return self.found.graph
+
+    @property
+    def small(self) -> bool:
+        return len(self.graph.nodes) <= SMALL_VARIABLES and len(self.graph.edges) <= _SMALL_EDGES
+
+    @cached_property
+    def strengths(self) -> Strengths:
+        return strengths(self.data, self.graph, self.graph.edges) if self.data else Strengths()
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        supports = supports_of(self.graph, self.probability, self.stability)
+        if self.data is None:
+            return Evidence(None, supports, set(self.found.ties))
+        sizes = sizes_of(self.data, self.graph, self.strengths)
+        return Evidence(self.strengths, supports, set(self.found.ties), sizes)
+
+    @cached_property
+    def near_misses(self) -> list[Edge]:
+        """The likeliest, and no more of them than there are variables or edges."""
+        most = max(len(self.graph.nodes), len(self.graph.edges))
+        return near_misses_of(self.graph, self.evidence.supports)[:most]
+
+    @cached_property
+    def fit(self) -> Fit | str:
+        """The fitted graph, or the reason why there is none."""
+        try:
+            return self.found.fit()
+        except CausalKitError as error:
+            return str(error)
+
+    def worded(self, lines: Iterable[str]) -> list[str]:
+        """The library's sentences for a reader, unless a name could be taken for a number."""
+        return [printable(x if self._numeric_names else without_exponents(x)) for x in lines]
+
+    @cached_property
+    def _numeric_names(self) -> bool:
+        return any(map(EXPONENT.search, self.graph.nodes))
+
+    def key(self, a: str, b: str) -> str:
+        """How the script names two variables, in this order."""
+        return f"{self.graph.index(a)},{self.graph.index(b)}"

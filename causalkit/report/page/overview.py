@@ -1,0 +1,72 @@
+"""The first screen: what was found, and how far to trust it."""
+
+from collections.abc import Iterator
+
+from causalkit.graph.graph import Edge
+from causalkit.report.markup import Markup, name, tag
+from causalkit.report.numbers import counted
+from causalkit.report.page.contents import Contents
+from causalkit.report.page.links import choosing
+from causalkit.report.page.trust import Check, verdict
+
+_MOST_TOLD = 4
+
+
+def overview_section(contents: Contents, checks: list[Check]) -> list[str]:
+    level, words = verdict(checks)
+    items = [
+        tag("li", check.words, " ", tag("a", "More", href=f"#{check.section}"), class_=check.level)
+        for check in sorted(checks, key=lambda check: check.rank)
+    ]
+    trust = tag("h3", "How far to trust it"), tag("p", words, id="verdict"), tag("ul", *items)
+    return [
+        tag("div", tag("h3", "What was found"), *_found(contents), id="found"),
+        tag("div", *trust, id="trust", class_=level),
+    ]
+
+
+def _found(contents: Contents) -> Iterator[str]:
+    graph, evidence = contents.graph, contents.evidence
+    if not graph.edges:
+        yield tag("p", "No two variables are linked clearly enough to draw. Weak links may exist.")
+        return
+    alone = len(graph.nodes) - len({each for edge in graph.edges for each in edge[:2]})
+    lead = (
+        f"{counted(len(graph.edges), 'pair')} of variables {_be(len(graph.edges))} linked directly"
+    )
+    lead += f", and {counted(alone, 'variable')} {_be(alone)} linked to nothing." if alone else "."
+
+    def prominence(edge: Edge) -> tuple[bool, float, float]:
+        shares = evidence.shares(edge)
+        linked = shares.linked if shares else 1.0
+        return bool(shares and shares.link_unsure), -(evidence.size(edge) or 0.0), -linked
+
+    told = sorted(graph.edges, key=prominence)[:_MOST_TOLD]
+    if len(told) < len(graph.edges):
+        measured = all(evidence.size(edge) is not None for edge in graph.edges)
+        lead += " The strongest:" if measured else " Among them:"
+    yield tag("p", lead)
+    items = (tag("li", choosing(contents, x[:2], *_sentence(contents, x))) for x in told)
+    yield tag("ul", *items)
+
+
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def _sentence(contents: Contents, edge: Edge) -> tuple[str | Markup, ...]:
+    a, b = (tag("b", name(each)) for each in edge[:2])
+    evidence, data, strength = contents.evidence, contents.data, contents.strengths.get(edge)
+    sign = 0
+    if strength and data and not any(data.levels[each] for each in edge[:2]):
+        sign = (strength.low > 0) - (strength.high < 0)
+    shares = evidence.shares(edge)
+    if shares and shares.link_unsure:
+        return a, " and ", b, " may be linked."
+    if edge.mark == "-->" and not evidence.direction_unsure(edge):
+        return a, f" appears to {('affect', 'raise', 'lower')[sign]} ", b, "."
+    if edge.mark == "<->" and not evidence.direction_unsure(edge):
+        return a, " and ", b, " appear to share a cause that was not measured."
+    how = ("are linked", "rise together", "move opposite ways")[sign]
+    hidden = ", if either," * (contents.graph.kind == "pag")
+    return a, " and ", b, f" {how}, but which{hidden} is the cause is not settled."
