@@ -23,7 +23,7 @@ def sizes_of(data: Data, graph: Graph, strengths: Strengths) -> dict[Edge, float
     sizes = {edge: max(-low, high) for edge, (low, high) in strengths.items()}
     if len(sizes) == len(graph.edges) or not (data.has_rows or data.has_moments):
         return sizes
-    into = defaultdict(list)
+    into: dict[str, list[str]] = defaultdict(list)
     for a, b, mark in graph.edges:
         into[b] += [a] * (mark[-1] == ">")
         into[a] += [b] * (mark[0] == "<")

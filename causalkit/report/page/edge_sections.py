@@ -29,7 +29,8 @@ def _direction(support: Support, edge: Edge) -> str:
     if drawn is None:
         return "–"
     return Markup(
-        percent(drawn) + (tag("small", f" reversed {percent(back)}") if round(back or 0, 2) else "")
+        percent(drawn)
+        + (tag("small", f" reversed {percent(back)}") if back and round(back, 2) else "")
     )
 
 
