@@ -122,6 +122,9 @@ def _price(scorer: BoundScorer, dag: Pattern, cause: int, effect: int) -> str:
     else:
         changed.orient(cause, effect)
         change = f"Adding {arrow}"
-    extra = scorer.total(changed) - scorer.total(dag)
+    both = changed, dag  # they differ in one family, so the others need no pricing
+    costs = scorer.costs([effect, effect], [each.parents[effect] for each in both])
+    costs = costs + scorer.edge_cost([sum(map(len, each.parents)) for each in both])
+    extra = costs[0] - costs[1] + scorer.dag_cost(changed) - scorer.dag_cost(dag)
     verb = "cost" if extra >= 0 else "save"
     return f"{change} would {verb} {abs(extra):.2f} nits, by the scorer {scorer.name!r}."
