@@ -22,11 +22,11 @@ _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
 # Interpreting goes on until it has cost about what the alternative would: compiling the kernel,
 # importing numba and loading it from the disk cache, or only loading it. All four are rough
 # measurements of the bundled kernels.
-_SECONDS_TO_COMPILE, _SECONDS_TO_LOAD, _SECONDS_TO_LOAD_ANOTHER = 3.0, 0.3, 0.01
+_SECONDS_TO_COMPILE, _SECONDS_TO_LOAD, _SECONDS_TO_LOAD_ANOTHER = 1.5, 0.3, 0.01
 _SECONDS_A_STEP = 3e-7
 _INTERPRETED_SHARE = 0.1  # of a time limit; small, since the estimate may be a few times too low
 # For the kernel that Python calls. `_nrt` turns on reference counts, which its arguments need.
-_ENTRY_OPTIONS = {"_nrt": True, "forceinline": False, "nogil": True}
+_ENTRY_OPTIONS = {"_nrt": True, "forceinline": False}
 
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
 _stand_ins: dict[Callable[..., Any], Callable[[], Callable[..., Any]]] = {}
@@ -135,6 +135,8 @@ def under_time_limit(seconds: float) -> Iterator[None]:
 
 def _patience(function: Callable[..., Any]) -> float:
     if not _cache_of(function).has_code():
+        if _dispatchers:  # a job that needed one kernel compiled will need the others
+            return _SECONDS_TO_LOAD
         share = min(_time_limits[:], default=math.inf) * _INTERPRETED_SHARE
         return min(_SECONDS_TO_COMPILE, max(share, _SECONDS_TO_LOAD))
     return _SECONDS_TO_LOAD_ANOTHER if _dispatchers else _SECONDS_TO_LOAD
@@ -176,6 +178,8 @@ def _reached(function: Callable[..., Any]) -> list[Callable[..., Any]]:
 def _digest(function: Callable[..., Any]) -> str:
     """Changes with all that is compiled into a kernel, and not with the folder that it is in."""
     digest = hashlib.sha256(repr(_ENTRY_OPTIONS).encode())
+    for file in sorted(Path(__file__).with_name("backend").glob("*.py")):
+        digest.update(_source(str(file)))
     for each in _reached(function):
         codes = _codes(each.__code__)
         constants = [*_named_by(each), *_enclosed(each), each.__defaults__]
@@ -208,12 +212,11 @@ def _source(file: str) -> bytes:
 def _compile(function: Callable[..., Any]) -> Any:
     """numba's dispatcher for a kernel. It compiles or loads the code when it is first called."""
     with compiling():
-        import numba
-        from numba.extending import overload as teach
+        from causalkit.kernels.backend.calls import entry_point, teach
 
         for each in set(_reached(function)) - _known_to_numba:
             body = _stand_ins[each]() if each in _stand_ins else each
-            teach(each, jit_options=_options[each], strict=False)(_always(body))
+            teach(each, body, _options[each])
             _known_to_numba.add(each)
         entry = FunctionType(
             function.__code__,
@@ -223,12 +226,8 @@ def _compile(function: Callable[..., Any]) -> Any:
             function.__closure__,
         )
         entry.__qualname__ += f"_{_digest(function)}"  # names in the machine code follow from this
-        dispatcher = numba.njit(entry, **_options[function] | _ENTRY_OPTIONS)
+        dispatcher = entry_point(entry, _options[function] | _ENTRY_OPTIONS)
     if dispatcher is not entry:  # as it is under NUMBA_DISABLE_JIT
         dispatcher._cache = _cache_of(function)
         dispatcher.compile = compiling()(dispatcher.compile)
     return dispatcher
-
-
-def _always(body: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *_, **__: body

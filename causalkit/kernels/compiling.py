@@ -1,5 +1,6 @@
 """The time that numba spends compiling or loading code: it is counted, and Ctrl-C survives it."""
 
+import gc
 import signal
 import threading
 import time
@@ -25,7 +26,7 @@ def compile_seconds() -> float:
 @contextmanager
 def compiling() -> Iterator[None]:
     """Wrap work that numba does on a kernel."""
-    with _interrupts_held(), _counted():
+    with _interrupts_held(), _counted(), _uncollected():
         _interrupt_between_passes()
         yield
 
@@ -44,6 +45,18 @@ def _counted() -> Iterator[None]:
             _threads_compiling -= 1
             if not _threads_compiling:
                 _clock = (compile_seconds(), None)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The compiler makes millions of objects, and looking for garbage among them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -116,13 +116,19 @@ def toggled(parents: Ints, toggles: Ints, index: int, members: Ints) -> int:
     return size
 
 
+class _Request(NamedTuple):
+    workspace: Any
+    asked: Ints  # the child, its parents and the toggles
+    costs: Floats
+
+
 @cache
 def _answering(function: Callable[..., None]) -> Callable[..., None]:
     @kernel
-    def answer(state: tuple[Any, Ints, Floats], size: int, count: int) -> None:
-        workspace, asked, costs = state
+    def answer(state: _Request, size: int, count: int) -> None:
+        asked = state.asked
         parents, toggles = asked[1 : 1 + size], asked[1 + size : 1 + size + count]
-        function(workspace, asked[0], parents, toggles, costs[: count + 1])
+        function(state.workspace, asked[0], parents, toggles, state.costs[: count + 1])
 
     return answer
 
@@ -142,7 +148,7 @@ class Scorers:
                 inner = [Scorers(callee.parts, variables)] if callee.parts else []
                 self._inner += inner
                 workspace = callee.workspace(*(each.handles for each in inner))
-                state = workspace, asked, self.handles.costs
+                state = _Request(workspace, asked, self.handles.costs)
                 native = Native(_answering(callee.kernel), state)
                 entry[_STATE] = native.state_address
                 self._natives.append((callee, native, entry))

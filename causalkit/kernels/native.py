@@ -1,10 +1,10 @@
 """Calling a plugin's kernel from compiled code that was built without it.
 
 A search is compiled once, whatever the scorer. It reaches a scorer's kernel through an address,
-and that kernel finds its arrays through a second one: a list of words that says where they lie.
+and that kernel finds its arrays through a second one: a record that says where they lie.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -29,13 +29,14 @@ class _Record(NamedTuple):
 class Native:
     """`function(state, size, count)`, with its `state` at a fixed address.
 
-    `state` is made of arrays, numbers and tuples of those. It is kept alive here.
+    `state` is a named tuple of arrays, numbers and tuples of those. It is kept alive here.
     """
 
     def __init__(self, function: Callable[[Any, int, int], None], state: Any) -> None:
-        self._entry, self._state = _entry_for(function, _layout(state)), state
-        self._words = np.array([*_words(state)], dtype=np.int64)
-        self.state_address: int = self._words.ctypes.data
+        layout = _layout(state)
+        self._entry, self._state = _entry_for(function, layout), state
+        self._record = np.array(_fields(state), dtype=_struct(layout))
+        self.state_address: int = self._record.ctypes.data
 
     def address(self, steps: float) -> int:
         """What to give `call_back`, or 0 while compiling would not pay for so many steps."""
@@ -56,16 +57,21 @@ def _layout(value: Any) -> Any:
     raise PartError(f"A kernel's workspace holds arrays, numbers and tuples, not {value!r}.")
 
 
-def _words(value: Any) -> Iterator[int]:
-    if isinstance(value, np.ndarray):
-        yield from (value.__array_interface__["data"][0], *value.shape, *value.strides)
-    elif isinstance(value, tuple):
-        for member in value:
-            yield from _words(member)
-    elif isinstance(value, float | np.floating):
-        yield int(np.float64(value).view(np.int64))
-    else:
-        yield int(value)
+@cache
+def _struct(layout: Any) -> np.dtype[Any]:
+    """The C struct in which compiled code holds a value of this layout."""
+    if isinstance(layout, _Array):
+        return np.dtype((np.intp, 5 + 2 * layout.ndim))
+    if isinstance(layout, _Record):
+        return np.dtype([("", _struct(member)) for member in layout.members], align=True)
+    return np.dtype("bool" if layout == "boolean" else layout)
+
+
+def _fields(value: Any) -> Any:
+    if isinstance(value, np.ndarray):  # as in numba's arraystruct, with no owner to count for
+        data = value.__array_interface__["data"][0]
+        return [0, 0, value.size, value.itemsize, data, *value.shape, *value.strides]
+    return tuple(map(_fields, value)) if isinstance(value, tuple) else value
 
 
 @cache
@@ -75,7 +81,7 @@ def _entry_for(function: Callable[..., Any], layout: Any) -> Callable[..., Any]:
 
     # The cache of compiled code goes by names, and cannot see into a stand-in.
     state_at.__qualname__ += repr(layout)
-    compiled_as(lambda: _unpacking(layout))(state_at)
+    compiled_as(lambda: _referring(layout))(state_at)
 
     @kernel
     def enter(address: int, size: int, count: int) -> int:
@@ -85,11 +91,10 @@ def _entry_for(function: Callable[..., Any], layout: Any) -> Callable[..., Any]:
     return enter
 
 
-def _unpacking(layout: Any) -> Callable[[int], Any]:
-    """The inverse of `_words`, in compiled code."""
-    from llvmlite import ir
+def _referring(layout: Any) -> Callable[[int], Any]:
     from numba import from_dtype, types
-    from numba.extending import intrinsic
+
+    from causalkit.kernels.backend.references import reference_at
 
     def type_of(layout: Any) -> Any:
         if isinstance(layout, _Array):
@@ -99,33 +104,8 @@ def _unpacking(layout: Any) -> Callable[[int], Any]:
             return types.BaseTuple.from_types(list(map(type_of, layout.members)), layout.cls)
         return getattr(types, layout)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        start, places = builder.inttoptr(arguments[0], word.as_pointer()), iter(range(2**31))
-
-        def load() -> Any:
-            return builder.load(builder.gep(start, [word(next(places))]))
-
-        def build(kind: Any) -> Any:
-            if isinstance(kind, types.Array):
-                array = context.make_array(kind)(context, builder)
-                data = builder.inttoptr(load(), array.data.type)
-                shape, strides = ([load() for _ in range(kind.ndim)] for _ in range(2))
-                size = word(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-                context.populate_array(
-                    array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None
-                )
-                return array._getvalue()
-            if isinstance(kind, types.BaseTuple):
-                return context.make_tuple(builder, kind, [build(member) for member in kind])
-            if kind == types.float64:
-                return builder.bitcast(load(), ir.DoubleType())
-            return context.cast(builder, load(), types.int64, kind)
-
-        return build(signature.return_type)
-
-    unpack = intrinsic(lambda context, address: (type_of(layout)(types.int64), generate))
-    return lambda address: unpack(address)
+    refer = reference_at(type_of(layout))
+    return lambda address: refer(address)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import causalkit as ck
-from causalkit.kernels import kernel, log, runner
+from causalkit.kernels import compile, kernel, log, runner
 
 CALLER = """
 from causalkit.kernels import kernel
@@ -74,6 +74,7 @@ def test_interpreting_is_not_left_to_use_up_a_time_limit(tmp_path, monkeypatch):
             return ck.Graph(problem.data.names, [])
 
         fresh, chosen = kernel(lambda: 1), []
+        monkeypatch.setattr(compile, "_dispatchers", {})  # as in a new process
         ck.discover(ck.example(), ck.Algorithm(search), time_limit=time_limit)
         return chosen != [fresh]
 
@@ -82,3 +83,12 @@ def test_interpreting_is_not_left_to_use_up_a_time_limit(tmp_path, monkeypatch):
     second = 3e6  # steps
     assert is_compiled(2, second) and not is_compiled(2, second / 10)
     assert not is_compiled(None, second) and not is_compiled(60, second)
+
+
+def test_once_one_kernel_is_compiled_the_next_is_not_interpreted_for_long(tmp_path, monkeypatch):
+    monkeypatch.setenv("CAUSALKIT_COMPILE", "auto")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compile, "_dispatchers", {})
+    first, second = kernel(lambda: 1), kernel(lambda: 2)
+    assert runner(first, 3e6) is first and runner(first, 1e9) is not first
+    assert runner(second, 3e5) is second and runner(second, 3e6) is not second
