@@ -2,6 +2,7 @@
 
 from causalkit.evaluation.cohen import CohenMeasures, cohen_measures
 from causalkit.evaluation.generators import cohen_model, random_model
+from causalkit.evaluation.interventions import Experiments, experiments
 from causalkit.evaluation.metrics import (
     Errors,
     adjustment_distance,
@@ -19,6 +20,7 @@ from causalkit.evaluation.random_networks import random_network
 __all__ = [
     "CohenMeasures",
     "Errors",
+    "Experiments",
     "Model",
     "Network",
     "adjustment_distance",
@@ -26,6 +28,7 @@ __all__ = [
     "cohen_model",
     "equivalent",
     "errors",
+    "experiments",
     "mixed_errors",
     "omitted_arrows",
     "omitted_edges",

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 import numpy as np
@@ -16,6 +16,9 @@ from causalkit.graph.graph import Graph
 from causalkit.options import check_count
 from causalkit.output import PathLike
 from causalkit.text import read_text
+
+if TYPE_CHECKING:
+    import polars
 
 # Each has mean 0 and variance 1.
 NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
@@ -31,6 +34,7 @@ _KEYS = {key: key for key in ("nodes", "edges", "noise", "hidden")} | {
     "intercept": "intercepts",
 }
 
+Intervention = Callable[[Floats], Floats]  # from the values that a variable would have had
 _Value = TypeVar("_Value", float, str)
 
 
@@ -159,6 +163,12 @@ class Model(Simulator):
 
     def sample(self, rows: int, seed: int = 0) -> Floats:
         """Independent rows of the observed variables."""
+        return self.values(rows, seed)
+
+    def values(
+        self, rows: int, seed: int = 0, changes: Mapping[str, Intervention] | None = None
+    ) -> Floats:
+        """The same, with some variables changed before their effects are drawn."""
         table = self._empty_table(rows, seed)
         rng, nodes = np.random.default_rng(seed), self.full_graph.nodes
         for start in range(0, rows, BLOCK):
@@ -168,8 +178,16 @@ class Model(Simulator):
                 name = nodes[child]
                 noise = math.sqrt(self.variances[name]) * NOISES[self.noise[name]](rng, size)
                 block[child] = weights @ block[parents] + noise + self.intercepts[name]
+                if changes and name in changes:
+                    block[child] = changes[name](block[child])
             table[start : start + size] = block[self._observed].T
         return table
+
+    def frame(self, table: Floats) -> "polars.DataFrame":
+        """Rows from `values`, with their names."""
+        import polars
+
+        return polars.DataFrame(table, list(self.names), orient="row")
 
     def covariance(self) -> Floats:
         """The population covariance of the observed variables."""

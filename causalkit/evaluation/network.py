@@ -1,6 +1,7 @@
 """A Bayesian network with columns of any kind, and rows drawn from it."""
 
 import json
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,7 +12,7 @@ import numpy as np
 from causalkit.arrays import Floats
 from causalkit.errors import CausalKitError, DataError, OptionError
 from causalkit.evaluation.mechanisms import Mechanisms, Table, from_plain, to_plain
-from causalkit.evaluation.model import BLOCK, Model, Simulator, parse_json
+from causalkit.evaluation.model import BLOCK, Intervention, Model, Simulator, parse_json
 from causalkit.graph.formats import bif
 from causalkit.graph.graph import Graph
 from causalkit.output import PathLike, write_file
@@ -114,10 +115,14 @@ class Network(Simulator):
             rows: How many to draw.
             seed: The same seed gives the same rows, here and in `values`.
         """
+        return self.frame(self.values(rows, seed))
+
+    def frame(self, table: Floats) -> "polars.DataFrame":
+        """Rows from `values`, with their names and labels."""
         import polars
 
         columns = []
-        for name, values in zip(self.names, self.values(rows, seed).T, strict=True):
+        for name, values in zip(self.names, table.T, strict=True):
             if labels := self.levels[name]:
                 text = polars.Series(name, labels, polars.Categorical)
                 columns.append(text.gather(values.astype(np.intp)))
@@ -126,8 +131,13 @@ class Network(Simulator):
                 columns.append(polars.Series(name, values.astype(np.int64) if whole else values))
         return polars.DataFrame(columns)
 
-    def values(self, rows: int, seed: int = 0) -> Floats:
-        """The rows of `sample` as an array, with each label as its position in `levels`."""
+    def values(
+        self, rows: int, seed: int = 0, changes: Mapping[str, Intervention] | None = None
+    ) -> Floats:
+        """The rows of `sample` as an array, with each label as its position in `levels`.
+
+        The variables in `changes` are changed before their effects are drawn.
+        """
         table = self._empty_table(rows, seed)
         rng, nodes = np.random.default_rng(seed), self.full_graph.nodes
         order = [nodes[index] for index in self.full_graph.to_pattern().causal_order()]
@@ -135,6 +145,8 @@ class Network(Simulator):
             size, drawn = min(BLOCK, rows - start), dict[str, Floats]()
             for name in order:
                 drawn[name] = self.mechanisms[name].draw(self.mechanisms, drawn, size, rng)
+                if changes and name in changes:
+                    drawn[name] = changes[name](drawn[name])
             table[start : start + size] = np.transpose([drawn[name] for name in self.names])
         return table
 
