@@ -27,6 +27,7 @@ nav:
       - files.md
       - cleaning.md
   - Knowledge: knowledge.md
+  - experiments.md
   - Results:
       - results.md
       - effects.md

@@ -22,11 +22,14 @@ _PUBLIC = {
         "part",
     ],
     "analysis.effects": ["Effect", "effect"],
+    "analysis.advice": ["Advice"],
     "analysis.fit": ["Fit", "fit"],
     "analysis.total_effects": ["total_effects"],
     "arrays": ["Bools", "Floats", "Ints", "LEAST_VARIANCE", "pairs_in"],
     "authoring.registration": ["register"],
     "data.data": ["Data"],
+    "data.environments": ["Environments"],
+    "experiments.changes": ["Change"],
     "data.example": ["example"],
     "data.ranks": ["normal_scores"],
     "data.views.blocks": ["Blocks"],
@@ -90,6 +93,7 @@ if TYPE_CHECKING:
     from causalkit.algorithm import TestLike as TestLike
     from causalkit.algorithm import bind as bind
     from causalkit.algorithm import part as part
+    from causalkit.analysis.advice import Advice as Advice
     from causalkit.analysis.effects import Effect as Effect
     from causalkit.analysis.effects import effect as effect
     from causalkit.analysis.fit import Fit as Fit
@@ -103,6 +107,7 @@ if TYPE_CHECKING:
     from causalkit.arrays import pairs_in as pairs_in
     from causalkit.authoring.registration import register as register
     from causalkit.data.data import Data as Data
+    from causalkit.data.environments import Environments as Environments
     from causalkit.data.example import example as example
     from causalkit.data.ranks import normal_scores as normal_scores
     from causalkit.data.views.blocks import Blocks as Blocks
@@ -117,6 +122,7 @@ if TYPE_CHECKING:
     from causalkit.errors import PartError as PartError
     from causalkit.evaluation.compare import compare as compare
     from causalkit.evaluation.scoreboard import Comparison as Comparison
+    from causalkit.experiments.changes import Change as Change
     from causalkit.graph.formats import read_graph as read_graph
     from causalkit.graph.formats import to_matrix as to_matrix
     from causalkit.graph.formats import write_graph as write_graph

@@ -93,6 +93,11 @@ def staged(
         kept = [arrow for arrow in known.required if not set(arrow).intersection(error.columns)]
         rest = attrs.evolve(known, required=kept).without(error.columns)
         return staged(table.adjusting_for(error.columns), algorithm, rest)
+    if table.environments and "scorer" not in stage.parts:
+        raise OptionError(
+            f"The search {stage.search.name!r} has no scorer, so it cannot use environments. Use "
+            "the default algorithm, or adjust for the column instead."
+        )
     return table, stage, notes
 
 

@@ -14,9 +14,11 @@ from causalkit.algorithm import Algorithm, AlgorithmLike, name_of
 from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.data.data import Data
 from causalkit.errors import DataError, OptionError
+from causalkit.experiments.changes import Change, change_lines, changes_in
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
+from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file
 from causalkit.parts.trace import Trace
 from causalkit.report import summary
@@ -27,6 +29,7 @@ from causalkit.running.stage import Stage
 from causalkit.storage.plain import to_plain
 
 if TYPE_CHECKING:
+    from causalkit.analysis.advice import Advice
     from causalkit.analysis.effects import Effect
     from causalkit.analysis.fit import Fit
     from causalkit.analysis.stability.stability import Stability
@@ -137,6 +140,11 @@ class Result:
         return [(self._names[a], self._names[b]) for a, b in self._trace.ties]
 
     @property
+    def changes(self) -> list[Change]:
+        """The mechanisms that differ in some environment, and every stated target."""
+        return changes_in(self._trace.details)
+
+    @property
     def recipe(self) -> dict[str, Any]:
         """The algorithm's parts and their options, as plain values."""
         return dict(to_plain(self.algorithm))
@@ -179,6 +187,7 @@ class Result:
         )
         flags = {"imposed": set(self.knowledge.required), "tie": set(self.ties)}
         lines = summary.graph_lines(graph, self.probability, flags)
+        lines += map(printable, change_lines(self.changes))
         text = "\n".join([printable(title), "", *lines, *map(printable, self.assumptions)])
         told = "\n".join(printable(f"Note: {note}") for note in self.notes) if notes else ""
         return f"{text.rstrip()}\n\n{told}".rstrip()
@@ -197,6 +206,20 @@ class Result:
 
         self._pair(cause, effect)
         return effects.effect(self.data, self.graph, cause, effect, self.ties)
+
+    def advice(self, most: int = 10) -> Advice:
+        """The `most` useful experiments and questions: those that would direct the most edges."""
+        from causalkit.analysis.advice import advise
+        from causalkit.graph.draws import MOST_DRAWS
+
+        check_count("most", most, 1)
+        if self.graph.kind == "pag":
+            raise OptionError("Advice is for graphs with no hidden causes, and this is a PAG.")
+        own = self.graph.to_pattern(self._names)
+        for a, b in self._trace.ties:
+            own.join(a, b)
+        drawn = self._trace.graphs.patterns() if self._trace.graphs else [(own, MOST_DRAWS)]
+        return advise(self._names, drawn, self.knowledge, most)
 
     def total_effects(self) -> TotalEffects:
         """The range of every total effect at once."""

@@ -33,6 +33,7 @@ LAYERS = [
     "result",
     "running storage",
     "analysis report",
+    "experiments",
     "hookspecs registry algorithm",
     "parts",
     "kernels",

@@ -22,6 +22,7 @@ _COMMANDS = (
     "explain",
     "fit",
     "effect",
+    "advice",
     "plot",
     "report",
     "export",

@@ -21,13 +21,14 @@ from causalkit.cli.table_options import table_from, table_options
 @click.option("--truth", metavar="FILE", help="The table's true graph.")
 @table_options
 @simulation_options
+@click.option("--unknown-targets", is_flag=True, help="Keep those of --experiments hidden.")
 @click.option("--rows", type=int, help="Rows in each repeat.  [default: 1000, or all of --data]")
 @click.option("--repeats", type=int, help="[default: 10, or 1 for all of --data]")
 @click.option(
     "--against",
     type=click.Choice(["class", "dag", "either"]),
     help="The truth for errors.  [default: either for simulated columns of several types, dag if "
-    "simulated noise is not Gaussian, else class]",
+    "simulated noise is not Gaussian or there are experiments, else class]",
 )
 @click.option("--knowledge", metavar="FILE", help="What every algorithm is told.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
@@ -56,6 +57,7 @@ def command(
     }
     entrants |= {path: Recipe.load(path) for path in recipe}
     model, simulation = simulation_from(options)
+    simulation |= {"unknown_targets": True} if options["unknown_targets"] else {}
     settings = ("truth", "rows", "repeats", "against", "knowledge", "seed", "n_jobs", "scheduler")
     comparison = compare(
         entrants,

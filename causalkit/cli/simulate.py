@@ -1,6 +1,7 @@
 """`causalkit simulate`, and the options that describe a simulation."""
 
 import io
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -36,6 +37,9 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "hidden": ({"type": int}, "Hidden common causes.  [default: 0]"),
     "reach": ({"type": int}, "The most children of a hidden cause.  [default: 2]"),
     "standardised": ({"is_flag": True}, "Keep variance and R2 from rising along the order."),
+    "experiments": ({"type": int}, "Add an experiment on each of so many variables."),
+    "rows_each": ({"type": int}, "Rows of each experiment.  [default: 200]"),
+    "intervention": ({"type": click.Choice(["cut", "shift"])}, "Of each target.  [default: cut]"),
     "cohen": ({"is_flag": True}, "Use the generator of Cohen et al. (1994)."),
     "model": ({"metavar": "FILE"}, "Use the model in this JSON or BIF file."),
 }
@@ -43,7 +47,9 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
 
 def simulation_options(command: _Command) -> _Command:
     for name, (settings, text) in reversed(_OPTIONS.items()):
-        command = click.option(f"--{name}", default=None, help=text, **settings)(command)
+        command = click.option(f"--{name.replace('_', '-')}", default=None, help=text, **settings)(
+            command
+        )
     return command
 
 
@@ -66,36 +72,43 @@ def simulation_from(options: dict[str, Any]) -> tuple["ModelLike | None", dict[s
 @click.option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .parquet file for the rows.")
 @click.option("--truth", metavar="FILE", help="Write the true graph, hidden variables included.")
 @click.option("--save-model", metavar="FILE", help="Write the whole model, as .json or .bif.")
+@click.option("--targets", "targets_file", metavar="FILE", help="Write the experiments' targets.")
 def command(
     rows: int,
     seed: int,
     output: str | None,
     truth: str | None,
     save_model: str | None,
+    targets_file: str | None,
     **options: Any,
 ) -> None:
     """Draw rows from a model whose graph is known."""
     import polars
 
+    from causalkit.evaluation.interventions import experiments
     from causalkit.evaluation.network import model_text
-    from causalkit.evaluation.workloads import model_maker
+    from causalkit.evaluation.workloads import model_maker, plan_in
     from causalkit.graph.formats import write_graph
     from causalkit.graph.formats.cells import to_cell
 
     inputs = [options["model"]] if options["model"] else []
-    targets = [path for path in (output, truth, save_model) if path]
+    targets = [path for path in (output, truth, save_model, targets_file) if path]
     for path in targets:
         check_target(path, inputs)
     if len({Path(path).resolve() for path in targets}) < len(targets):
-        raise OptionError("--output, --truth and --save-model each need a file of their own.")
+        raise OptionError(
+            "--output, --truth, --save-model and --targets each need a file of their own."
+        )
     suffix = Path(output or "").suffix.lower()
     if suffix not in ("", ".csv", ".tsv", ".txt", ".parquet"):
         raise OptionError(f"Cannot write rows as {suffix}: use .csv, .tsv, .txt or .parquet.")
-    model = model_maker(*simulation_from(options))(seed)
+    given, simulation = simulation_from(options)
+    if not (plan := plan_in(simulation)) and targets_file:
+        raise OptionError("--targets writes those of --experiments: give their number.")
+    model = model_maker(given, simulation)(seed)
     saved = model_text(model, save_model) if save_model else ""
-    frame = model.sample(rows, seed)
-    if not isinstance(frame, polars.DataFrame):
-        frame = polars.DataFrame(frame, list(model.names), orient="row")
+    drawn = experiments(model, rows=rows, seed=seed, **plan) if plan else None
+    frame = drawn.table if drawn else model.frame(model.values(rows, seed))
     content = io.BytesIO()
     if suffix == ".parquet":
         frame.write_parquet(content)
@@ -105,6 +118,8 @@ def command(
             labels = frame[name].cast(polars.String)
             frame = frame.with_columns(labels.replace({x: to_cell(x) for x in labels.unique()}))
         frame.rename(to_cell).write_csv(content, separator=separator)
+    if drawn and targets_file:
+        write_file(targets_file, _targets_text(drawn.targets, targets_file), inputs)
     if truth:
         write_graph(model.full_graph, truth, inputs=inputs)
     if save_model:
@@ -113,3 +128,12 @@ def command(
         write_file(output, content.getvalue(), inputs)
     else:
         click.echo(content.getvalue(), nl=False)
+
+
+def _targets_text(targets: dict[str, list[str]], path: str) -> str:
+    from causalkit.graph.formats.cells import to_cell, write_rows
+
+    if path.lower().endswith(".json"):
+        return json.dumps(targets) + "\n"
+    rows = [(label, *map(to_cell, names)) for label, names in targets.items()]
+    return write_rows([("environment", "target"), *((*row, "")[:2] for row in rows)])

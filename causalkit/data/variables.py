@@ -178,6 +178,14 @@ class Variables:
             raise DataError(f"Cannot take these of {len(cases)} rows: {error}.") from error
         return self._with_cases(cases.take(at.ravel(), self._columns))
 
+    def with_values(self, values: Floats) -> Self:
+        """The same variables and rows, with other cells in place of `values`."""
+        holes = bool(np.isnan(values).any())
+        cases = attrs.evolve(
+            self._held(), values=values, holes=holes, totals=None, spare=[], checksums=None
+        )
+        return self._with_cases(cases)
+
     def adjusting_for(self, names: Sequence[str]) -> Self:
         """The table without these variables, and adjusted for them as groupings.
 

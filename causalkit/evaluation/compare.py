@@ -15,7 +15,15 @@ from causalkit.evaluation.metrics import Errors, errors, with_true_arrows
 from causalkit.evaluation.model import among
 from causalkit.evaluation.reference_graph import Reference, confounded
 from causalkit.evaluation.scoreboard import Against, Comparison, Trial
-from causalkit.evaluation.workloads import ROWS, Given, ModelLike, Simulated, Truth, model_maker
+from causalkit.evaluation.workloads import (
+    ROWS,
+    Given,
+    ModelLike,
+    Simulated,
+    Truth,
+    model_maker,
+    plan_in,
+)
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.options import check_count
@@ -74,6 +82,8 @@ def compare(
         seed: Fixes the tables and the searches.
         n_jobs, scheduler, progress: As for `bootstrap`.
         **simulation: Options of `random_model`, or with `types` of `random_network`.
+            `experiments` is a number of them to add, with `rows_each`, `intervention` and
+            `unknown_targets`.
 
     Example:
         >>> ck.compare(["pc", "ges"], variables=4, degree=1, repeats=2, n_jobs=1).algorithms
@@ -92,7 +102,8 @@ def compare(
     known, knowledge_notes = knowledge_for(first, knowledge)
     known.constraints(first.names)
     truths = [workload.truth(repeat) for repeat in range(repeats)]
-    against = against or _revealed(truths)
+    tested = first.environments and truths[0].graph.kind == "dag"
+    against = against or ("dag" if tested else _revealed(truths))
     if against == "either" and (kind := truths[0].graph.kind) != "dag":
         raise GraphError(f"The true graph is a {kind}: count errors against its class.")
     references = [Reference(each, "dag" if against == "dag" else "class", known) for each in truths]
@@ -168,7 +179,8 @@ def _workload(
     if (data is None) != (truth is None):
         raise OptionError("A table and its true graph go together: give both, or neither.")
     if data is None:
-        return Simulated(model_maker(model, simulation), ROWS if rows is None else rows, seed)
+        plan = plan_in(simulation)
+        return Simulated(model_maker(model, simulation), ROWS if rows is None else rows, seed, plan)
     if unused := [*simulation, *["model"] * (model is not None)]:
         raise OptionError(f"{listed(unused)} would be ignored, as a table is given.")
     return Given.of(data, truth, rows, seed)

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats
+from causalkit.data.io.stacked import ENVIRONMENT
 from causalkit.errors import OptionError, unknown
 from causalkit.evaluation.model import Intervention, Model
 from causalkit.evaluation.network import Network
@@ -16,7 +17,7 @@ from causalkit.options import check_count, check_options
 if TYPE_CHECKING:
     import polars
 
-ENVIRONMENT, TARGETS, CONTROL = "environment", "targets", "control"
+CONTROL = "control"
 _PILOT_ROWS = 1000  # from which a variable's usual values are learnt
 
 
@@ -69,8 +70,8 @@ def experiments(
 
     check_options("the experiments", partial(experiments, model, 0), {"intervention": intervention})
     check_count("rows_each", rows_each, 1)
-    if clash := {ENVIRONMENT, TARGETS}.intersection(model.names):
-        raise OptionError(f"Experiments need the column name {min(clash)!r}, which the model has.")
+    if ENVIRONMENT in model.names:
+        raise OptionError(f"Experiments need the column name {ENVIRONMENT!r}, which the model has.")
     tables = {CONTROL: model.values(rows, seed)}
     rng, usual = np.random.default_rng([seed, 1]), model.values(_PILOT_ROWS, seed)
     plan = _plan(model.names, targets, rng)

@@ -1,15 +1,17 @@
 """Tables whose graph is known, one for each repeat of a comparison."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import attrs
 
 from causalkit.analysis.stability.resamples import Resampler, Scheme, rows_of
 from causalkit.data.data import Data
+from causalkit.data.io.stacked import ENVIRONMENT
 from causalkit.data.limits import FEWEST_ROWS
 from causalkit.errors import GraphError, OptionError, listed
 from causalkit.evaluation.generators import random_model
+from causalkit.evaluation.interventions import experiments
 from causalkit.evaluation.model import Model
 from causalkit.evaluation.network import Network, load_model
 from causalkit.evaluation.random_networks import random_network
@@ -42,14 +44,20 @@ class Simulated:
     model: Callable[[int], AnyModel]
     rows: int
     seed: int
+    plan: Mapping[str, Any] = attrs.Factory(dict)  # of any experiments, from `plan_in`
     notes = ()
 
     def table(self, repeat: int) -> Data:
         model = self._model(repeat)
+        categories = [x for x in model.names if isinstance(model, Network) and model.levels[x]]
+        if plan := dict(self.plan):
+            told = not plan.pop("unknown_targets", False)
+            drawn = experiments(model, rows=self.rows, seed=self.seed + repeat, **plan)
+            options = {"environment": ENVIRONMENT, "targets": drawn.targets if told else None}
+            return Data.read(drawn.table, categorical=categories, **options, **AS_DRAWN)
         if isinstance(model, Model):
             rows = model.sample(self.rows, self.seed + repeat)
             return Data.from_rows(rows, model.names, **AS_DRAWN)
-        categories = [name for name in model.names if model.levels[name]]
         return Data.read(
             model.sample(self.rows, self.seed + repeat), categorical=categories, **AS_DRAWN
         )
@@ -67,6 +75,15 @@ class Simulated:
                 f"The function `model` must return a Model or a Network, not {model!r}."
             )
         return model
+
+
+def plan_in(simulation: dict[str, Any]) -> dict[str, Any]:
+    """Take out a simulation's options for `experiments`, and `unknown_targets`."""
+    names = ("experiments", "rows_each", "intervention", "unknown_targets")
+    plan = {name: simulation.pop(name) for name in names if name in simulation}
+    if plan and "experiments" not in plan:
+        raise OptionError(f"{listed(plan)} would be ignored: give the number of `experiments` too.")
+    return {"targets" if name == "experiments" else name: each for name, each in plan.items()}
 
 
 def model_maker(model: ModelLike | None, simulation: dict[str, Any]) -> Callable[[int], AnyModel]:

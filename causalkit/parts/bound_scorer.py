@@ -214,19 +214,20 @@ class BoundScorer(Bound):
         if isinstance(self.part, Compiled):
             return self.part.routine(self.name)
         if self.formula:
-            workspace = partial(self._linear, self.data.p)
+            workspace = partial(self.linear, self.data.p)
             return Routine(self.name, formulas.price_formula, workspace, 100, ())
         return partial(self._ask, None)
 
     def stages(self, max_parents: int) -> pricing.Stages:
         """What one thread's `Pricer` needs."""
         cheap = self.screen
-        linear = cheap._linear(max_parents)
+        linear = cheap.linear(max_parents)
         first = partial(cheap._ask, linear) if cheap._method <= pricing.MOMENTS else cheap.callee
         callees = (first,) if cheap is self else (first, self.callee)
         return pricing.Stages(cheap._method, linear, callees, self.traits.slack, self.cache)
 
-    def _linear(self, max_parents: int) -> formulas.Linear:
+    def linear(self, max_parents: int) -> formulas.Linear:
+        """One thread's room for its regressions."""
         p, formula = self.data.p, self.formula
         terms = np.zeros((5, p + 1))
         if self._method > pricing.MOMENTS:

@@ -216,12 +216,21 @@ class Problem:
             if self.required[a, b]
             or not self.candidates[b, a]
             or (telling is not None and (telling[a] or telling[b]))
+            or self.settles(dag, a, b)
         ]
         for a, b in settled:
             pattern.orient(a, b)
         if settled:
             pattern.propagate()
         return bool(settled)
+
+    def settles(self, dag: Pattern, cause: int, effect: int) -> bool:
+        """Whether the scorer has evidence for one arrow of a DAG, as from an experiment."""
+        scorer: BoundScorer | None = self._parts.get("scorer")
+        if scorer is None or scorer.traits.settles is None:
+            return False
+        with scorer.blamed():
+            return bool(scorer.traits.settles(dag, cause, effect))
 
     # Telling the user
 

@@ -38,12 +38,16 @@ class Traits:
         directed: A scorer can tell equivalent DAGs apart on evidence, so searches report a DAG.
         telling: A finer `directed`. For a DAG, one bool a variable: true where the scorer has
             evidence for the directions of that variable's edges.
+        settles: A finer `telling`. For a DAG, a cause and its effect, whether the scorer has
+            evidence for that arrow's direction.
         ridge: Added to the parents' variances in each regression: one number, or one a child.
         edge_cost: The cost of a graph's having so many edges, for an array of counts.
         dag_cost: A further cost of the whole DAG.
         screen: A cheap scorer that comes close to this one, and has the first word on additions.
         slack: The nits that an addition may cost by the screen, and still be priced exactly.
         adapt: From the problem and a first DAG, a bound scorer that is fitted to them.
+        general: Stands in for a scorer that would adapt, on a table of several environments, unless
+            lines with Gaussian noise suffice there.
         mechanism: From the table, a child and its parents, their fitted `Mechanism`.
         alpha: The level that suits a test, for a search that is given none.
         depth: The most variables that a test can condition on.
@@ -68,12 +72,14 @@ class Traits:
     score_equivalent: bool = attrs.field(default=False, converter=bool)
     directed: bool = attrs.field(default=False, converter=bool)
     telling: Callable[[Pattern], ArrayLike] | None = None
+    settles: Callable[[Pattern, int, int], bool] | None = None
     ridge: ArrayLike = 0.0
     edge_cost: Callable[[Ints], ArrayLike] | None = None
     dag_cost: Callable[[Pattern], float] | None = None
     screen: object = None
     slack: float = attrs.field(default=0.0, converter=float)
     adapt: Callable[[Any, Pattern], Any] | None = None
+    general: Any = None
     mechanism: Callable[[Any, int, Ints], Any] | None = None
 
     alpha: float | None = None
@@ -103,7 +109,7 @@ _OF_KIND = {
     "precedence": (),
     "scorer": (
         *("score_equivalent", "directed", "telling", "ridge", "edge_cost", "dag_cost"),
-        *("screen", "slack", "adapt", "mechanism"),
+        *("screen", "slack", "adapt", "mechanism", "settles", "general"),
     ),
     "test": ("alpha", "depth"),
     "search": ("uses", "defaults", "assumptions", "explain"),

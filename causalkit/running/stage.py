@@ -1,7 +1,8 @@
 """One search of a run: putting its problem together, running it, and checking its graph."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -10,14 +11,18 @@ from causalkit.algorithm import Algorithm, as_algorithm, bind
 from causalkit.arrays import read_only
 from causalkit.data.data import Data
 from causalkit.data.reading import option
-from causalkit.errors import GraphError, OptionError
+from causalkit.errors import DataError, GraphError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.parts.bound import Bound
+from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.problem import Problem
 from causalkit.parts.protocols import PartKind
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
+
+if TYPE_CHECKING:
+    from causalkit.experiments.study import Study
 
 _SINGLE_SLOTS: tuple[PartKind, ...] = ("precedence", "scorer", "test")
 
@@ -30,8 +35,6 @@ class Stage:
 
     def __init__(self, algorithm: Algorithm, data: Data, knowledge: Knowledge) -> None:
         self.data, self.knowledge = data, knowledge
-        if data.environments:
-            raise OptionError("No search uses environments. Adjust for the column instead.")
         self.search = bind("search", algorithm.search, data)
         self.algorithm = algorithm = self._with_defaults(algorithm)
         self._refuse_ignored_parts()
@@ -69,8 +72,12 @@ class Stage:
                     f"It uses: {', '.join(sorted(uses)) or 'no other part'}."
                 )
 
-    def problem(self, run: Run, trace: Trace, earlier: dict[str, Graph]) -> Problem:
-        """The search's problem, given the graphs of the earlier stages."""
+    def problem(
+        self, run: Run, trace: Trace, earlier: dict[str, Graph], scorer: BoundScorer | None = None
+    ) -> Problem:
+        """The search's problem, given the graphs of the earlier stages and any other scorer."""
+        if saved := trace.details.get("experiments"):
+            scorer = self._study.scorer(self._study.restored(saved))
         constraints = self.knowledge.constraints(self.data.names)
         if "within" in earlier:
             joined = earlier["within"].reordered(self.data.names).to_adjacency()
@@ -81,7 +88,8 @@ class Stage:
                 apart=read_only(constraints.apart | ~joined),
             )
         start = {"start": earlier["start"]} if "start" in earlier else {}
-        return Problem(self.data, constraints, self.parts | start, run, trace)
+        parts = self.parts | start | ({"scorer": scorer} if scorer else {})
+        return Problem(self.data, constraints, parts, run, trace)
 
     def solve(self, run: Run) -> tuple[Graph, Trace]:
         """Run the earlier stages and then this one."""
@@ -92,7 +100,16 @@ class Stage:
             trace.complete &= before.complete
         trace.within = earlier.get("within")
         trace.assumptions = list(self.search.traits.assumptions)
-        problem = self.problem(run, trace, earlier)
+        if self.data.environments and "scorer" in self.parts:
+            from causalkit.running.rounds import in_rounds
+
+            return in_rounds(self._study, partial(self._search, run, earlier), trace)
+        return self._search(run, earlier, trace, None)[0], trace
+
+    def _search(
+        self, run: Run, earlier: dict[str, Graph], trace: Trace, scorer: BoundScorer | None
+    ) -> tuple[Graph, Problem]:
+        problem = self.problem(run, trace, earlier, scorer)
         try:
             with self.search.blamed():
                 graph = self.search.part(problem)
@@ -100,7 +117,18 @@ class Stage:
             raise self.search.fault(f"made an invalid graph. {error}") from error
         self._check(graph, problem, trace)
         trace.notes = list(dict.fromkeys([*self.view_notes(), *trace.notes]))
-        return graph, trace
+        return graph, problem
+
+    @cached_property
+    def _study(self) -> "Study":
+        from causalkit.experiments.study import Study
+
+        if not self.data.environments:
+            raise DataError(
+                "The search read each environment's rows, so give the table too: data=, or --data."
+            )
+        assert self.algorithm.scorer is not None
+        return Study(self.algorithm.scorer, self.parts["scorer"])
 
     def view_notes(self) -> Iterator[str]:
         """What was done to the table to give it to these parts."""

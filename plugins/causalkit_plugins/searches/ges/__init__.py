@@ -14,7 +14,7 @@ class Ges:
     """Greedy equivalence search: insert the best edge while that pays, then delete the worst.
 
     The two phases repeat while the cost falls. Operators cannot choose among the DAGs of a class,
-    so tabu search follows if the scorer is `directed` or has a cost of the whole DAG.
+    so tabu search follows if the scorer can: by `directed`, `settles` or a cost of the whole DAG.
     """
 
     uses: ClassVar = frozenset({"filters", "scorer", "start"})
@@ -27,7 +27,7 @@ class Ges:
 
         allowed = problem.allowed_to_score
         dag = phases.improve(problem, allowed, problem.start(allowed))
-        if problem.scorer.directed or problem.scorer.has_dag_cost:
+        if problem.scorer.directed or problem.scorer.has_dag_cost or problem.scorer.traits.settles:
             dag = walk.improve(problem, allowed, dag)
         return problem.scored_graph(dag)
 

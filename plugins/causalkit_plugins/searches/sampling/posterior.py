@@ -25,6 +25,7 @@ def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
         return pilot if problem.scorer.traits.adapt else sums.best(draws)
     telling = scorer.telling(sums.best(draws))
     fixed = problem.required | ~problem.candidates.T | telling | telling[:, None]
+    fixed |= scorer.traits.settles is not None
     parents, weights = by_class(draws, fixed)
     if len(weights) > (most := math.ceil(effort * _CLASS_WORK / p**2)):  # systematic resampling
         marks = np.floor(weights.cumsum() * most + rng.random())

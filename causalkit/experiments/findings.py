@@ -1,0 +1,76 @@
+"""Recording what the environments showed."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from causalkit.arrays import Floats
+from causalkit.errors import listed
+from causalkit.experiments.changes import Change, change_notes
+from causalkit.experiments.regression import CUT, KINDS, SHIFTED, Verdict
+from causalkit.experiments.study import Assumed, Study
+from causalkit.graph.graph import Graph
+from causalkit.graph.pattern import Pattern
+from causalkit.parts.problem import Problem
+
+ASSUMPTION = "Each variable follows its parents alike in every environment, but where it changed."
+
+
+def record(
+    study: Study,
+    problem: Problem,
+    graph: Graph,
+    dag: Pattern,
+    assumed: Assumed,
+    found: Sequence[Verdict],
+    draws: Sequence[tuple[Pattern, float]],
+) -> None:
+    """`found` are the verdicts on the families of `dag`, and `draws` any other likely DAGs."""
+    design, names = study.design, study.data.names
+    chances = np.array([_probability(each) for each in found])
+    if assumed.lines and draws:
+        weights: Counter[tuple[int, frozenset[int]]] = Counter()
+        for each, weight in draws:
+            weights.update({(v, frozenset(own)): weight for v, own in enumerate(each.parents)})
+        chances[:] = 0
+        for (child, parents), weight in weights.items():
+            chances[child] += weight * _probability(study.verdict(child, parents))
+        chances /= sum(weight for _, weight in draws)
+    chances = chances.round(3)
+    assert study.data.environments
+    changes = []
+    for label in study.data.environments.labels:
+        if label in design.labels:
+            at = design.labels.index(label)
+            for v in np.flatnonzero((chances[:, at] > 0.5) | design.stated[:, at]).tolist():
+                kind, stated = found[v].kinds[at], bool(design.stated[v, at])
+                if kind == CUT and design.counts[at] == 1:
+                    kind = SHIFTED  # one row cannot tell the two apart
+                elif kind == CUT and not dag.parents[v]:
+                    kind = KINDS.index("rescaled")
+                stray = bool(design.known[at]) and not stated
+                changes.append(Change(names[v], label, chances[v, at], KINDS[kind], stated, stray))
+    problem.details["experiments"] = {
+        **assumed.to_dict(names, design.labels),
+        "changes": list(map(attrs.asdict, changes)),
+    }
+    for note in change_notes(changes):
+        problem.note(note)
+    changed = chances > 0.5
+    for a, b in graph.to_pattern(names).arrows():
+        if (changed[a] != changed[b]).any() and problem.settles(dag, a, b):
+            for one, other in ((a, b), (b, a)):
+                if where := np.compress(changed[one] & ~changed[other], design.labels).tolist():
+                    reply = "followed it as usual" if one == a else "did not respond"
+                    problem.remark(
+                        a,
+                        b,
+                        f"An experiment supports its direction: in {listed(where, most=4)}, "
+                        f"{names[one]} changed and {names[other]} {reply}.",
+                    )
+
+
+def _probability(verdict: Verdict) -> Floats:
+    return np.asarray((1 + np.tanh(verdict.odds / 2)) / 2)

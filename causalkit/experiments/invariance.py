@@ -1,0 +1,189 @@
+"""Where a family changes, for columns of any kind and mechanisms of any smooth shape.
+
+A curve that is taken for a line looks changed wherever its parent has moved. So the parents get as
+many features as pay, before any change is believed.
+"""
+
+import math
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import combinations
+
+import attrs
+import numpy as np
+
+from causalkit.arrays import Floats, Ints
+from causalkit.data.data import Data
+from causalkit.data.views.completion import completed
+from causalkit.experiments.classes import weigh_classes
+from causalkit.experiments.design import Design
+from causalkit.experiments.linear import tails_of, weighed
+from causalkit.experiments.moments import grouped
+from causalkit.experiments.regression import CUT, RESCALED, SAME, SHIFTED, Verdict
+from causalkit.graph.pattern import Pattern
+
+_KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # quantiles; experiments push a parent to its ends
+_MOST_LEVELS = 30  # the commonest of a parent's levels, or of its categories' joint ones
+_CLASSES = 6  # into which a child is cut, where its noise is nothing like Gaussian
+_FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at one, is cut too
+_MOST_INTERACTING = 5  # parents
+
+
+@attrs.frozen(slots=False, eq=False)
+class Invariance:
+    """Judges one table's families, each once."""
+
+    data: Data
+    design: Design
+    _found: dict[tuple[int, frozenset[int]], Verdict] = attrs.Factory(dict)
+
+    def verdict(self, child: int, parents: Collection[int]) -> Verdict:
+        """A shift's offset is in the table's units, or 0 if the shift is not a plain one."""
+        if (key := (child, frozenset(parents))) not in self._found:
+            judge = self._of_classes if self._is_discrete(child) else self._of_number
+            self._found[key] = judge(child, sorted(parents))
+        return self._found[key]
+
+    def changes(self, dag: Pattern) -> list[Verdict]:
+        """Each variable's verdict, less the changes that turning an edge round would explain."""
+        found = [self.verdict(child, parents) for child, parents in enumerate(dag.parents)]
+        for v in dag.causal_order():
+            for child in sorted(dag.children[v]):
+                doubted = (found[v].odds > 0) & (found[child].odds > 0) & ~self.design.stated[v]
+                if doubted.any():
+                    other = self.verdict(v, (dag.parents[v] | dag.parents[child] | {child}) - {v})
+                    odds = np.where(doubted & (other.odds < 0), other.odds, found[v].odds)
+                    found[v] = found[v]._replace(odds=odds)
+        return found
+
+    def lines_suffice(self, dag: Pattern, kinds: Ints) -> bool:
+        """Whether the residuals, where nothing changed, are Gaussian and ignore every bend."""
+        values, codes, p = _standardised(self._values), self.design.codes, self.data.p
+        bends = np.column_stack([np.abs(values), np.tanh(2 * values)])
+        for child, parents in enumerate(dag.parents):
+            rows = np.flatnonzero(kinds[child][codes] == SAME)
+            causes = values[rows][:, sorted(parents)]
+            basis = np.linalg.qr(np.column_stack([np.ones(len(rows)), causes])).Q
+            left = _standardised(values[rows, child] - basis @ (basis.T @ values[rows, child]))
+            others = np.delete(np.arange(p), [child, *_descendants(dag, child)])
+            tried = bends[np.ix_(rows, np.r_[others, others + p])]
+            tried = _standardised(tried - basis @ (basis.T @ tried))
+            sizes = _standardised(np.abs(left))
+            # Each of these is about standard normal, if lines suffice.
+            scores = [*left @ tried, *sizes @ tried, (left**3).sum() / 6**0.5]
+            scores.append((left**4 - 3).sum() / 24**0.5 / 1.5)  # whose own tail is long
+            if np.square(scores).max() / len(rows) > 2 * math.log(4 * p * p) + 8:
+                return False
+        return True
+
+    @cached_property
+    def _values(self) -> Floats:
+        return np.asarray(self.data.view(completed)[self.design.order])
+
+    def _is_discrete(self, at: int) -> bool:
+        counts = np.unique(self._values[:, at], return_counts=True)[1]
+        if self.data.levels[self.data.names[at]] or len(counts) <= _FEW_VALUES:
+            return True
+        return bool(counts.max() > _SPIKE * counts.sum())
+
+    def _designs(self, parents: list[int]) -> Iterator[Floats]:
+        """The parents' features: lines and levels; with curves; and with interactions."""
+        groups = self.data.adjusted_for
+        lines = [_dummies(each[self.design.order]) for each in (() if groups is None else groups)]
+        numbers, categories = [], []
+        for at in parents:
+            column = self._values[:, at]
+            if self.data.levels[self.data.names[at]] or len(np.unique(column)) <= _CLASSES:
+                categories.append(column)
+                lines.append(_dummies(column))
+            else:
+                numbers.append(column := _standardised(column))
+                lines.append(column[:, None])
+        yield _joined(lines, len(self._values))
+        curves = [np.maximum(each[:, None] - np.quantile(each, _KNOTS), 0) for each in numbers]
+        if curves:
+            yield _joined(lines + curves, len(self._values))
+        if 1 < len(parents) <= _MOST_INTERACTING:
+            bounded = [np.tanh(each / 2)[:, None] for each in numbers]
+            joint = [a * b for a, b in combinations(bounded, 2)]
+            joint += [a * _dummies(b)[:, :_CLASSES] for a in bounded for b in categories]
+            if len(categories) > 1:
+                cells = np.unique(np.transpose(categories), axis=0, return_inverse=True)[1]
+                joint.append(_dummies(cells))
+            yield _joined(lines + curves + joint, len(self._values))
+
+    def _of_number(self, child: int, parents: list[int]) -> Verdict:
+        design, column = self.design, self._values[:, child]
+        fits: list[tuple[float, Verdict, Floats, Floats]] = []
+        watched = np.flatnonzero(np.isfinite(design.prices[child]))
+        y, n = _standardised(column), len(column)
+        for features in self._designs(parents):
+            if fits and 5 * features.shape[1] > n:
+                break
+            left = y - features @ (y @ features) / n
+            last = left[design.starts[-2] :]
+            moments = grouped(np.column_stack([features, y]), design.counts)
+            members, tails = np.arange(features.shape[1] + 1), float(tails_of(last - last.mean()))
+            saved, found = weighed(moments, members, watched, design.prices[child, watched], tails)
+            # At twice Akaike's price: a bend that is missed does more harm than one imagined.
+            cost = n / 2 * math.log(max(left.var(), 1e-12)) - saved + 2 * features.shape[1]
+            fits.append((cost, found, features, left))
+        _, found, features, left = min(fits, key=lambda fit: fit[0])
+        doubted = (found.odds > 0) & ~design.stated[child] & (found.kinds != SHIFTED)
+        if doubted.any() and _size_varies(left, features, design):
+            odds = self._of_classes(child, parents).odds
+            found = found._replace(odds=np.where(doubted, np.minimum(odds, found.odds), found.odds))
+        if not parents:  # it may yet prove to have some
+            found = found._replace(kinds=np.where(found.kinds == CUT, RESCALED, found.kinds))
+        return found._replace(offsets=found.offsets * column.std())
+
+    def _of_classes(self, child: int, parents: list[int]) -> Verdict:
+        column = self._values[:, child]
+        if self.data.names[child] in self.data.unordered:
+            dummies = _dummies(column)[:, : 2 * _CLASSES]
+            column = dummies @ np.arange(1, dummies.shape[1] + 1)
+        elif len(np.unique(column)) > _CLASSES:
+            cuts = np.quantile(column, np.arange(1, _CLASSES) / _CLASSES)
+            column = cuts.searchsorted(column).astype(float)
+        classes = np.unique(column, return_inverse=True)[1]
+        fits = (weigh_classes(x, classes, self.design, child) for x in self._designs(parents))
+        return min(fits, key=lambda fit: fit[0])[1]
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray(
+        (values - values.mean(axis=0))
+        / np.maximum(values.std(axis=0), 1e-9 * np.abs(values).max(initial=1e-290))
+    )
+
+
+def _dummies(column: Floats | Ints) -> Floats:
+    """For each level but the commonest, in falling order of rows and then by where it first is."""
+    levels, first, counts = np.unique(column, return_index=True, return_counts=True)
+    kept = levels[np.lexsort((first, -counts))][1:_MOST_LEVELS]
+    return np.asarray(column[:, None] == kept, dtype=float)
+
+
+def _joined(blocks: list[Floats], rows: int) -> Floats:
+    """Uncorrelated, standardised features with the same span."""
+    features = _standardised(np.hstack([np.zeros((rows, 0)), *blocks]))
+    sizes, axes = np.linalg.eigh(features.T @ features / rows)
+    return np.asarray(features @ (axes[:, sizes > 1e-8] / np.sqrt(sizes[sizes > 1e-8])))
+
+
+def _size_varies(residuals: Floats, features: Floats, design: Design) -> bool:
+    """Whether the noise's size follows the parents within environments (Glejser 1969)."""
+
+    def centred(values: Floats) -> Floats:
+        means = np.add.reduceat(values, design.starts[:-1]) / design.counts
+        return np.asarray(values - means[design.codes])
+
+    sizes = _standardised(centred(np.abs(centred(residuals))))
+    return bool(np.square(sizes @ features).sum() / len(sizes) > 2 * features.shape[1] + 10)
+
+
+def _descendants(dag: Pattern, node: int) -> list[int]:
+    found = sorted(dag.children[node])
+    for each in found:
+        found += dag.children[each].difference(found)
+    return found

@@ -1,0 +1,269 @@
+"""Where one linear Gaussian family changes, and what saying so saves.
+
+Most environments share the child's regression. Any other may pay for its own intercept (a shift);
+for its own noise too (a rescaling); for its own slopes as well; or to have no parents (a cut).
+Changes are added and dropped while the cost falls. Costs are in nits, less ln(2 pi e) / 2 a row.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from causalkit.arrays import LEAST_VARIANCE, Floats, Ints
+from causalkit.experiments.moments import Grouped, scatter_in
+from causalkit.kernels.compile import kernel
+
+SAME, SHIFTED, CUT, RESCALED, ALTERED = range(5)
+KINDS = ("unchanged", "shifted", "cut", "rescaled", "altered")
+COMMON_KIND, _RARE_KIND = math.log(3), math.log(6)  # shifts and cuts are a third of changes each
+_CAUCHY = math.log(math.pi) - math.log(2 * math.pi * math.e) / 2
+_MOST_ROUNDS = 12
+_NOW, _NEXT, _BEST = range(3)  # rows of `Weighing.kinds`
+_ODDS, _BEST_ODDS, _WEIGHT, _OFFSET, _BEST_OFFSET = range(5)  # rows of `Weighing.figures`
+
+
+class Weighing(NamedTuple):
+    """Room to weigh one family in some environments."""
+
+    local: Floats  # for each: the family's means, and its scatter's lower triangle
+    factor: Floats
+    slopes: Floats  # the residual is these times the parents and the child
+    kinds: Ints
+    figures: Floats
+
+
+class Verdict(NamedTuple):
+    """For each environment: the likeliest change, its log odds, and the mean residual."""
+
+    kinds: Ints
+    odds: Floats
+    offsets: Floats
+
+
+def new_weighing(environments: int, columns: int) -> Weighing:
+    local = np.empty(environments * columns * (columns + 3) // 2)
+    kinds = np.zeros((3, environments), dtype=np.int64)
+    factor, slopes = np.zeros((columns, columns)), np.zeros(columns)
+    return Weighing(local, factor, slopes, kinds, np.zeros((5, environments)))
+
+
+def verdict_in(work: Weighing, watched: Ints, environments: int) -> Verdict:
+    """What the last `weigh` found."""
+    found = Verdict(
+        np.zeros(environments, np.int64), np.full(environments, -np.inf), np.zeros(environments)
+    )
+    own = work.kinds[_BEST], work.figures[_BEST_ODDS], work.figures[_BEST_OFFSET]
+    for whole, part in zip(found, own, strict=True):
+        whole[watched] = part[: len(watched)]
+    return found
+
+
+@kernel
+def weigh(
+    moments: Grouped, members: Ints, watched: Ints, prices: Floats, tails: float, work: Weighing
+) -> float:
+    """The nits that changes save. `members` are the parents and then the child.
+
+    Only the `watched` environments may change, each at its price. `tails` is half the noise's
+    excess kurtosis: a sample's variance is that much less sure than a Gaussian one's.
+    """
+    width, total, kinds, figures = len(members), moments.starts[-1], work.kinds, work.figures
+    _gather(moments, members, watched, work.local)
+    for j in range(len(watched)):
+        kinds[_NOW, j] = SAME
+    unchanged = total / 2 * math.log(_shared_fit(moments, members, watched[:0], work)[0])
+    room = total - 2 * width - 2  # the rows that may leave the shared regression
+    for j in range(len(watched)):
+        if prices[j] < 0 and _rows(moments, watched[j]) <= room:
+            kinds[_NOW, j], room = CUT, room - _rows(moments, watched[j])
+    best = math.inf
+    for _ in range(_MOST_ROUNDS):
+        cost = _assess(moments, members, watched, prices, tails, work)
+        if cost > best - 1e-7:
+            break
+        best = cost
+        for j in range(len(watched)):
+            kinds[_BEST, j], figures[_BEST_ODDS, j] = kinds[_NEXT, j], figures[_ODDS, j]
+            figures[_BEST_OFFSET, j] = figures[_OFFSET, j]
+            if kinds[_NOW, j] == SAME:  # whatever it promises, it has not paid yet
+                figures[_BEST_ODDS, j] = min(figures[_ODDS, j], 0.0)
+        if not _move(moments, watched, width, work):
+            break
+    return float(unchanged - best)
+
+
+@kernel(inline=True)
+def _rows(moments: Grouped, environment: int) -> int:
+    return int(moments.starts[environment + 1] - moments.starts[environment])
+
+
+@kernel
+def _gather(moments: Grouped, members: Ints, watched: Ints, local: Floats) -> None:
+    width = len(members)
+    stride, at = width * (width + 3) // 2, width
+    for a in range(width):
+        for j in range(len(watched)):
+            local[j * stride + a] = moments.means[members[a], watched[j]]
+        for b in range(a + 1):
+            for j in range(len(watched)):
+                local[j * stride + at] = scatter_in(moments, members[a], members[b], watched[j])
+            at += 1
+
+
+@kernel
+def _leftover(factor: Floats, width: int, floor: float) -> float:
+    """Factorise a scatter in place as L D L'. Returns the child's residual sum of squares."""
+    for a in range(width):
+        for b in range(a + 1):
+            entry = factor[a, b]
+            for c in range(b):
+                entry -= factor[a, c] * factor[b, c] * factor[c, c]
+            factor[a, b] = entry / factor[b, b] if b < a else max(entry, floor)
+    return float(factor[width - 1, width - 1])
+
+
+@kernel
+def _shared_fit(
+    moments: Grouped, members: Ints, watched: Ints, work: Weighing
+) -> tuple[float, float, int]:
+    """The weighted sum of squares over the rows, the intercept, and the unchanged rows.
+
+    A shifted or rescaled environment helps to fit the slopes, about its own means.
+    """
+    width, total = len(members), moments.starts[-1]
+    local, factor, slopes, stride = work.local, work.factor, work.slopes, width * (width + 3) // 2
+    for a in range(width):
+        slopes[a] = 0.0  # for now, the sums over the unchanged rows
+        for b in range(a + 1):
+            factor[a, b] = moments.pooled[members[a], members[b]]
+    left = total
+    for j in range(len(watched)):
+        kind = work.kinds[_NOW, j]
+        if kind != SAME:
+            n, first, at = _rows(moments, watched[j]), j * stride, j * stride + width
+            dropped = 1.0 * (kind != SHIFTED) - (kind == RESCALED) * work.figures[_WEIGHT, j]
+            left -= n
+            for a in range(width):
+                slopes[a] -= n * local[first + a]
+                for b in range(a + 1):
+                    factor[a, b] -= dropped * local[at] + n * local[first + a] * local[first + b]
+                    at += 1
+    for a in range(width):
+        for b in range(a + 1):
+            factor[a, b] -= slopes[a] * slopes[b] / left
+    squares, intercept = _leftover(factor, width, LEAST_VARIANCE * total), 0.0
+    for a in range(width - 1, -1, -1):
+        slope = 1.0 * (a == width - 1)
+        for b in range(a + 1, width):
+            slope -= factor[b, a] * slopes[b]
+        intercept += slope * slopes[a] / left
+        slopes[a] = slope
+    return squares / total, intercept, left
+
+
+@kernel(inline=True)
+def _residuals(work: Weighing, j: int, width: int) -> tuple[float, float]:
+    """An environment's mean residual before the intercept, and its sum of squares about that."""
+    first = j * (width * (width + 3) // 2)
+    mean, squares, at = 0.0, 0.0, first + width
+    for a in range(width):
+        mean += work.slopes[a] * work.local[first + a]
+        row = work.local[at + a] * work.slopes[a]
+        for b in range(a):
+            row += 2 * work.local[at + b] * work.slopes[b]
+        squares += row * work.slopes[a]
+        at += a + 1
+    return mean, max(squares, 0.0)
+
+
+@kernel(inline=True)
+def _own_mean(mean: float, n: int) -> float:
+    """Under a Cauchy prior as wide as the child's own spread."""
+    return _CAUCHY + math.log((1 + mean * mean) * math.sqrt(n))
+
+
+@kernel(inline=True)
+def _own_noise(squares: float, n: int) -> float:
+    """By Laplace's method, with the log variance about uniform over a range of 5."""
+    if n < 2:
+        return 0.0
+    return ((n - 1) * math.log(max(squares / (n - 1), LEAST_VARIANCE)) + math.log(2 * n - 2)) / 2
+
+
+@kernel
+def _assess(
+    moments: Grouped, members: Ints, watched: Ints, prices: Floats, tails: float, work: Weighing
+) -> float:
+    """The cost with the changes as they are now. Leaves each one's best kind and its odds."""
+    width, kinds, figures = len(members), work.kinds, work.figures
+    share, intercept, left = _shared_fit(moments, members, watched, work)
+    shared, freedom, stride = share * moments.starts[-1], left, width * (width + 3) // 2
+    for j in range(len(watched)):
+        if kinds[_NOW, j] == SHIFTED:
+            freedom += _rows(moments, watched[j]) - 1
+        elif kinds[_NOW, j] == RESCALED:
+            shared -= figures[_WEIGHT, j] * _residuals(work, j, width)[1]
+    variance = max(shared / freedom, LEAST_VARIANCE)
+    log_variance = math.log(variance)
+    cost = freedom / 2 * log_variance
+    for j in range(len(watched)):
+        n, now, first = _rows(moments, watched[j]), kinds[_NOW, j], j * stride
+        mean, squares = _residuals(work, j, width)
+        mean -= intercept
+        spread = (n - 1) / 2 * (log_variance - 1) + squares / variance / 2
+        same = spread + (log_variance - 1 + n * mean * mean / variance) / 2
+        doubt, moved = tails * max(prices[j] + 3, 0.0), _own_mean(mean, n)
+        shifted = COMMON_KIND + moved + spread
+        cut = COMMON_KIND + doubt + _own_mean(work.local[first + width - 1], n)
+        cut += _own_noise(work.local[first + stride - 1], n)
+        rescaled, altered = _RARE_KIND + doubt + moved + _own_noise(squares, n), math.inf
+        least = min(shifted, cut, rescaled)
+        if width > 1 and n > 2 * width + 3 and (now != SAME or least < same):
+            altered = _RARE_KIND + doubt + moved + _own_slopes(work, first + width, width, n)
+        best = SHIFTED if shifted <= least else CUT if cut <= least else RESCALED
+        kinds[_NEXT, j] = ALTERED if altered < least else best
+        if now != SAME:
+            own = cut if now == CUT else rescaled if now == RESCALED else altered
+            cost += prices[j] + (shifted - spread if now == SHIFTED else own)
+        # An environment hides its change in a fit that it is part of, and overstates it in another.
+        misfit = max(same - n / 2 * log_variance, 0.0) if prices[j] > 0 else 0.0
+        leverage = n / max(left - n, 1) if now == SAME else -n / (left + n)
+        figures[_ODDS, j] = same + leverage * misfit - min(least, altered) - prices[j]
+        figures[_WEIGHT, j] = min(variance * n / max(squares, LEAST_VARIANCE), 1e4)
+        figures[_OFFSET, j] = mean
+    return float(cost)
+
+
+@kernel
+def _own_slopes(work: Weighing, at: int, width: int, n: int) -> float:
+    """With the small-sample correction of Hurvich and Tsai (1989)."""
+    for a in range(width):
+        for b in range(a + 1):
+            work.factor[a, b] = work.local[at]
+            at += 1
+    squares = _leftover(work.factor, width, LEAST_VARIANCE * n)
+    return _own_noise(squares, n) + (width - 1) * (math.log(n) / 2 + width / (n - width - 1))
+
+
+@kernel
+def _move(moments: Grouped, watched: Ints, width: int, work: Weighing) -> bool:
+    """Drop the changes that do not pay, and add the clearest of those that would."""
+    kinds, odds = work.kinds, work.figures[_ODDS]
+    room, moved, clearest = moments.starts[-1] - 2 * width - 2, False, -1
+    for j in range(len(watched)):
+        if kinds[_NOW, j] != SAME:
+            kind = kinds[_NEXT, j] if odds[j] > 0 else SAME
+            moved |= kind != kinds[_NOW, j]
+            kinds[_NOW, j] = kind
+            room -= _rows(moments, watched[j]) * (kind != SAME)
+        elif odds[j] > 0 and (clearest < 0 or odds[j] > odds[clearest] + 1e-7):
+            clearest = j
+    for step in range(len(watched) * (clearest >= 0)):
+        j = (clearest + step) % len(watched)
+        n = _rows(moments, watched[j])
+        # The rest look changed beside a large environment that is, so they wait for a new fit.
+        wanted = odds[j] > odds[clearest] / 2 and (step == 0 or 4 * n <= room)
+        if kinds[_NOW, j] == SAME and wanted and n <= room:
+            kinds[_NOW, j], room, moved = kinds[_NEXT, j], room - n, True
+    return moved

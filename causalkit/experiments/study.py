@@ -1,0 +1,149 @@
+"""A search's scorer over a table's environments, revised until it agrees with the graph."""
+
+from collections.abc import Collection
+from functools import cache, cached_property, partial
+from typing import Any
+
+import attrs
+import numpy as np
+
+from causalkit.algorithm import ScorerLike, bind
+from causalkit.arrays import Bools, Floats, Ints
+from causalkit.data.data import Data
+from causalkit.errors import DataError, OptionError
+from causalkit.experiments.design import Design
+from causalkit.experiments.invariance import Invariance
+from causalkit.experiments.linear import Lines
+from causalkit.experiments.regression import ALTERED, KINDS, SAME, SHIFTED, Verdict
+from causalkit.experiments.subsets import Subsets
+from causalkit.graph.pattern import Pattern
+from causalkit.kernels.handles import RULED_OUT
+from causalkit.parts.bound_scorer import BoundScorer
+from causalkit.parts.compiled import Compiled
+
+_LEAST_CONTRAST = 1.0  # nits between an arrow and its reverse, below which neither is drawn
+
+
+@attrs.frozen(eq=False)
+class Assumed:
+    """The changes that a search is run with, as [variable, environment].
+
+    With `lines`, these are the changes that a family may choose. Otherwise they are fixed.
+    """
+
+    lines: bool
+    kinds: Ints
+    shifts: Floats
+
+    def to_dict(self, names: Collection[str], labels: tuple[str, ...]) -> dict[str, Any]:
+        if self.lines:
+            return {"watched": np.compress((self.kinds != SAME).all(axis=0), labels).tolist()}
+        rows = zip(names, self.kinds.tolist(), self.shifts.tolist(), strict=True)
+        return {
+            "fixed": [
+                [name, label, KINDS[kind], shift]
+                for name, kinds, shifts in rows
+                for label, kind, shift in zip(labels, kinds, shifts, strict=True)
+                if kind != SAME
+            ]
+        }
+
+
+class Study:
+    """`base` is the scorer `given`, bound to the pooled rows."""
+
+    def __init__(self, given: ScorerLike, base: BoundScorer) -> None:
+        if isinstance(given, Compiled | BoundScorer):
+            raise OptionError(
+                f"The scorer {base.name!r} is made for one table, and experiments need it for "
+                "several sets of rows. Give it a `prepare(data)` that returns this."
+            )
+        self.base, self.data, self.design = base, base.data, Design.of(base.data)
+        self._lines = Lines(self.data, self.design)
+        self._invariance = Invariance(self.data, self.design)
+        self._given = base.traits.general or given
+
+    def first(self) -> Assumed:
+        """The stated targets change. With a formula, so may anything where none were stated."""
+        lines = self.base.formula is not None
+        return self._watching(~self.design.known & lines, lines)
+
+    def restored(self, saved: dict[str, Any]) -> Assumed:
+        """The inverse of `Assumed.to_dict`."""
+        labels = self.design.labels
+        try:
+            if "watched" in saved:
+                return self._watching(np.isin(labels, saved["watched"]), True)
+            assumed = Assumed(False, *(np.zeros(self.design.stated.shape, x) for x in (int, float)))
+            for name, label, kind, shift in saved["fixed"]:
+                at = self.data.names.index(name), labels.index(label)
+                assumed.kinds[at], assumed.shifts[at] = KINDS.index(kind), shift
+        except (LookupError, TypeError, ValueError) as error:
+            raise DataError(f"The saved changes do not fit this table: {error}.") from error
+        return assumed
+
+    def _watching(self, environments: Bools, lines: bool) -> Assumed:
+        watch = self.design.stated | environments
+        return Assumed(lines, np.where(watch, ALTERED, SAME), np.zeros(watch.shape))
+
+    def scorer(self, assumed: Assumed) -> BoundScorer:
+        watch = assumed.kinds != SAME
+
+        @cache
+        def changed(child: int, parents: frozenset[int]) -> Bools:
+            if not assumed.lines or not watch[child].any():
+                return np.asarray(watch[child])
+            return self._lines.verdict(child, parents, watch[child]).odds > 0
+
+        @cache
+        def contrast(a: int, b: int, others: frozenset[int]) -> float:
+            costs = bound.costs([a, b, a, b], [others, others | {a}, others | {b}, others])
+            return float(np.minimum(costs, RULED_OUT) @ [1, 1, -1, -1])
+
+        def settles(dag: Pattern, a: int, b: int) -> bool:
+            one, other = (changed(v, frozenset(dag.parents[v])) for v in (a, b))
+            if (one == other).all():
+                return False
+            return abs(contrast(a, b, frozenset(dag.parents[b] - {a}))) > _LEAST_CONTRAST
+
+        if assumed.lines:
+            fit = partial(self._line, changed)
+            part = attrs.evolve(self._lines.scorer(self.base, watch), mechanism=fit)
+        else:
+            part = self._subsets.scorer(assumed.kinds, assumed.shifts)
+        bound = BoundScorer(self.base.name, part, self.data)
+        bound.traits = attrs.evolve(bound.traits, settles=settles)
+        return bound
+
+    def revised(self, assumed: Assumed, dag: Pattern) -> tuple[list[Verdict], Assumed | None]:
+        """Where each family of a DAG changes, and what to search again with, if that is news."""
+        if assumed.lines:
+            found = [self.verdict(*family) for family in enumerate(dag.parents)]
+            kinds = _kinds(found)
+            if not self.base.traits.general or self._invariance.lines_suffice(dag, kinds):
+                watched = (assumed.kinds != SAME).all(axis=0)
+                surprises = ((kinds != SAME) & (assumed.kinds == SAME)).any(axis=0)
+                return found, self._watching(watched | surprises, True) if surprises.any() else None
+        found = self._invariance.changes(dag)
+        kinds = _kinds(found)
+        shifts = np.array([each.offsets for each in found]) * (kinds == SHIFTED)
+        same = not assumed.lines and (kinds == assumed.kinds).all()
+        return found, None if same else Assumed(False, kinds, shifts)
+
+    def verdict(self, child: int, parents: Collection[int]) -> Verdict:
+        """Where a linear family changes, of all the environments."""
+        return self._lines.verdict(child, parents, np.ones(len(self.design.labels), dtype=bool))
+
+    @cached_property
+    def _subsets(self) -> Subsets:
+        return Subsets(self.data, self.design, lambda rows: bind("scorer", self._given, rows))
+
+    def _line(self, changed: Any, data: Data, child: int, parents: Ints) -> Any:
+        """The shared regression, from the rows in which it holds."""
+        kinds = np.where(changed(child, frozenset(parents.tolist())), ALTERED, SAME)
+        shared = self._subsets.shared(child, kinds, np.zeros(len(kinds)))
+        return shared.mechanism(child, parents.tolist())
+
+
+def _kinds(found: list[Verdict]) -> Ints:
+    return np.array([np.where(each.odds > 0, each.kinds, SAME) for each in found])

@@ -1,0 +1,36 @@
+"""Searching a table of several environments: the graph and the changes, each given the other."""
+
+from collections.abc import Callable
+from copy import deepcopy
+
+from causalkit.experiments.findings import ASSUMPTION, record
+from causalkit.experiments.study import Study
+from causalkit.graph.graph import Graph
+from causalkit.graph.pattern import Pattern
+from causalkit.parts.bound_scorer import BoundScorer
+from causalkit.parts.problem import Problem
+from causalkit.parts.trace import Trace
+
+_MOST_ROUNDS = 4  # by then only changes at even odds still come and go
+
+
+def in_rounds(
+    study: Study, search: Callable[[Trace, BoundScorer], tuple[Graph, Problem]], before: Trace
+) -> tuple[Graph, Trace]:
+    """Search again while the graph shows changes that the search was not told of."""
+    assumed, names = study.first(), study.data.names
+    for left in reversed(range(_MOST_ROUNDS)):
+        trace, scorer = deepcopy(before), study.scorer(assumed)
+        graph, problem = search(trace, scorer)
+        dag = graph.to_pattern(names).extended()
+        if "dag" in trace.details:
+            dag = Pattern(len(names), trace.details["dag"])
+        found, revised = study.revised(assumed, dag)
+        if revised is None or not left or problem.expired():
+            break
+        assumed = revised
+    draws = [(x.extended(), count) for x, count in trace.graphs.patterns()] if trace.graphs else []
+    record(study, problem, graph, dag, assumed, found, draws)
+    trace.scorer = scorer
+    trace.assumptions.append(ASSUMPTION)
+    return graph, trace
