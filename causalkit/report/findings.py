@@ -3,8 +3,10 @@
 from typing import Any, Protocol
 
 from causalkit.algorithm import Algorithm
+from causalkit.analysis.advice import Advice
 from causalkit.analysis.fit import Fit
 from causalkit.data.data import Data
+from causalkit.experiments.changes import Change
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.report.numbers import counted
@@ -33,6 +35,9 @@ class Findings(Protocol):
     def knowledge(self) -> Knowledge: ...
     @property
     def details(self) -> dict[str, Any]: ...
+    @property
+    def changes(self) -> list[Change]: ...
+    def advice(self) -> Advice: ...
     def fit(self) -> Fit: ...
     def explain(self, a: str, b: str) -> str: ...
 

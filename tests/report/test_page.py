@@ -171,3 +171,27 @@ def test_numbers_are_written_as_people_do(result, tmp_path):
     html = written(result(), tmp_path)
     text = " ".join(sections(html).values()) + str(stored(html)["pairs"])
     assert not re.findall(r"\de[+-]\d|is 0\.(?!\d)|\bnan\b|\b1 (?:edges|pairs|notes)", text)
+
+
+def test_changes_and_advice_are_the_library_s(tmp_path):
+    rng = np.random.default_rng(0)
+    dose, noise, c, d = rng.normal(size=(4, 400))
+    site = np.repeat(["<north>", "south"], [250, 150])
+    level = dose + noise + 2 * (site == "south")
+    table = {"dose": dose, "level": level, "c": c, "d": c + d, "site": site}
+    result = ck.discover(table, "ges", environment="site", targets={"<north>": [], "south": ["d"]})
+    html = written(result, tmp_path)
+    words, changes, advice = sections(html), result.changes, result.advice()
+    assert {x.variable: x.failed for x in changes} == {"d": True, "level": False}
+    for change in changes:
+        said = "no change was seen" if change.failed else r"\(off target\)"
+        row = rf"south.*{said}: {change.variable} {change.probability:.0%}"
+        assert re.search(row, words["changes"])
+        [line] = stored(html)["variables"][result.graph.index(change.variable)]["changes"]
+        assert line.endswith(f"{change.probability:.0%}.")
+    assert "1 variable behaved differently" in words["summary"] and advice.questions
+    for a, b, gain, yes, *_ in advice.questions:
+        assert f"Does {a} come before {b}? If so, forbid {b} → {a}" in words["what-next"]
+        assert f"|{yes:.0%}|{gain:.1f}|" in words["what-next"]
+    assert all(f"{x}|{gain:.1f}|" in words["what-next"] for x, gain in advice.experiments)
+    assert not {"changes", "what-next"} & sections(written(pag(), tmp_path)).keys()

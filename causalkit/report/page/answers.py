@@ -8,6 +8,7 @@ from causalkit.output import printable
 from causalkit.report.numbers import percent
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.edge_sections import DIRECT, coefficient
+from causalkit.report.page.experiment_sections import change_words
 from causalkit.report.page.links import SYMBOLS, meaning
 from causalkit.report.support import NEAR_MISS
 
@@ -36,6 +37,15 @@ def pair_answers(contents: Contents) -> dict[str, dict[str, Any]]:
         for a, b in combinations(graph.nodes, 2):
             if frozenset((a, b)) not in listed:
                 answers[contents.key(a, b)] = _grounds(contents, Edge(a, b, NEAR_MISS))
+    return answers
+
+
+def variable_answers(contents: Contents) -> list[dict[str, Any]]:
+    """In the graph's order."""
+    answers: list[dict[str, Any]] = [{"changes": []} for _ in contents.graph.nodes]
+    for change in contents.found.changes:
+        words = f"In {change.environment}: {change_words(change)}, {percent(change.probability)}."
+        answers[contents.graph.index(change.variable)]["changes"].append(printable(words))
     return answers
 
 

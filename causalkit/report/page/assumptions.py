@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from causalkit.errors import listed
+from causalkit.experiments.changes import Change
 from causalkit.graph.knowledge import Knowledge
 from causalkit.report.evidence import table_captions
 from causalkit.report.findings import headline
@@ -18,7 +19,7 @@ def assumptions_section(contents: Contents) -> list[str]:
     found = contents.found
     groups = {
         "Of the search": found.assumptions or ["This search states no assumptions."],
-        "Given by the analyst, and not tested": list(_rules(found.knowledge))
+        "Given by the analyst": [*_rules(found.knowledge), *_targets(found.changes)]
         or ["No knowledge was given: the table alone decided every edge."],
         "The model": [*_model(contents), *table_captions(contents.data)],
     }
@@ -48,6 +49,11 @@ def _rules(knowledge: Knowledge) -> Iterator[str]:
         yield f"These arrows were ruled out: {_pairs(knowledge.forbidden, '→')}."
     if knowledge.nonadjacent:
         yield f"These pairs were allowed no edge: {_pairs(knowledge.nonadjacent, 'and')}."
+
+
+def _targets(changes: list[Change]) -> Iterator[str]:
+    if stated := [(each.variable, each.environment) for each in changes if each.stated]:
+        yield f"These were said to be set from outside: {_pairs(stated, 'in')}."
 
 
 def _model(contents: Contents) -> Iterator[str]:

@@ -10,10 +10,11 @@ from causalkit.output import printable
 from causalkit.report.markup import Markup, bullets, tag
 from causalkit.report.numbers import counted
 from causalkit.report.page import assets
-from causalkit.report.page.answers import pair_answers
+from causalkit.report.page.answers import pair_answers, variable_answers
 from causalkit.report.page.assumptions import assumptions_section
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.edge_sections import edge_section, stability_section
+from causalkit.report.page.experiment_sections import advice_section, changes_section
 from causalkit.report.page.fit_sections import fit_sections
 from causalkit.report.page.overview import overview_section
 from causalkit.report.page.recipe_section import recipe_section
@@ -32,6 +33,8 @@ def page(contents: Contents) -> str:
     sections: dict[str, list[str]] = {
         "Summary": overview_section(contents, checks),
         "Graph": viewer_section(contents, pictures),
+        "Changes": changes_section(contents),
+        "What next": advice_section(contents),
         "Notes": [bullets(notes) if notes else tag("p", "The table was searched as it stood.")],
         "Assumptions": assumptions_section(contents),
         "Edges": edge_section(contents),
@@ -40,11 +43,13 @@ def page(contents: Contents) -> str:
         "Terms": terms_section(terms),
         "Recipe": recipe_section(contents, source),
     }
+    sections = {heading: content for heading, content in sections.items() if content}
     del pictures["main"]["svg"]  # the script takes it from the page
     facts = {
         "names": list(map(printable, contents.graph.nodes)),
         "pictures": pictures,
         "pairs": pair_answers(contents),
+        "variables": variable_answers(contents),
         "terms": [term for term in terms if term.pattern],
     }
     title = f"Causal graph of {source}" if source else "Causal graph"

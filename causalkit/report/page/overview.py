@@ -20,7 +20,7 @@ def overview_section(contents: Contents, checks: list[Check]) -> list[str]:
     ]
     trust = tag("h3", "How far to trust it"), tag("p", words, id="verdict"), tag("ul", *items)
     return [
-        tag("div", tag("h3", "What was found"), *_found(contents), id="found"),
+        tag("div", tag("h3", "What was found"), *_found(contents), *_more(contents), id="found"),
         tag("div", *trust, id="trust", class_=level),
     ]
 
@@ -48,6 +48,13 @@ def _found(contents: Contents) -> Iterator[str]:
     yield tag("p", lead)
     items = (tag("li", choosing(contents, x[:2], *_sentence(contents, x))) for x in told)
     yield tag("ul", *items)
+
+
+def _more(contents: Contents) -> Iterator[str]:
+    if changed := {each.variable for each in contents.found.changes if not each.failed}:
+        count = counted(len(changed), "variable")
+        link = tag("a", "What changed where", href="#changes")
+        yield tag("p", f"{count} behaved differently in some experiment or site. ", link)
 
 
 def _be(count: int) -> str:

@@ -6,9 +6,11 @@ function edgeList(title, keys) {
 
 function variableAnswer(node) {
   const own = listedFor[node];
+  const { changes } = facts.variables[node];
   return [
     make("h3", named(node)),
     edgeList("Its edges", own.filter(isEdge)) ?? make("p", "It has no edges."),
     edgeList("Near misses", own.filter((key) => !isEdge(key))),
+    changes.length && make("div.changes", make("h4", "Where it changed, and how surely"), paragraphs(changes)),
   ];
 }
