@@ -32,6 +32,7 @@ _PUBLIC = {
     "experiments.changes": ["Change"],
     "data.example": ["example"],
     "data.ranks": ["normal_scores"],
+    "data.groups": ["adjusted"],
     "data.views.blocks": ["Blocks"],
     "data.views.codes": ["Codes"],
     "data.views.completion": ["completed"],
@@ -109,6 +110,7 @@ if TYPE_CHECKING:
     from causalkit.data.data import Data as Data
     from causalkit.data.environments import Environments as Environments
     from causalkit.data.example import example as example
+    from causalkit.data.groups import adjusted as adjusted
     from causalkit.data.ranks import normal_scores as normal_scores
     from causalkit.data.views.blocks import Blocks as Blocks
     from causalkit.data.views.codes import Codes as Codes

@@ -13,6 +13,7 @@ from causalkit.data.reading import READING_OPTIONS
 from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.errors import KnowledgeError, OptionError, listed
 from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.lagged import Window
 from causalkit.graph.names import in_name_order
 from causalkit.options import parameters
 from causalkit.output import PathLike
@@ -21,8 +22,8 @@ from causalkit.parts.run import Progress, Run
 from causalkit.parts.trace import Trace
 from causalkit.registry import registry
 from causalkit.result import Result
+from causalkit.running.plan import Plan
 from causalkit.running.progress import progress_display
-from causalkit.running.stage import Stage
 from causalkit.storage.tables import options_of
 
 
@@ -64,20 +65,20 @@ def discover(
     composed = as_algorithm(chosen)
     read = Data.read(data, **reading)
     roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
-    table, stage, knowledge_notes = staged(read, composed, _with_roles(read, knowledge, roles))
-    ordered, known = stage.data, stage.knowledge
+    table, plan, knowledge_notes = staged(read, composed, _with_roles(read, knowledge, roles))
+    ordered, known = plan.data, plan.knowledge
     with progress_display(progress) as report, Run(seed, n_jobs, time_limit, report) as run:
-        graph, trace = stage.solve(run)
+        graph, trace = plan.solve(run)
     trace.notes = [*table.notes, *knowledge_notes, *trace.notes, *_closing_notes(trace, ordered)]
     graph = graph.reordered(table.names)
     adjust = (*read.reading.adjust, *table.adjusted_names[len(read.adjusted_names) :])
     table_options = options_of(attrs.evolve(read.reading, adjust=adjust))
-    return Result(graph, chosen, stage.algorithm, run.seed, known, table, trace, table_options)
+    return Result(graph, chosen, plan.stage.algorithm, run.seed, known, table, trace, table_options)
 
 
 def staged(
     table: Data, algorithm: Algorithm, knowledge: Knowledge | PathLike | None
-) -> tuple[Data, Stage, list[str]]:
+) -> tuple[Data, Plan, list[str]]:
     """The table that is searched, the algorithm made ready for it, and notes on the knowledge.
 
     A part that takes only numbers cannot have an unordered category in its graph. If the knowledge
@@ -85,7 +86,7 @@ def staged(
     """
     known, notes = knowledge_for(table, knowledge)
     try:
-        stage = Stage(algorithm, table.select(in_name_order(table.names)), known)
+        plan = Plan(algorithm, table.select(in_name_order(table.names)), known)
     except CategoryError as error:
         refused = np.isin(table.names, error.columns)
         if refused.all() or known.constraints(table.names).allowed[~refused][:, refused].any():
@@ -93,12 +94,12 @@ def staged(
         kept = [arrow for arrow in known.required if not set(arrow).intersection(error.columns)]
         rest = attrs.evolve(known, required=kept).without(error.columns)
         return staged(table.adjusting_for(error.columns), algorithm, rest)
-    if table.environments and "scorer" not in stage.parts:
+    if table.environments and "scorer" not in plan.stage.parts:
         raise OptionError(
-            f"The search {stage.search.name!r} has no scorer, so it cannot use environments. Use "
-            "the default algorithm, or adjust for the column instead."
+            f"The search {plan.stage.search.name!r} has no scorer, so it cannot use environments. "
+            "Use the default algorithm, or adjust for the column instead."
         )
-    return table, stage, notes
+    return table, plan, notes
 
 
 def take_table_options(algorithm: AlgorithmLike, options: dict[str, Any]) -> dict[str, Any]:
@@ -152,12 +153,8 @@ def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowl
     if gone := sorted(set(data.left_out).intersection(given.names)):
         given = given.without(set(gone))
         notes.append(f"The knowledge about {listed(gone)} is unused: left out of the search.")
-    if data.tiers and given.tiers != data.tiers:
-        if given.tiers:
-            raise KnowledgeError(
-                "Lagged data has its own tiers. State the rest as forbidden or required arrows."
-            )
-        given = attrs.evolve(given, tiers=data.tiers)
+    if data.tiers:
+        given = Window(data.copies).at_every_lag(given, data.tiers)
     joined = {frozenset(arrow) for arrow in given.required}
     if unseen := [pair for pair in data.unmeasured if frozenset(pair) not in joined]:
         given = attrs.evolve(given, nonadjacent=(*given.nonadjacent, *unseen))

@@ -17,6 +17,7 @@ from causalkit.errors import DataError, OptionError
 from causalkit.experiments.changes import Change, change_lines, changes_in
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.lagged import SummaryGraph, Window, summary_of
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file
@@ -25,6 +26,7 @@ from causalkit.report import summary
 from causalkit.report.numbers import counted
 from causalkit.report.support import Support
 from causalkit.running import explanation
+from causalkit.running.plan import Plan
 from causalkit.running.stage import Stage
 from causalkit.storage.plain import to_plain
 
@@ -153,6 +155,10 @@ class Result:
         """One DAG that the graph stands for."""
         return self.graph.dag()
 
+    def summary_graph(self) -> SummaryGraph:
+        """The graph with one node a series, and the lags on its edges."""
+        return summary_of(self.graph, self._window)
+
     def to_networkx(self) -> Any:
         """A `DiGraph` whose edges carry their `mark`."""
         return self.graph.to_networkx()
@@ -169,6 +175,11 @@ class Result:
         """Why the two variables are linked as they are, or are not."""
         i, j = self._pair(a, b)
         lines = self._recorded(a, b)
+        if (latest := self._window.latest(a, b)) != (a, b):
+            lines[1:] = ["The graph repeats at every step.", self.explain(*latest)]
+            return "\n".join([printable(lines[0]), *lines[1:]])
+        if self._data and {a, b}.intersection(self._data.structure.fixed):
+            return "\n".join(map(printable, lines))  # the search's parts never saw such a pair
         try:
             lines += explanation.recalled_reasons(self.algorithm, self._trace, self._names, i, j)
             lines += explanation.computed_reasons(self._stage, self.graph, self._trace, i, j)
@@ -178,10 +189,10 @@ class Result:
 
     def summary(self, *, notes: bool = True) -> str:
         """The graph as text, with its assumptions and, if `notes`, the notes."""
-        graph = self.graph
+        graph = self._window.without_repeats(self.graph)
         rows = f"{self._data.rows_used:,} rows, " if self._data else ""
         title = (
-            f"{self.name}: {rows}{counted(len(graph.nodes), 'variable')}, "
+            f"{self.name}: {rows}{counted(len(self.graph.nodes), 'variable')}, "
             f"{counted(len(graph.edges), 'edge')}, "
             f"{KINDS[graph.kind]}" + ("" if self.complete else ", stopped by the time limit")
         )
@@ -315,6 +326,10 @@ class Result:
         return self._positions[a], self._positions[b]
 
     @cached_property
+    def _window(self) -> Window:
+        return Window(self._data.copies if self._data else {})
+
+    @cached_property
     def _names(self) -> list[str]:
         return in_name_order(self.graph.nodes)
 
@@ -325,4 +340,4 @@ class Result:
     @cached_property
     def _stage(self) -> Stage:
         alone = attrs.evolve(self.algorithm, start=None, within=None)
-        return Stage(alone, self.data.select(self._names), self.knowledge)
+        return Plan(alone, self.data.select(self._names), self.knowledge).stage

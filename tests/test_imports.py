@@ -142,7 +142,8 @@ WORDS = {"batch", "beta", "exact", "gain", "iterative", "mixture", "not", "oracl
 WORDS |= {"auto", "partial", "r", "r2", "rank", "refit", "sample", "stepwise"}
 # Where the host has its own meaning for such a name.
 OWN_MEANINGS = {
-    "auto": ("defaults.py", "kernels/"),  # the one place; a value of CAUSALKIT_COMPILE
+    # The one place; a value of CAUSALKIT_COMPILE, and of lags.
+    "auto": ("defaults.py", "kernels/", "data/", "cli/table_options.py"),
     "bic": ("analysis/fit.py",),  # the fit index
     "r2": ("analysis/fit.py",),
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix

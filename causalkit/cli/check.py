@@ -25,7 +25,7 @@ def command(file: str, **options: Any) -> None:
     with blamed_on(path_of(file)):
         content = scan_source(file, reading)
         if isinstance(content, Columns):
-            described = describe(content, decide(content))
+            described = describe(content, decide(content)[0])
             click.echo(f"{content.scan.count:,} rows and {len(content.table.names):,} columns.\n")
             if content.scan.totals:
                 click.echo(f"These figures are from a sample of {len(content.values):,} rows.\n")

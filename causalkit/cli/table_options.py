@@ -37,6 +37,10 @@ def _orders(
     return orders or None
 
 
+def _lags(_: click.Context, __: click.Parameter, given: str | None) -> int | str | None:
+    return int(given) if given and given.removeprefix("-").isdecimal() else given
+
+
 NAMES: dict[str, Any] = {"metavar": "A,B", "multiple": True, "callback": _names}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--columns": {**NAMES, "help": "Use only these columns."},
@@ -65,8 +69,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--keep-wild/--no-keep-wild": {"default": None, "help": "Keep wild cells and rows."},
     "--transform": {"type": click.Choice(["rank"]), "help": "Normal scores, for skewed columns."},
-    "--lags": {"type": int, "help": "Add this many lagged copies, for a time series."},
-    "--subject": {"metavar": "COLUMN", "help": "Keep the series of each subject apart."},
+    "--keep-repeats/--no-keep-repeats": {"default": None, "help": "Count every copy of a row."},
+    "--lags": {"metavar": "K|auto", "callback": _lags, "help": "Add lagged copies of each series."},
+    "--time": {**NAMES, "help": "The column that orders the rows, or the parts of a date."},
+    "--subject": {"metavar": "COLUMN", "help": "The column that groups the rows."},
+    "--weights": {"metavar": "COLUMN", "help": "How many cases each row stands for."},
     "--environment": {"metavar": "COLUMN", "help": "Names each row's experiment or site."},
     "--targets": {"metavar": "FILE|COLUMN", "help": "What was set from outside in each of those."},
     "--n": {"type": int, "help": "The table is a covariance matrix of this many rows."},

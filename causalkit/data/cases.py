@@ -10,6 +10,7 @@ import numpy as np
 from causalkit.arrays import Bools, Floats, Ints, pairs_in
 from causalkit.data.environments import Environments
 from causalkit.data.scatter import Scatter, slices
+from causalkit.data.structure import Dependence
 from causalkit.errors import DataError
 
 COPIED_CELLS = 2**21  # a user's array is copied up to this size, and beyond it only watched
@@ -76,6 +77,7 @@ class Cases:
     spare: list[Scatter] = attrs.Factory(list)
     _checksums: Checksums | None = None
     environments: Environments | None = attrs.field(default=None, kw_only=True)
+    dependence: Dependence = attrs.field(default=Dependence(), kw_only=True)
 
     def __len__(self) -> int:
         return len(self._values)
@@ -101,14 +103,31 @@ class Cases:
             totals = totals.select(
                 [*columns, *range(self._values.shape[1], len(totals.plain.mean))]
             )
-        return type(self)(values, self.holes and bool(np.isnan(values).any()), self.groups, totals)
+        holes = self.holes and bool(np.isnan(values).any())
+        return attrs.evolve(
+            self, values=values, holes=holes, totals=totals, spare=[], checksums=None
+        )
+
+    def holding(self, values: Floats) -> Self:
+        """The same rows with other values."""
+        holes = bool(np.isnan(values).any())
+        return attrs.evolve(self, values=values, holes=holes, totals=None, spare=[], checksums=None)
+
+    @property
+    def all_groups(self) -> list[Ints]:
+        return [] if self.groups is None else list(self.groups)
+
+    @property
+    def is_adjusted(self) -> bool:
+        return self.groups is not None or self.dependence.worth != 1
 
     def take(self, rows: Ints, columns: Ints | None) -> Self:
         values = self.values(columns, rows)
         groups = None if self.groups is None else self.groups[:, rows]
         holes = self.holes and bool(np.isnan(values).any())
         environments = self.environments and self.environments.take(rows)
-        return type(self)(values, holes, groups, environments=environments)
+        dependence = self.dependence.take(rows)
+        return type(self)(values, holes, groups, environments=environments, dependence=dependence)
 
     def dummies(self) -> Bools | None:
         """A column for each level to adjust for."""

@@ -16,7 +16,7 @@ from causalkit.data.columns.scan import Columns
 from causalkit.data.columns.streaming import scanned
 from causalkit.data.io.frames import open_in_memory
 from causalkit.data.io.sources import blamed_on, opened, path_of
-from causalkit.data.io.stacked import ENVIRONMENT, holds_tables
+from causalkit.data.io.stacked import ENVIRONMENT, SERIES, holds_tables, lists_tables
 from causalkit.data.reading import DEFAULTS, Reading, option
 from causalkit.data.square import Matrix, chosen_part
 from causalkit.data.table import names_for
@@ -63,7 +63,7 @@ class Data(Variables):
 
         Args:
             source: A path, an open file, a 2-D array, a data frame or a dict of columns. A dict
-                of such tables has one for each environment.
+                of such tables has one for each environment, and a list one for each subject.
             **options: Those of docs/data.md, such as `exclude`, `categorical` and `lags`.
 
         Example:
@@ -73,6 +73,8 @@ class Data(Variables):
         """
         if holds_tables(source):
             options["environment"] = options.get("environment") or ENVIRONMENT
+        if lists_tables(source):
+            options["subject"] = options.get("subject") or SERIES
         reading = Reading.of(options)
         if isinstance(source, Data):
             if reading != DEFAULTS:
@@ -92,7 +94,7 @@ class Data(Variables):
         keep_codes: bool = False,
         keep_wild: bool = False,
     ) -> "Data":
-        """From an array. Unlike `read`, this takes no number for an identifier, date or counter.
+        """From an array. Unlike `read`, this keeps every row, and takes no number for a key.
 
         Args:
             rows: One row a case, with NaN for a missing cell.
@@ -111,7 +113,8 @@ class Data(Variables):
             declared = {new[name]: levels for name, levels in table.declared.items()}
             table = attrs.evolve(table, names=tuple(map(str, names)), declared=declared)
         reading = Reading(keep_codes=keep_codes, keep_wild=keep_wild)
-        return data_of(scanned(table, attrs.evolve(reading, columns=table.names)), reading, None)
+        whole = attrs.evolve(reading, columns=table.names, keep_repeats=True)
+        return data_of(scanned(table, whole), reading, None)
 
     @classmethod
     def from_covariance(
@@ -154,7 +157,7 @@ class Data(Variables):
         cases = self._cases
         if self._given or cases is None:
             return self._given.n if self._given else self.rows_used
-        if not self.unordered and (cases.holes or cases.totals or cases.groups is not None):
+        if not self.unordered and (cases.holes or cases.totals or cases.is_adjusted):
             with suppress(DataError):
                 return self._moments.n
         return len(cases)
@@ -189,7 +192,7 @@ class Data(Variables):
     @cached_property
     def rows(self) -> Floats:
         """Complete, adjusted rows, each column with mean 0 and mean square 1."""
-        self._held()
+        _ = self.cases  # refuses a table with no rows
         return read_only(self._moments.rows())
 
     @cached_property

@@ -49,8 +49,11 @@ class Reading:
     keep_codes: bool = False
     keep_wild: bool = False
     transform: Literal["rank"] | None = None
-    lags: int = bounded(0, at_least=0)
+    keep_repeats: bool = False
+    lags: int | Literal["auto"] = bounded(0, at_least=0)
+    time: tuple[str, ...] = attrs.field(default=(), converter=_words)
     subject: str | None = None
+    weights: str | None = None
     environment: str | None = None
     targets: Targets | str | None = attrs.field(default=None, converter=as_targets, hash=False)
     n: int | None = None
@@ -80,11 +83,11 @@ class Reading:
         separator = self.separator
         if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
             raise OptionError(f"The separator must be one character, or 'tab', not {separator!r}.")
-        if self.subject and not self.lags:
-            raise OptionError(f"A subject column is used only with {option('lags')}.")
-        if both := set(self.exclude) & {*self.adjust, self.subject, *self.environment_columns}:
+        if twice := sorted({name for name in self.keys if self.keys.count(name) > 1}):
+            raise OptionError(f"Name {listed(twice)} only once among subject, time and weights.")
+        if both := set(self.exclude) & {*self.adjust, *self.keys, *self.environment_columns}:
             raise OptionError(f"The column {min(both)!r} cannot be both excluded and used.")
-        if both := set(self.environment_columns) & {*self.adjust, self.subject}:
+        if both := set(self.environment_columns) & {*self.adjust, *self.keys}:
             raise OptionError(f"The column {min(both)!r} names environments, and can do no more.")
         if twice := sorted({name for name in self.typed if self.typed.count(name) > 1}):
             raise OptionError(
@@ -101,6 +104,11 @@ class Reading:
         return (*self.categorical, *self.ordinal, *self.numeric)
 
     @property
+    def keys(self) -> tuple[str, ...]:
+        """The columns that the user gave as the subject, the time and the weights."""
+        return tuple(filter(None, (self.subject, *self.time, self.weights)))
+
+    @property
     def environment_columns(self) -> tuple[str, ...]:
         """The columns that name each row's environment and its targets."""
         return tuple(each for each in (self.environment, self.targets) if isinstance(each, str))
@@ -112,7 +120,7 @@ class Reading:
 
     def wanted(self, names: Sequence[str]) -> list[int]:
         """The positions of the columns that are needed at all."""
-        chosen = {*(self.columns or names), *self.adjust, self.subject}.difference(self.exclude)
+        chosen = {*(self.columns or names), *self.adjust, *self.keys}.difference(self.exclude)
         chosen.update(self.environment_columns)
         return [at for at, name in enumerate(names) if name in chosen]
 

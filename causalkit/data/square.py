@@ -53,7 +53,8 @@ def refuse_matrix(values: Floats) -> None:
 
 def chosen_part(matrix: Matrix, reading: Reading) -> tuple[Matrix, dict[str, str]]:
     """The matrix of the wanted variables, and why each other one is left out."""
-    for name in ("adjust", "transform", "lags", "categorical", "ordinal"):
+    by_row = "lags", "time", "subject", "weights"
+    for name in ("adjust", "transform", "categorical", "ordinal", *by_row):
         if getattr(reading, name):
             raise OptionError(f"{option(name)} needs rows, and this is a covariance matrix.")
     named = reading.columns + reading.exclude + reading.numeric

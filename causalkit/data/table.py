@@ -97,6 +97,8 @@ class Table:
     in_memory: bool = False  # one block, which may be the user's own array
     named: bool = True  # false for a bare array, whose names say nothing
     partitions: Callable[[list[int]], list[Any]] | None = None  # Dask's delayed blocks
+    index: Mapping[str, Floats] = attrs.Factory(dict)  # a frame's row labels, by level and place
+    dated: tuple[str, ...] = ()  # the levels that hold days
 
 
 def names_for(p: int, names: Sequence[object] | None) -> tuple[str, ...]:

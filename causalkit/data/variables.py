@@ -14,6 +14,7 @@ from causalkit.data.cases import Cases, group_codes
 from causalkit.data.environments import Environments
 from causalkit.data.limits import check_groups, check_names
 from causalkit.data.reading import DEFAULTS, Reading, option
+from causalkit.data.structure import Dependence, Structure
 from causalkit.data.table import Levels
 from causalkit.errors import DataError, unknown
 
@@ -46,6 +47,7 @@ class Variables:
     reading: Reading = DEFAULTS  # the options that it was read with
     declared_numeric: tuple[str, ...] = ()
     adjusted_names: tuple[str, ...] = ()
+    structure: Structure = attrs.Factory(Structure)
     _labelled: Mapping[str, Levels] = attrs.Factory(dict)  # the variables that are no numbers
     _cases: Cases | None = None
     _columns: Ints | None = None  # where the variables are among the cases' columns
@@ -89,18 +91,42 @@ class Variables:
     @property
     def row_count(self) -> int:
         """The length of `values` and of `rows`, without making them."""
-        return len(self._held())
+        return len(self.cases)
 
     @cached_property
     def values(self) -> Floats:
         """[row, variable]: a number as it was read, a level as its position, NaN for a hole."""
-        return read_only(self._held().values(self._columns).astype(float, copy=False).view())
+        return read_only(self.cases.values(self._columns).astype(float, copy=False).view())
 
     @property
     def adjusted_for(self) -> Ints | None:
         """The codes of `adjusted_names`, as [column, row], from 0. A hole is a level."""
         groups = None if self._cases is None else self._cases.groups
         return None if groups is None else read_only(groups)
+
+    @property
+    def lags(self) -> int:
+        """How many steps back the lagged copies go."""
+        return max((lag for _, lag in self.copies.values()), default=0)
+
+    @cached_property
+    def copies(self) -> Mapping[str, tuple[str, int]]:
+        """In a table with lags, the series and the lag of each variable that has them."""
+        fixed = self.structure.fixed
+        earlier = [name for tier in self.tiers[:-1] for name in tier if name not in fixed]
+        found = {name: (name, 0) for tier in self.tiers[-1:] for name in tier}
+        return found | {
+            name: (name.rpartition(":")[0], int(name.rpartition(":")[2])) for name in earlier
+        }
+
+    @property
+    def dependence(self) -> Dependence:
+        return Dependence() if self._cases is None else self._cases.dependence
+
+    @property
+    def clusters(self) -> Ints | None:
+        """Each row's subject or block of time, if rows are independent only across those."""
+        return self.dependence.clusters
 
     @property
     def environments(self) -> Environments | None:
@@ -111,7 +137,7 @@ class Variables:
         """The same rows, as if they were all from one environment."""
         if self.environments is None:
             return self
-        return attrs.evolve(self, cases=attrs.evolve(self._held(), environments=None))
+        return attrs.evolve(self, cases=attrs.evolve(self.cases, environments=None))
 
     @cached_property
     def unmeasured(self) -> tuple[tuple[str, str], ...]:
@@ -171,7 +197,7 @@ class Variables:
             >>> ck.Data.read(ck.example()).take(range(100)).row_count
             100
         """
-        cases = self._held()
+        cases = self.cases
         try:
             at = np.arange(len(cases))[np.asarray(indices)]
         except IndexError as error:
@@ -199,8 +225,8 @@ class Variables:
         """
         if not (names := tuple(dict.fromkeys([names] if isinstance(names, str) else names))):
             return self
-        cases, notes = self._held(), list(self.notes)
-        groups = [] if cases.groups is None else list(cases.groups)
+        cases, notes = self.cases, list(self.notes)
+        groups = cases.all_groups
         for name, column in zip(names, self.select(names).values.T, strict=True):
             groups.append(group_codes(column))
             check_groups(name, count := int(groups[-1].max()) + 1, len(cases))
@@ -210,14 +236,17 @@ class Variables:
         if len(names) == self.p:
             raise DataError("No column is left to search: every one would be adjusted for.")
         rest = self.select([name for name in self.names if name not in names])
-        values = rest.values
-        holes = cases.holes and bool(np.isnan(values).any())
         return rest._with_cases(
-            Cases(values, holes, np.array(groups), environments=cases.environments),
+            attrs.evolve(cases.holding(rest.values), groups=np.array(groups)),
             notes=tuple(notes),
             left_out_because={**self.left_out_because, **dict.fromkeys(names, ADJUSTED)},
             adjusted_names=self.adjusted_names + names,
         )
+
+    def rebuilt(self, names: tuple[str, ...], cases: Cases, labelled: Mapping[str, Levels]) -> Self:
+        """Other variables, made from these."""
+        numeric = tuple(name for name in self.declared_numeric if name in names)
+        return self._with_cases(cases, names=names, labelled=labelled, declared_numeric=numeric)
 
     def _selected(self, names: tuple[str, ...], at: Ints, **changes: Any) -> Self:
         kept, labelled = set(names), self._labelled
@@ -240,7 +269,8 @@ class Variables:
             raise DataError(unknown("variable", absent[0], self.names))
         return np.array([position[name] for name in names])
 
-    def _held(self) -> Cases:
+    @property
+    def cases(self) -> Cases:
         if self._cases is None:
             known = "kinds and levels" if self.unordered else "covariances"
             raise DataError(f"This needs the rows of the table, but only its {known} are known.")

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from zlib import adler32, crc32
 
+from causalkit.data.dates import date_code
+
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
 # Among numbers these mean missing. Among words they are levels, as in a test of '+' or '-'.
 MISSING_AMONG_NUMBERS = ("-", "--", "–", "—", "none", "missing", "n.a.")
@@ -43,6 +45,8 @@ def canonical(word: str) -> str:
 
 def code_of(word: str) -> float:
     """The number that stands for a word, in every spelling and every process. It has 53 bits."""
+    if date := date_code(word):
+        return date
     text = canonical(word).encode("utf-8", "replace")
     return float(2**52 + (crc32(text) << 20) + adler32(text) % 1_048_573)  # the prime below 2**20
 

@@ -1,7 +1,7 @@
 """Graphs that are drawn from a posterior or from resamples, and DAGs drawn from a graph."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import attrs
@@ -57,6 +57,30 @@ class Draws:
         for codes, count in zip(self.codes, self.counts, strict=True):
             edges = [(names[a], names[b], _MARKS[mark]) for a, b, mark in self._edges(codes)]
             yield Graph(names, edges, "pag"), count
+
+    def moved(self, names: Sequence[str], pairs: Callable[[int, int], list[Pair]]) -> Self:
+        """The draws over other variables. `pairs` gives those that each edge then joins."""
+        seen = np.unique(np.concatenate(self.codes))
+        made = [
+            (at, (x * len(names) + y) * len(_MARKS) + mark)
+            for at, (a, b, mark) in enumerate(self._edges(seen))
+            for x, y in pairs(a, b)
+        ]
+        old, new = np.array(sorted(made, key=lambda each: each[1]), np.int64).reshape(-1, 2).T
+        codes = []
+        for each in self.codes:
+            held = np.zeros(len(seen), dtype=bool)
+            held[seen.searchsorted(each)] = True
+            codes.append(new[held[old]])
+        return type(self)(tuple(names), self.counts, tuple(codes))
+
+    def joined(self, other: Self) -> Self:
+        """Each draw with the edges of one of `other`, whose pairs are different ones."""
+        mine, theirs = (np.repeat(range(len(x.counts)), x.counts) for x in (self, other))
+        theirs = np.resize(np.random.default_rng(0).permutation(theirs), len(mine))
+        both = Counter(zip(mine.tolist(), theirs.tolist(), strict=True))
+        codes = (np.union1d(self.codes[a], other.codes[b]) for a, b in both)
+        return type(self)(self.names, tuple(both.values()), tuple(codes))
 
     def to_dict(self) -> dict[str, Any]:
         """The edges that most draws share, and those in which each draw differs from them."""

@@ -64,8 +64,8 @@ def bootstrap(
     table_options = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
-    table, stage, knowledge_notes = staged(Data.read(data, **table_options), composed, knowledge)
-    ordered, known = stage.data, stage.knowledge
+    table, plan, knowledge_notes = staged(Data.read(data, **table_options), composed, knowledge)
+    ordered, known = plan.data, plan.knowledge
     known.constraints(ordered.names)  # refuses now what no resample could run
     scheme = Scheme.of(ordered, fraction, bool(replace), seed)
     search = partial(_search, Resampler(ordered, scheme), composed, known, time_limit)
@@ -74,7 +74,7 @@ def bootstrap(
     )
     notes = [
         *table.notes,
-        *stage.view_notes(),
+        *plan.stage.view_notes(),
         *knowledge_notes,
     ]
     if not table.has_rows:

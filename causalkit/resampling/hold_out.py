@@ -97,7 +97,7 @@ def hold_out(
     searched, held = _split(table, share, Run(seed).seed)
     result = discover(_part(table, searched), algorithm, seed=seed, **options)
     dag = result.dag()
-    groups = np.array_split(held, min(_GROUPS, len(held)))
+    groups = _jackknife_groups(table, held)
     fitted = Fit(_part(table, held), dag)
     without_each = [
         list(Fit(_part(table, np.setdiff1d(held, group)), dag).coefficients.values())
@@ -117,15 +117,30 @@ def hold_out(
 
 def _split(table: Data, share: float, seed: int) -> tuple[Ints, Ints]:
     """The rows to search and the rows to hold out."""
-    count, gap = table.row_count, max(len(table.tiers) - 1, 0)
-    cut = count - round(share * count)
+    count, clusters, rng = table.row_count, table.clusters, np.random.default_rng(seed)
+    cut, gap = count - round(share * count), 0
+    if clusters is None:
+        order = rng.permutation(count)
+    elif table.dependence.by_subject:
+        rank = rng.permutation(clusters.max() + 1)[clusters]
+        order = np.argsort(rank, kind="stable")
+        cut = int(np.count_nonzero(rank < min(rank[order[min(cut, count - 1)]], rank.max() - 1)))
+    else:  # neighbours in time share values, so they stay together, with a gap between the parts
+        order, gap = np.argsort(clusters, kind="stable"), table.lags
     if min(cut - gap, count - cut) < _FEWEST_ROWS:
         raise DataError(
             f"Holding out {count - cut} of {count} rows leaves one part with under {_FEWEST_ROWS}."
         )
-    # Neighbouring rows of a lagged table share values, so they stay together, with a gap between.
-    order = np.arange(count) if table.tiers else np.random.default_rng(seed).permutation(count)
     return order[: cut - gap], order[cut:]
+
+
+def _jackknife_groups(table: Data, held: Ints) -> list[Ints]:
+    """Runs of the held rows, none of which splits a subject."""
+    units = np.arange(len(held))
+    if table.clusters is not None and table.dependence.by_subject:
+        units = np.cumsum(np.diff(table.clusters[held], prepend=table.clusters[held[0]]) != 0)
+    firsts = [each[0] for each in np.array_split(np.unique(units), min(_GROUPS, units[-1] + 1))]
+    return np.split(held, units.searchsorted(firsts[1:]))
 
 
 def _part(table: Data, rows: Ints) -> Data:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from causalkit.data.data import Data
 from causalkit.data.limits import FEWEST_ROWS
+from causalkit.data.structure import Structure
 from causalkit.data.table import Levels
 from causalkit.data.views.moments import Moments
 
@@ -22,6 +24,11 @@ def variables_to_dict(data: Data) -> dict[str, Any]:
         "declared_numeric": list(data.declared_numeric),
         "adjusted": list(data.adjusted_names),
         "left_out": dict(data.left_out_because),
+        "tiers": [list(tier) for tier in data.tiers],
+        "structure": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in attrs.asdict(data.structure).items()
+        },
     }
 
 
@@ -56,13 +63,23 @@ def data_from_dict(
         ranked=options.get("transform") == "rank",
         declared_numeric=texts(kept["declared_numeric"], "declared_numeric"),
         adjusted_names=texts(kept["adjusted"], "adjusted"),
+        tiers=tuple(texts(tier, "a tier") for tier in kept.get("tiers", ())),
+        structure=_structure(kept.get("structure", {})),
         labelled=labelled,
         given=None if saved["moments"] is None else _moments(saved["moments"], len(names)),
         saved_rows=_count(kept["rows"], 1),
     )
     if data.unordered and data.moments_made:
         raise ValueError("it has moments, though some categories have no order")
+    if not data.copies.keys() <= set(names):
+        raise ValueError("its lagged copies are not among its variables")
     return data
+
+
+def _structure(saved: dict[str, Any]) -> Structure:
+    lists = {key: texts(saved.get(key, []), key) for key in ("time", "removed", "fixed")}
+    subject, weights = (saved.get(key) and str(saved[key]) for key in ("subject", "weights"))
+    return Structure(subject, lists["time"], weights, lists["removed"], lists["fixed"])
 
 
 def texts(given: Any, what: str) -> tuple[str, ...]:

@@ -216,7 +216,7 @@ def test_options_override_every_guess(read):
         ({"encoding": "rot13"}, "Unknown encoding"),
         ({"missing": "mean"}, "'em' or 'complete'"),
         ({"lags": -1}, "at least 0"),
-        ({"subject": "d"}, "only with --lags"),
+        ({"subject": "d", "time": "d"}, "only once"),
         ({"adjust": "income"}, "too many"),
     ],
 )

@@ -95,7 +95,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, small_chunks, monkeypatch)
     for copies in (10, 10, 60):
         (tmp_path / "table").write_text(header + "\n" + body * copies)
         tracemalloc.start()
-        assert ck.Data.read(tmp_path / "table").n == copies * N
+        assert ck.Data.read(tmp_path / "table", keep_repeats=True).n == copies * N
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]

@@ -1,5 +1,6 @@
 """Resamples of a table, each of which depends only on the seed and on its own number."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Self, TypeVar
@@ -9,6 +10,7 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.data import Data
+from causalkit.data.groups import compact
 from causalkit.data.limits import FEWEST_ROWS
 from causalkit.errors import DataError
 from causalkit.options import check_share
@@ -89,12 +91,25 @@ class Resampler:
         if not self.data.has_rows:
             return use(self._gaussian(rng))
         for attempt in range(_ATTEMPTS):
-            chosen = np.sort(rng.choice(self.scheme.rows, self.scheme.size, self.scheme.replace))
+            chosen = self._chosen(rng)
             try:
                 return use(self.data.take(self._with_variety(chosen, rng) if attempt else chosen))
             except DataError as error:
                 refusal = error
         raise DataError(f"No resample of {self.scheme.size:,} rows can be used. {refusal}")
+
+    def _chosen(self, rng: np.random.Generator) -> Ints:
+        """Rows, or whole clusters in the same proportion."""
+        scheme, clusters = self.scheme, self.data.clusters
+        if clusters is None:
+            return np.sort(rng.choice(scheme.rows, scheme.size, scheme.replace))
+        clusters = compact(clusters)
+        count = int(clusters.max()) + 1
+        size = min(
+            math.ceil(count * scheme.size / scheme.rows), max(count - (not scheme.replace), 1)
+        )
+        times = np.bincount(rng.choice(count, size, scheme.replace), minlength=count)
+        return np.repeat(np.arange(len(clusters)), times[clusters])
 
     def _rng(self, *key: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.scheme.seed, spawn_key=key))

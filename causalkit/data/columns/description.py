@@ -15,6 +15,7 @@ from causalkit.errors import listed
 SKEWED = 2.0  # the skew of an exponential distribution
 FAR = 5.0  # robust standard deviations from the median, past which a value is an outlier
 _MOST_SHOWN = 6  # levels
+_KEYS = {"subject": "groups the rows", "time": "orders the rows", "weights": "counts the rows"}
 
 
 @attrs.frozen
@@ -52,6 +53,8 @@ class Description:
         verdict, levels = self.verdict, self.verdict.levels
         if verdict.role == "grouping":
             return f"adjusted for: {len(verdict.groups):,} levels"
+        if verdict.role in _KEYS:
+            return _KEYS[verdict.role]
         if not verdict.searched:
             return ": ".join(filter(None, [verdict.role, verdict.reason]))
         if levels is None:

@@ -1,21 +1,22 @@
-"""From scanned columns to variables: levels as positions, then ranks, lags and rows to drop."""
+"""From scanned columns to variables: levels as positions, then ranks and the rows to use."""
 
+import attrs
 import numpy as np
 
 from causalkit.arrays import Bools, Floats
 from causalkit.data.cases import Cases, group_codes
 from causalkit.data.columns.all_rows import all_rows
 from causalkit.data.columns.environments import environment_notes, environments_of
-from causalkit.data.columns.lags import lagged
 from causalkit.data.columns.levels import positions
 from causalkit.data.columns.notes import column_notes, refuse_unreadable
 from causalkit.data.columns.roles import Verdict, decide
 from causalkit.data.columns.scan import Columns
+from causalkit.data.dependence.arrangement import Arrangement
 from causalkit.data.limits import check_rows
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
 from causalkit.data.variables import ADJUSTED, Variables, sample_note
-from causalkit.errors import DataError, listed
+from causalkit.errors import DataError
 
 _RANKED = (
     "Each number was replaced by the normal score of its rank, so coefficients and effects are in "
@@ -25,7 +26,7 @@ _RANKED = (
 
 def variables_of(columns: Columns) -> Variables:
     """The variables that the columns and the reading options call for."""
-    reading, scan, verdicts = columns.reading, columns.scan, decide(columns)
+    reading, scan, (verdicts, keys) = columns.reading, columns.scan, decide(columns)
     refuse_unreadable(columns, verdicts)
     notes = [*columns.table.notes, *columns.notes, *column_notes(columns, verdicts)]
     used = [at for at in range(len(columns.names)) if at not in verdicts or verdicts[at].searched]
@@ -47,51 +48,46 @@ def variables_of(columns: Columns) -> Variables:
         totals = all_rows(columns, verdicts, used, _encoded(apart, verdicts, used, False))
     ours = bool(scan.words)  # no user's array holds words
     values, reasons = _encoded(columns.values, verdicts, used, ours), _reasons(columns, verdicts)
-    tiers: tuple[tuple[str, ...], ...] = ()
     if reading.transform:
         values = _ranked(values, [at for at, name in enumerate(names) if name not in labelled])
         notes.append(_RANKED)
-    if reading.lags:
-        subject = [at for at, verdict in verdicts.items() if verdict.role == "subject"]
-        series = lagged(values, names, reading, columns.values[:, subject[0]] if subject else None)
-        values, names, tiers = series.values, tuple(series.originals), series.tiers
-        groups = None if groups is None else groups[:, series.rows]
-        environments = environments and environments.take(series.rows)
-        labelled = {new: labelled[old] for new, old in series.originals.items() if old in labelled}
-        numeric = {new for new, old in series.originals.items() if old in numeric}
-        reasons |= dict.fromkeys(series.clocks, "counts time")
-        notes += [f"Left out (counts time): {listed(series.clocks)}."] * bool(series.clocks)
-        notes.append(
-            f"Lagged copies up to {reading.lags} back were added (name:1 is one row earlier), and "
-            "nothing may cause its past. Rows are taken to be in time order and evenly spaced."
-        )
     missing = scan.missing.tolist()
     holes = any(missing[at] for at in used) or any(each.rare for each in verdicts.values())
     if totals and totals.count < scan.count:
         notes.append(_dropped_note(totals.count, scan.count, reading.missing))
+    spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
+    cases = Cases(values, holes, groups, totals, spare, environments=environments)
+    table = Arrangement(reading, names, labelled, cases, keys, notes)
     if holes:
         absent = np.isnan(values)
         kept = _rows_kept(absent, reading.missing)
         if not kept.all():
             notes += [] if totals else [_dropped_note(int(kept.sum()), len(kept), reading.missing)]
-            values, groups = values[kept], None if groups is None else groups[:, kept]
-            environments = environments and environments.take(np.flatnonzero(kept))
-        holes = bool(absent[kept].any())
-    if scan.totals and not totals:
+            table.take(np.flatnonzero(kept))
+        table.cases = attrs.evolve(table.cases, holes=bool(absent[kept].any()), totals=totals)
+    if not (reading.keep_repeats or reading.weights or reading.adjusts_text):
+        table.drop_repeats()
+    table.allow_for_dependence()
+    cases, names, reasons = table.cases, table.names, reasons | table.left_out
+    for at, verdict in verdicts.items():
+        if verdict.role in ("subject", "time") and columns.names[at] not in table.used:
+            notes.append(f"Left out ({verdict.reason}): {columns.names[at]!r}.")
+    if scan.totals and not cases.totals:
         notes.append(sample_note(len(columns.values), scan.count))
-    spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
-    cases = Cases(values, holes, groups, totals, spare, environments=environments)
-    if columns.table.in_memory and not scan.words and np.may_share_memory(values, columns.values):
-        cases = cases.guarded(scan.checksums if spare else None)
+    theirs = columns.table.in_memory and not scan.words
+    if theirs and np.may_share_memory(cases.values(), columns.values):
+        cases = cases.guarded(scan.checksums if cases.spare else None)
+    origin = {name: table.originals.get(name, name) for name in names if labelled or numeric}
     return Variables(
         names,
         tuple(notes),
         {name: reasons[name] for name in columns.table.names if name in reasons},
-        tiers,
+        table.tiers,
         ranked=bool(reading.transform),
-        declared_numeric=tuple(name for name in names if name in numeric) if numeric else (),
-        adjusted_names=tuple(columns.names[at] for at in adjusted),
-        labelled=labelled,
+        declared_numeric=tuple(name for name, old in origin.items() if old in numeric),
+        adjusted_names=(*(columns.names[at] for at in adjusted), *table.adjusted),
+        structure=attrs.evolve(table.structure, weights=reading.weights),
+        labelled={name: labelled[old] for name, old in origin.items() if old in labelled},
         cases=cases,
     )
 
@@ -101,8 +97,7 @@ def _reasons(columns: Columns, verdicts: dict[int, Verdict]) -> dict[str, str]:
     reasons = columns.reading.unwanted(columns.table.names)
     for at, verdict in verdicts.items():
         if not verdict.searched:
-            other = ADJUSTED if verdict.groups else "the subject of each series"
-            reasons[columns.names[at]] = verdict.reason or other
+            reasons[columns.names[at]] = verdict.reason or ADJUSTED
     return reasons
 
 

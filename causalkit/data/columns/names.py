@@ -20,6 +20,25 @@ MAYBE_DATED = re.compile(
     r"|day|week|month|when|visit|start|end|admission|discharge"
     r"|(admitt|discharg|enroll|creat|updat|record|collect|sampl|measur|start|end|hir|visit)ed"
 )
+# These name a group or a time only if the values agree.
+PERSON = re.compile(
+    r"(?i)(subject|subj|patient|participant|respondent|person)[\W_]?(id|no|nr|code)?"
+)
+GROUP = re.compile(
+    r"(?i)(site|school|class(room)?|clinic|hospital|cent(er|re)|cluster|firm|company|store|shop"
+    r"|country|state|county|village|person|student|pupil|customer|user|animal|entity|individual)"
+    r"[\W_]?(id|no|nr|code)?"
+)
+TIME = re.compile(
+    r"(?i)(t|time|year|yr|fyear|quarter|month|week|day|hour|minute|second|period|step|visit|wave"
+    r"|occasion|session|tick)s?([\W_]?(no|nr|num|number|index|point|step))?"
+)
+PART = re.compile(
+    r"(?i)(?P<year>year|yr)|(?P<quarter>quarter|qtr)|(?P<month>month|mnth|mon)|(?P<week>week)"
+    r"|(?P<day>day)|(?P<hour>hour|hr)"
+)
+NUMBERED = re.compile(r"\D*(\d{1,6})")
+BIRTH = re.compile(r"(?i)birth|born|dob")
 SUGGESTIVE = re.compile(  # any of them, in any letter case
     "|".join(
         each.pattern.removeprefix("(?i)")
@@ -27,6 +46,11 @@ SUGGESTIVE = re.compile(  # any of them, in any letter case
     ),
     re.IGNORECASE,
 )
+
+
+def may_be_key(name: str) -> bool:
+    """Whether a column may group or order the rows."""
+    return any(each.fullmatch(name) for each in (IDENTIFIER, GROUP, DATED, TIME, PART))
 
 
 def is_identifier(name: str) -> bool:

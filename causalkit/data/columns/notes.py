@@ -36,12 +36,11 @@ def refuse_unreadable(columns: Columns, verdicts: dict[int, Verdict]) -> None:
 def column_notes(columns: Columns, verdicts: dict[int, Verdict]) -> Iterator[str]:
     left_out, two_valued, rare = defaultdict(list), defaultdict(list), []
     typed = columns.names if columns.reading.adjusts_text else columns.reading.typed
+    unwanted = columns.reading.unwanted(columns.names)
     for at, verdict in verdicts.items():
         name, levels = columns.names[at], verdict.levels
-        if verdict.role == "left out":
+        if verdict.role == "left out" and name not in unwanted:
             left_out[verdict.reason].append(name)
-        elif verdict.role == "subject":
-            yield f"Lags never cross from one {name!r} to another."
         if verdict.groups:
             yield adjusted_note(name, len(verdict.groups))
         if levels:

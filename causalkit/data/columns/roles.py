@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from causalkit.data.columns import names
-from causalkit.data.columns.lags import steady_within
+from causalkit.data.columns.keys import FEW_IDENTITIES, find_keys
 from causalkit.data.columns.levels import (
     as_levels,
     in_asked_order,
@@ -17,11 +17,13 @@ from causalkit.data.columns.levels import (
 from causalkit.data.columns.names import is_identifier
 from causalkit.data.columns.scan import LEAST_SEEN, Columns
 from causalkit.data.columns.totals import ABSENT, MOST_DUMMIES, levels_in
+from causalkit.data.dates import LEAST_DATE
+from causalkit.data.groups import steady_within
 from causalkit.data.limits import MOST_LEVELS, check_groups, check_levels
+from causalkit.data.structure import Keys
 from causalkit.data.table import MOST_SPELLINGS, Levels, Words
 from causalkit.data.words import DATE, MEASURE
 
-_FEW_IDENTITIES = 12  # a column of identifiers with no more values than this names sites or arms
 _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
 
 
@@ -29,7 +31,16 @@ _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
 class Verdict:
     """What to do with a column, and why."""
 
-    role: Literal["variable", "grouping", "subject", "environment", "left out", "unreadable"]
+    role: Literal[
+        "variable",
+        "grouping",
+        "subject",
+        "time",
+        "weights",
+        "environment",
+        "left out",
+        "unreadable",
+    ]
     reason: str = ""
     levels: Levels | None = None  # of a variable whose cells are not its values
     as_number: bool = False  # the positions of those levels are a plain number
@@ -47,12 +58,15 @@ _DATE = Verdict("left out", "a date or time")
 _IDENTIFIER = Verdict("left out", "an identifier")
 
 
-def decide(columns: Columns) -> dict[int, Verdict]:
-    """By position, the verdict on each column that is not a plain number."""
+def decide(columns: Columns) -> tuple[dict[int, Verdict], Keys]:
+    """By position, the verdict on each column that is not a plain number; and the keys."""
     found = {at: _verdict(columns, at) for at in _suspects(columns)}
     verdicts = {at: verdict for at, verdict in found.items() if verdict is not NUMBER}
-    if columns.reading.lags:
-        _settle_subject(columns, verdicts)
+    unwanted = columns.reading.unwanted(columns.names)
+    for at, name in enumerate(columns.names) if unwanted else ():
+        if name in unwanted and verdicts.get(at) is not _DATE:
+            verdicts[at] = Verdict("left out", unwanted[name])
+    keys = _mark_keys(columns, verdicts)
     for at, grouping in list(verdicts.items()):
         if grouping.groups and verdicts[at] is grouping:
             steady = steady_within(columns.values, levels_in(columns.values[:, at]))
@@ -61,7 +75,7 @@ def decide(columns: Columns) -> dict[int, Verdict]:
                 if verdicts.get(other, NUMBER).searched and len(set(columns.seen(other))) > 1:
                     reason = f"constant within each {columns.names[at]!r}"
                     verdicts[other] = Verdict("left out", reason)
-    return dict(sorted(verdicts.items()))
+    return dict(sorted(verdicts.items())), keys
 
 
 def _suspects(columns: Columns) -> list[int]:
@@ -73,7 +87,7 @@ def _suspects(columns: Columns) -> list[int]:
         spread = np.abs(last - first)
         varies = spread + np.abs(middle - first) > 1e-14 * np.abs(first)  # beyond rounding
     clear = varies & (spread != float(positions[-1] - positions[0]))
-    named = {*reading.adjust, reading.subject, *reading.typed, *columns.table.declared}
+    named = {*reading.adjust, *reading.keys, *reading.typed, *columns.table.declared}
     named.update(reading.environment_columns)
     suspects = {*(~clear).nonzero()[0].tolist(), *scan.missing.nonzero()[0].tolist()}
     suspects.update(scan.words, scan.infinite)
@@ -90,10 +104,10 @@ def _verdict(columns: Columns, at: int) -> Verdict:
     words, seen = scan.words.get(at), columns.count(at)
     if name in reading.environment_columns:
         return Verdict("environment", "names each row's environment")
-    if name == reading.subject:
-        return Verdict("subject")
     if name in reading.adjust:
         return _grouping(columns, at)
+    if name in reading.keys:
+        return Verdict("weights", "the weights") if name == reading.weights else Verdict("left out")
     if not seen:
         return Verdict("left out", "empty")
     if name in reading.categorical or name in reading.ordinal:
@@ -117,7 +131,7 @@ def _verdict(columns: Columns, at: int) -> Verdict:
 def _is_numeric(columns: Columns, at: int, words: Words) -> bool:
     """Whether a column with words in it is meant to hold numbers."""
     seen = columns.count(at)
-    if is_identifier(columns.names[at]) or all(map(DATE.match, words.codes)):
+    if is_identifier(columns.names[at]) or _dates_among(words) == len(words.codes):
         return False
     if 2 * words.count <= seen:
         return True
@@ -131,6 +145,10 @@ def _is_numeric(columns: Columns, at: int, words: Words) -> bool:
         return False
     numbers = np.setdiff1d(columns.seen(at), list(words.codes.values()))
     return len(numbers) > max(len(words.codes), 2)
+
+
+def _dates_among(words: Words) -> int:
+    return sum(code >= LEAST_DATE or bool(DATE.match(word)) for word, code in words.codes.items())
 
 
 def _unreadable(columns: Columns, at: int) -> Verdict:
@@ -167,7 +185,7 @@ def _of_numbers(columns: Columns, at: int, chosen: bool) -> Verdict:
 def _of_labels(columns: Columns, at: int) -> Verdict:
     name, words = columns.names[at], columns.scan.words.get(at)
     seen, adjusting = columns.count(at), columns.reading.adjusts_text
-    if words and 2 * sum(bool(DATE.match(word)) for word in words.codes) > len(words.codes) > 1:
+    if words and 2 * _dates_among(words) > len(words.codes) > 1:
         return _DATE
     listable = len(words.codes) < MOST_SPELLINGS if words else name in columns.table.declared
     count = 0 if listable else len(np.unique(columns.seen(at)))
@@ -177,7 +195,7 @@ def _of_labels(columns: Columns, at: int) -> Verdict:
     count = len(found) or count
     if count < 2:
         return _CONSTANT
-    most = _FEW_IDENTITIES if is_identifier(name) else MOST_DUMMIES if adjusting else MOST_LEVELS
+    most = FEW_IDENTITIES if is_identifier(name) else MOST_DUMMIES if adjusting else MOST_LEVELS
     if count > max(min(most, seen / 2), 2):
         if is_identifier(name) or count >= min(seen, len(columns.values)):
             return _IDENTIFIER
@@ -216,17 +234,22 @@ def _grouping(columns: Columns, at: int) -> Verdict:
     return Verdict("grouping", groups=tuple(codes.tolist()))
 
 
-def _settle_subject(columns: Columns, verdicts: dict[int, Verdict]) -> None:
-    """Find the column that keeps series apart, and whether to adjust for it."""
-    reading = columns.reading
+def _mark_keys(columns: Columns, verdicts: dict[int, Verdict]) -> Keys:
+    """Find the columns that group and order the rows. They are no variables."""
+    reading, table = columns.reading, columns.table
+    unused = {columns.names[at]: each for at, each in verdicts.items() if not each.searched}
+    dates = [name for name, each in unused.items() if each is _DATE]
+    asked = reading.lags or reading.keys or table.index or dates
+    crowded = any(each.reason.startswith("text") for each in unused.values())
+    if not (asked or crowded or (table.named and any(map(names.may_be_key, columns.names)))):
+        return Keys()
+    keys = find_keys(columns, dates, {name: each.reason for name, each in unused.items()})
     for at, name in enumerate(columns.names):
-        likely = not reading.subject and is_identifier(name) and name not in reading.typed
-        likely &= name not in reading.environment_columns
-        if name == reading.subject or likely:
-            codes = np.unique(levels_in(columns.values[:, at]))
-            length = len(columns.values) / len(codes)
-            if name == reading.subject or (len(codes) > 1 and length > reading.lags + 1):
-                # Removing the means of many short series would bias the lags (Nickell 1981).
-                adjust = 1 < len(codes) <= length or name in reading.adjust
-                verdicts[at] = Verdict("subject", groups=tuple(codes.tolist()) if adjust else ())
-                return
+        if name in reading.adjust:
+            continue
+        reason = unused[name].reason if name in unused else ""
+        if name == keys.subject or name in keys.others:
+            verdicts[at] = Verdict("subject", reason or _IDENTIFIER.reason)
+        elif name in keys.time and (name in unused or reading.lags):
+            verdicts[at] = Verdict("time", reason or _DATE.reason)
+    return keys

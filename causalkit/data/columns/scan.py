@@ -4,7 +4,7 @@ Rows are held while they fit. Past that a scan holds the totals of all rows and 
 them. Scans of consecutive parts merge, which serves files and Dask partitions alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, Self
 
@@ -143,12 +143,19 @@ class Columns:
     scan: Scan
     values: Floats  # of the rows held
     positions: Ints  # of those rows in the table
+    places: Sequence[int] | Ints  # their lines in a file, or rows in a frame
     apart: Floats | None = (
         None  # of a sampled table: rows that its totals lack, or a sample of them
     )
     spoilt: frozenset[int] = frozenset()  # columns whose totals took in a cell that is set aside
     set_aside: Mapping[int, int] = attrs.Factory(dict)  # cells, by column; they count as missing
     notes: tuple[str, ...] = ()  # on those
+
+    def named(self, name: str) -> Floats:
+        """A column, or a level of a frame's index."""
+        if name in self.table.index:
+            return self.table.index[name].take(np.asarray(self.places))
+        return self.values[:, self.names.index(name)].astype(float)
 
     def seen(self, at: int) -> Floats:
         """A column without its missing cells."""

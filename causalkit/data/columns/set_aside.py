@@ -21,7 +21,8 @@ def cleanable(table: Table, names: Sequence[str], reading: Reading) -> list[int]
     """The columns that are not known to hold labels before their cells are seen."""
     if reading.keep_codes and reading.keep_wild:
         return []
-    labels = {*table.declared, *reading.categorical, *reading.adjust, reading.subject}
+    labels = {*table.declared, *reading.categorical, *reading.adjust, *reading.keys}
+    labels.update(reading.unwanted(names))
     labels.update(reading.environment_columns)
     labels.update(name for name, levels in reading.ordinal.items() if levels)
     return [at for at, name in enumerate(names) if name not in labels]
@@ -76,7 +77,9 @@ def _found(columns: Columns, values: Floats, share: float) -> Dirt | None:
     numbers = set(cleanable(columns.table, names, reading)).difference(columns.scan.words)
     dirt = find_dirt(values, sorted(numbers), sorted(doubted & numbers), share)
     # Few tables get this far, so only now is it worth ruling out identifiers and dates.
-    others = {at for at in decide(columns) if names[at] not in reading.ordinal} if dirt else set()
+    others = (
+        {at for at in decide(columns)[0] if names[at] not in reading.ordinal} if dirt else set()
+    )
     if others & numbers:
         numbers -= others
         dirt = find_dirt(values, sorted(numbers), sorted(doubted & numbers), share)

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from causalkit.data.columns.names import is_identifier
+from causalkit.data.columns.names import is_identifier, may_be_key
 from causalkit.data.columns.sample import Sample
 from causalkit.data.columns.scan import Columns, Plan, Scan
 from causalkit.data.columns.set_aside import cleanable, cleaned
@@ -28,7 +28,7 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
     check_names(table.names)
     if reading.n is not None:
         return labelled_matrix(table, reading.n)
-    wanted = _wanted(table.names, reading)
+    wanted = _wanted(table, reading)
     names = (
         table.names if len(wanted) == len(table.names) else tuple(table.names[at] for at in wanted)
     )
@@ -45,15 +45,15 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
         scan = attrs.evolve(scan, held=Sample((), scan.held.rate))
     refuse_matrix(held.values)
     check_rows(scan.count)
-    columns = Columns(
-        table, reading, names, scan, held.values, held.positions, apart.values if apart else None
-    )
+    rows = held.values, held.positions, held.places
+    columns = Columns(table, reading, names, scan, *rows, apart.values if apart else None)
     return cleaned(columns, held, apart)
 
 
-def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:
-    named = [*reading.columns, *reading.adjust, *reading.typed, *filter(None, [reading.subject])]
-    named += reading.environment_columns
+def _wanted(table: Table, reading: Reading) -> list[int]:
+    names = table.names
+    named = [*reading.columns, *reading.adjust, *reading.typed, *reading.environment_columns]
+    named += [key for key in reading.keys if key not in table.index or key == reading.weights]
     if isinstance(reading.targets, dict) and not reading.environment:
         raise OptionError(f"The targets need {option('environment')}, to tell the rows apart.")
     if not named and not reading.exclude:
@@ -68,7 +68,9 @@ def _wanted(names: tuple[str, ...], reading: Reading) -> list[int]:
             message += f""" On the command line, a name with a comma is written '"{whole[0]}"'."""
         raise OptionError(message)
     if wanted := reading.wanted(names):
-        return wanted
+        # To choose the variables is not to say that the rows are independent.
+        keys = (at for at, name in enumerate(names) if reading.columns and may_be_key(name))
+        return sorted({*wanted, *(at for at in keys if names[at] not in reading.exclude)})
     raise OptionError("Every column is excluded.")
 
 
@@ -82,7 +84,8 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
     if reading.lags and reading.max_rows:
         raise OptionError("Lags need consecutive rows, so max_rows cannot sample them.")
     p = len(wanted)
-    room = np.inf if reading.lags else reading.max_rows or max(HELD_CELLS // p, 4 * p)
+    whole = reading.lags or ((reading.time or reading.subject) and not reading.max_rows)
+    room = np.inf if whole else reading.max_rows or max(HELD_CELLS // p, 4 * p)
     ordered = (name for name, levels in table.declared.items() if levels.ordered or levels.codes)
     categories = {*reading.categorical, *reading.ordinal}
     coded = {*reading.adjust, *categories, *(table.declared if reading.adjusts_text else ordered)}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from causalkit.arrays import Floats
+from causalkit.data.dates import date_code, days_of
 from causalkit.data.io.cells import Cells, Text
 from causalkit.data.io.columnar import open_arrow, open_polars, polars_levels
 from causalkit.data.io.forks import polars
@@ -70,7 +71,34 @@ def _open_pandas(frame: Any, reading: Reading) -> Table:
         lambda wanted: [_pandas_block(frame, wanted, _cells(reading, names, wanted, declared))],
         declared=declared,
         in_memory=True,
+        **_index(frame.index, names, reading),
     )
+
+
+def _index(index: Any, columns: Sequence[str], reading: Reading) -> dict[str, Any]:
+    """The levels of a pandas index that may group or order the rows, as `Table` holds them."""
+    levels, dated = {}, []
+    for at, label in enumerate(index.names):
+        level = index.get_level_values(at)
+        level = level.to_timestamp() if hasattr(level, "to_timestamp") else level
+        timed = level.dtype.kind in "Mm" or getattr(level, "inferred_type", "") == "date"
+        name = str(label) if label is not None else "the index" if timed else "row labels"
+        if name in columns or not (timed or label is not None or reading.lags):
+            continue
+        if timed:
+            stamps = level if level.dtype.kind in "Mm" else level.astype("M8[s]")
+            ticks = np.asarray(stamps.values)
+            levels[name] = (ticks - np.zeros(1, ticks.dtype)) / np.timedelta64(1, "D")
+            dated.append(name)
+        elif level.dtype.kind in _NUMERIC:
+            levels[name] = level.to_numpy(dtype=float, na_value=np.nan)
+        elif date_code(str(level[0])) if len(level) else False:
+            levels[name] = days_of(np.array([date_code(str(each)) or np.nan for each in level]))
+            dated.append(name)
+        elif label is not None:
+            codes = level.factorize()[0]
+            levels[name] = np.where(codes < 0, np.nan, codes)
+    return {"index": levels, "dated": tuple(dated)}
 
 
 def _open_dask(frame: Any, reading: Reading) -> Table:

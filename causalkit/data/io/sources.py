@@ -9,7 +9,8 @@ import attrs
 
 from causalkit.data.io.frames import open_in_memory
 from causalkit.data.io.rows.stage import cases_only
-from causalkit.data.io.stacked import ENVIRONMENT, holds_tables, stacked
+from causalkit.data.io.stacked import ENVIRONMENT, SERIES, holds_tables, lists_tables, stacked
+from causalkit.data.io.weights import expanded
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix
 from causalkit.data.table import Table
@@ -30,13 +31,29 @@ def opened(source: Any, reading: Reading) -> Iterator[Table | Matrix]:
             tables = {str(key): files.enter_context(opened(x, own)) for key, x in source.items()}
             yield stacked(tables, reading.environment or ENVIRONMENT)
             return
+        if lists_tables(source):
+            own, parts = attrs.evolve(reading, subject=None), map(_with_its_dates, source)
+            tables = {str(at): files.enter_context(opened(x, own)) for at, x in enumerate(parts)}
+            yield stacked(tables, reading.subject or SERIES, "subject")
+            return
         if isinstance(source, str | os.PathLike) or hasattr(source, "readline"):
             from causalkit.data.io.files import open_file
 
             table = open_file(source, reading, files)
         else:
             table = open_in_memory(source, reading)
-        yield cases_only(table, reading) if isinstance(table, Table) else table
+        if isinstance(table, Table):
+            table = cases_only(table, reading)
+            if reading.weights in table.names:
+                table = expanded(table, str(reading.weights))
+        yield table
+
+
+def _with_its_dates(table: Any) -> Any:
+    """A pandas frame whose index holds dates, with them as a column."""
+    index = getattr(table, "index", None)
+    dated = hasattr(index, "to_timestamp") or hasattr(index, "to_period")
+    return table.reset_index(names=table.index.name or "date") if dated else table
 
 
 @contextmanager

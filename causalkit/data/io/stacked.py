@@ -1,4 +1,4 @@
-"""A dict of tables as one table, with a column that says which each row is from."""
+"""A dict or a list of tables as one table, with a column that says which each row is from."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -11,11 +11,17 @@ from causalkit.data.table import Block, Levels, Table
 from causalkit.errors import DataError, listed
 
 ENVIRONMENT = "environment"  # that column's name, unless the user gives one
+SERIES = "series"  # the same, for a list
 
 
 def holds_tables(source: object) -> bool:
     """Whether this maps names to tables, and not to columns."""
     return isinstance(source, Mapping) and bool(source) and all(map(_is_table, source.values()))
+
+
+def lists_tables(source: object) -> bool:
+    """Whether this is a list of tables, and not of rows."""
+    return isinstance(source, list | tuple) and bool(source) and all(map(_is_table, source))
 
 
 def _is_table(value: object) -> bool:
@@ -27,11 +33,15 @@ def _is_table(value: object) -> bool:
     return "columns" in dir(type(value)) or (len(shape) == 2 and shape[1] > 1)
 
 
-def stacked(tables: Mapping[str, Table | Matrix], column: str) -> Table:
+def stacked(
+    tables: Mapping[str, Table | Matrix], column: str, option: str = "environment"
+) -> Table:
     """The rows of each in turn. Columns are matched by name."""
     parts = {label: each for label, each in tables.items() if isinstance(each, Table)}
     if matrices := [label for label in tables if label not in parts]:
-        raise DataError(f"Environments need rows, but {listed(matrices)} holds covariances.")
+        raise DataError(
+            f"Tables are joined by their rows, but {listed(matrices)} holds covariances."
+        )
     (first, names), *_ = ((label, each.names) for label, each in parts.items())
     declared: dict[str, Levels] = {}
     for label, table in parts.items():
@@ -43,7 +53,7 @@ def stacked(tables: Mapping[str, Table | Matrix], column: str) -> Table:
     if column in names:
         raise DataError(
             f"The tables have a column {column!r} already. Call the one that tells them apart "
-            "something else, with environment=."
+            f"something else, with {option}=."
         )
     declared[column] = Levels(tuple(parts), codes=tuple(map(float, range(len(parts)))))
     notes: list[str] = []

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalkit.arrays import LEAST_VARIANCE, Floats, Ints, read_only
+from causalkit.data.groups import Projection, compact
 from causalkit.data.scatter import Scatter
 
 _MOST_DUMMIES = 24  # past this, the widest category is reduced to the contrasts that can matter
@@ -52,7 +53,7 @@ class Blocks:
         `adjusted_for` is that of the `Data`.
         """
         rows = len(blocks[0])
-        labels = {at: _compact(each) for at, each in enumerate(blocks) if each.dtype.kind in "iu"}
+        labels = {at: compact(each) for at, each in enumerate(blocks) if each.dtype.kind in "iu"}
         # Reducing a block is exact only against features that are all there, so only one is.
         widest = max(labels, key=lambda at: labels[at].max(), default=None)
         wide = widest if widest is not None and labels[widest].max() > _MOST_DUMMIES else None
@@ -60,29 +61,33 @@ class Blocks:
             np.zeros((rows, 0)) if at == wide else _dummies(labels[at]) if at in labels else each
             for at, each in enumerate(each.reshape(rows, -1) for each in blocks)
         ]
-        given = [_dummies(codes) for codes in (() if adjusted_for is None else adjusted_for)]
+        given = Projection(rows, adjusted_for)
         freedom = np.array([each.shape[1] for each in features])
         if wide is not None:
-            codes, others = labels[wide], np.hstack([*features, *given], dtype=float)
-            features[wide], freedom[wide] = _contrasts(codes, others)[codes], codes.max()
+            codes, freedom[wide] = labels[wide], labels[wide].max()
+            features[wide] = _reduced(codes, np.hstack(features, dtype=float), adjusted_for, given)
         starts = np.cumsum([0, *(each.shape[1] for each in features)])
-        scatter = Scatter.of(np.hstack([*features, *given], dtype=float))
-        before = scatter.products.diagonal()[: starts[-1]].copy()
-        if given:
-            scatter = scatter.adjusted(starts[-1])
+        scatter = Scatter.of(joined := np.hstack(features, dtype=float))
+        before = scatter.products.diagonal().copy()
+        if adjusted_for is not None:
+            scatter = Scatter.of(given.residuals(joined))
         squares = scatter.products.diagonal()
         # A feature with no variation left stands as one that is unrelated to all the others.
         varies = squares > LEAST_VARIANCE**0.5 * before
         scale = varies / np.sqrt(np.where(varies, squares, 1))
         gram = scatter.products * (scale * scale[:, None])
         np.fill_diagonal(gram, 1.0)
-        return cls(read_only(gram), read_only(starts), read_only(freedom), scatter.n)
+        return cls(read_only(gram), read_only(starts), read_only(freedom), rows + 1 - given.rank)
 
 
-def _compact(codes: Ints) -> Ints:
-    """Codes for just the levels that occur."""
-    present: Ints = np.cumsum(np.bincount(codes) > 0) - 1
-    return present[codes]
+def _reduced(codes: Ints, others: Floats, adjusted_for: Ints | None, given: Projection) -> Floats:
+    """Features of a wide category that explain as much of the others as all its dummies would."""
+    if adjusted_for is None:
+        return np.asarray(_contrasts(codes, others)[codes])
+    explained = given.residuals(others)
+    explained -= Projection(len(codes), [*adjusted_for, codes]).residuals(others)
+    basis, sizes, _ = np.linalg.svd(explained / others.std(axis=0).clip(LEAST_VARIANCE), False)
+    return np.asarray(basis[:, sizes > 1e-7 * len(codes) ** 0.5])
 
 
 def _dummies(codes: Ints) -> NDArray[Any]:

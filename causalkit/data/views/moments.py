@@ -13,6 +13,7 @@ from causalkit.data.limits import check_memory, check_rows
 from causalkit.data.scatter import Scatter, slices, standardise, whitening
 from causalkit.data.views.collinear import TOLERANCE, check_independent
 from causalkit.data.views.factor import Factor
+from causalkit.data.views.within import has_many_groups, within_groups
 from causalkit.errors import DataError, listed
 
 if TYPE_CHECKING:
@@ -46,6 +47,13 @@ class Moments:
         notes: tuple[str, ...] = ()
         check_rows(len(cases))
         check_memory(p)
+        share = cases.dependence.worth
+        if has_many_groups(cases):
+            _check_ranges(names, cases.values())
+            cases, left, spent = within_groups(cases)
+            _check_varying(names, left <= TOLERANCE)
+        else:
+            spent = 0.0
         if cases.holes and not cases.totals:
             incomplete = _incomplete(cases, names)
             scatter, notes = incomplete.scatter(), incomplete.notes
@@ -65,7 +73,9 @@ class Moments:
         n, correlation = scatter.n, scatter.products
         check_rows(n, "rows, allowing for missing cells and adjusted columns")
         _check_varying(names, correlation.diagonal() <= TOLERANCE * total)
-        sd = standardise(correlation) / (n - 1) ** 0.5
+        n = round(n * (1 - spent))
+        sd = standardise(correlation) / max(n - 1, 1) ** 0.5
+        check_rows(n := round(n * share), "rows, allowing for their dependence")
         factor = check_independent(correlation, n, names)
         if n <= p:
             notes += (

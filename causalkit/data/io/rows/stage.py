@@ -75,7 +75,7 @@ def _is_doubtful(block: Block, names: list[str]) -> bool:
     return any(at >= len(rows) - LONGEST_RUN for at in [*far, *labelled])
 
 
-def _take(block: Block, rows: Ints) -> Block:
+def rows_of(block: Block, rows: Ints) -> Block:
     """Words are read afresh, since those of the other rows must not count."""
     places = np.asarray(block.places)[rows].tolist()
     if not block.source:
@@ -91,7 +91,7 @@ def _take(block: Block, rows: Ints) -> Block:
 
 
 def _without(block: Block, rows: Sequence[int] | Ints) -> Block:
-    return _take(block, np.delete(np.arange(len(block.values)), rows)) if len(rows) else block
+    return rows_of(block, np.delete(np.arange(len(block.values)), rows)) if len(rows) else block
 
 
 def _labels(blocks: list[Block]) -> dict[int, Label]:
@@ -200,7 +200,7 @@ class _Sieve:
                 for rows in (summaries, doubtful)
             )
             self._drop(block, gone)
-            self.waiting += [_take(block, held)] if len(held) else []
+            self.waiting += [rows_of(block, held)] if len(held) else []
             window[at] = _without(block, np.union1d(gone, held))
         return window
 

@@ -17,10 +17,10 @@ from causalkit_plugins.scorers.encoding.table import Encoding
 
 def _least_squares(encoding: Encoding, x: ck.Floats, y: ck.Floats) -> tuple[ck.Floats, ck.Floats]:
     """The slopes of centred `y` on `x` given the adjusted columns, and the residuals."""
-    groups = () if encoding.adjusted_for is None else encoding.adjusted_for
-    both = np.hstack([x, *(each[:, None] == np.unique(each) for each in groups)])
-    slopes = np.linalg.lstsq(both, y)[0]
-    return np.asarray(slopes[: x.shape[1]], dtype=float), y - both @ slopes
+    if (groups := encoding.adjusted_for) is not None:
+        x, y = ck.adjusted(x, groups), ck.adjusted(y.reshape(len(y), -1), groups).reshape(y.shape)
+    slopes = np.asarray(np.linalg.lstsq(x, y)[0], dtype=float)
+    return slopes, y - x @ slopes
 
 
 @attrs.frozen(eq=False)

@@ -1,7 +1,5 @@
 """A table's normal scores."""
 
-import numpy as np
-
 import causalkit as ck
 
 
@@ -13,6 +11,4 @@ def ranked_rows(data: ck.Data) -> ck.Floats:
     """
     if data.adjusted_for is None:
         return ck.normal_scores(data.rows)
-    scores = ck.normal_scores(data.view(ck.completed))
-    dummies = np.hstack([each[:, None] == np.unique(each) for each in data.adjusted_for])
-    return np.asarray(scores - dummies @ np.linalg.lstsq(dummies.astype(float), scores)[0])
+    return ck.adjusted(ck.normal_scores(data.view(ck.completed)), data.adjusted_for)

@@ -1,0 +1,1 @@
+"""Rows that are not independent: subjects, time, lags and repeats."""

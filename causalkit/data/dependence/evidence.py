@@ -1,0 +1,64 @@
+"""Whether rows depend on each other. Nothing is adjusted for without such evidence."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from causalkit.arrays import Floats, Ints
+from causalkit.data.groups import Projection
+
+# The chance that a test adjusts independent rows. A table meets about twenty tests, and a needless
+# adjustment costs only a few rows.
+LEVEL = 1e-3
+_SECOND_LEVEL = 0.005  # for another column, once one has passed
+
+
+def threshold(tests: float, level: float = LEVEL) -> float:
+    """The normal score that the largest of so many must pass (Bonferroni)."""
+    return -NormalDist().inv_cdf(level / max(tests, 1))
+
+
+def squares(columns: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", columns, columns))
+
+
+def f_scores(explained: Floats, spent: int, total: Floats, freedom: int) -> Floats:
+    """F tests as normal scores (Paulson 1942). `total` has `freedom` degrees before the fit."""
+    if not 0 < spent < freedom:
+        return np.zeros(len(total))
+    left = np.maximum(total - explained, 1e-12 * total + 1e-300) / (freedom - spent)
+    root, a, b = np.cbrt(explained / spent / left), 2 / (9 * spent), 2 / (9 * (freedom - spent))
+    scores = ((1 - b) * root - (1 - a)) / np.sqrt(a + b * root**2)
+    return np.where(total > 1e-9 * freedom, scores, 0.0)  # the columns come standardised
+
+
+def covariate_scores(
+    left: Floats, given: Projection, covariates: Floats, inflation: Floats | float = 1.0
+) -> Floats:
+    """For each column of residuals from `given`, the evidence that it follows the covariates.
+
+    Chance explains `inflation` times what it would in independent rows.
+    """
+    basis = given.beyond(covariates)
+    explained = squares(basis.T @ left)
+    total = squares(left) - explained + explained / inflation
+    return f_scores(explained / inflation, basis.shape[1], total, len(left) - given.rank)
+
+
+def group_scores(columns: Floats, codes: Ints, given: list[Ints]) -> Floats:
+    """For each column, the evidence that its mean differs between groups."""
+    before, after = Projection(len(codes), given), Projection(len(codes), [*given, codes])
+    total = squares(before.residuals(columns))
+    explained = np.maximum(total - squares(after.residuals(columns)), 0)
+    return f_scores(explained, after.rank - before.rank, total, len(codes) - before.rank)
+
+
+def in_any(scores: Floats, tries: float = 1) -> bool:
+    return bool(scores.size and scores.max() > threshold(scores.size * tries))
+
+
+def in_several(scores: Floats, tries: float = 1) -> bool:
+    """Whether two columns show it. What only one has can link it to no other."""
+    if len(scores) < 2 or not in_any(scores, tries):
+        return False
+    return bool(np.sort(scores)[-2] > threshold(len(scores) - 1, _SECOND_LEVEL))

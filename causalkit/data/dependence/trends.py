@@ -1,0 +1,114 @@
+"""The trends and seasons that several columns share."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from causalkit.arrays import Floats
+from causalkit.data.dependence.evidence import covariate_scores, in_several, squares
+from causalkit.data.groups import Projection
+
+TREND, SEASON, PERIODS = "a trend", "a season", "each period's mean"
+_ROWS_A_TERM = 12  # so that no one pattern costs a tenth of the rows
+_SEASONS = (4, 5, 6, 7, 12, 24)  # quarters, working weeks, weeks, months and hours
+_MOST_WAVES = 8
+# A series with this much memory may be a random walk, which smooth curves fit by chance: their F
+# statistic is then about 4, where it would be 1 (Dickey and Fuller 1981; Phillips 1998).
+_WANDERING, _UNIT_ROOT = 0.85, 4.0
+_MOST_PERIODS = 200  # each is a dummy. Past this many, smooth curves must do
+_MOST_STEPS = 2**18  # of a periodogram
+
+
+class Pattern(NamedTuple):
+    """Features of time, given in steps."""
+
+    words: str
+    features: Callable[[Floats], Floats]
+
+
+def shared_patterns(
+    position: Floats, columns: Floats, before: Floats, given: Projection
+) -> list[Pattern]:
+    """Forward selection. `given` holds the subjects and the past, and gains what is chosen.
+
+    `before` has the columns one step earlier, if their past matters.
+    """
+    chosen, left = [], given.residuals(columns)
+    plain = Projection(len(position), [given.widest])
+
+    def adopt(pattern: Pattern, tries: float = 1, smooth: bool = True) -> bool:
+        nonlocal left
+        features = pattern.features(position)
+        if features.shape[1] > max(len(position) / _ROWS_A_TERM, 1):
+            return False
+        scores = covariate_scores(left, given, features)
+        if before.size and in_several(scores, tries):  # it must show with and without the past
+            now, then = plain.residuals(columns), plain.residuals(before)
+            wanders = smooth & ((now * then).sum(axis=0) > _WANDERING * squares(then))
+            scores = np.minimum(
+                covariate_scores(left, given, features, np.where(wanders, _UNIT_ROOT, 1)),
+                covariate_scores(now, plain, features),
+            )
+        if found := in_several(scores, tries):
+            chosen.append(pattern)
+            given.add(features)
+            plain.add(features)
+            left = given.residuals(columns)
+        return found
+
+    start, span = position.min(), max(np.ptp(position), 1)
+    periods = np.unique(position.round())
+    if len(periods) <= min(_MOST_PERIODS, len(position) / _ROWS_A_TERM):
+        adopt(Pattern(TREND, partial(_curves, start, span, 1)))
+        adopt(Pattern(PERIODS, partial(_dummies, periods, np.inf)), smooth=False)
+        return chosen
+    for pattern in _candidates(start, span, (1, 3)):
+        adopt(pattern)
+    for _ in range(_MOST_WAVES if span < _MOST_STEPS else 0):
+        if not adopt(Pattern(SEASON, partial(_wave, _peak(position - start, left))), span):
+            break
+    for length in _SEASONS:
+        if span >= 3 * length:
+            levels = np.arange(length, dtype=float)
+            adopt(Pattern(SEASON, partial(_dummies, levels, length)), smooth=False)
+    for pattern in _candidates(start, span, (8, 16, 32, 64)):
+        adopt(pattern)
+    return chosen
+
+
+def _candidates(start: float, span: float, sizes: tuple[int, ...]) -> Iterator[Pattern]:
+    return (Pattern(TREND, partial(_curves, start, span, size)) for size in sizes)
+
+
+def _curves(start: float, span: float, size: int, position: Floats) -> Floats:
+    """Up to a cubic, and then ever faster cosines."""
+    share = ((position - start) / span)[:, None]
+    powers = (2 * share - 1) ** np.arange(1, min(size, 3) + 1)
+    return np.hstack([powers, np.cos(np.pi * share * np.arange(4, size + 1))])
+
+
+def _dummies(levels: Floats, length: float, position: Floats) -> Floats:
+    return np.asarray(position.round()[:, None] % length == levels[1:], dtype=float)
+
+
+def _wave(frequency: float, position: Floats) -> Floats:
+    """A sinusoid, with the terms that correct a small error in its frequency."""
+    angle = 2 * np.pi * frequency * position
+    wave = np.column_stack([np.sin(angle), np.cos(angle)])
+    return np.hstack([wave, wave * position[:, None]])
+
+
+def _peak(position: Floats, left: Floats) -> float:
+    """The frequency, of three cycles or more, at which the periodograms add up to most."""
+    steps, pad = position.round().astype(np.int64), 4
+    size = pad << int(steps.max() + 4).bit_length()
+    power = np.zeros(size // 2 + 1)
+    for column, total in zip(left.T, squares(left), strict=True):
+        power += np.abs(np.fft.rfft(np.bincount(steps, column), size)) ** 2 / max(total, 1e-9)
+    power[: int(3 * size / (steps.max() + 1))] = 0
+    at = min(max(int(power.argmax()), 1), len(power) - 2)
+    before, top, after = power[at - 1 : at + 2]
+    bend = before - 2 * top + after
+    return float(at + (np.clip((before - after) / (2 * bend), -1, 1) if bend < 0 else 0)) / size

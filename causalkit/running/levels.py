@@ -1,0 +1,81 @@
+"""The two tables that stand for one with subjects: within them, and between them."""
+
+import attrs
+import numpy as np
+
+from causalkit.arrays import Floats, Ints
+from causalkit.data.cases import Cases
+from causalkit.data.data import Data
+from causalkit.data.groups import compact, group_means, steady_within
+from causalkit.data.structure import Structure
+from causalkit.data.table import Levels
+
+
+def within(data: Data) -> Data:
+    """The table for the links among the variables that change. Each keeps its position.
+
+    Noise holds the place of a variable that is fixed for each subject. After the variables comes
+    what time predicts for the discrete ones, which cannot be adjusted by subtracting it.
+    """
+    fixed = np.isin(data.names, data.structure.fixed)
+    if not data.has_rows or (not fixed.any() and data.dependence.expected is None):
+        return data
+    values, expected = data.values.copy(), data.dependence.expected
+    values[:, fixed] = np.random.default_rng(0).standard_normal((len(values), fixed.sum()))
+    names = data.names
+    if expected is not None:
+        values = np.hstack([values, expected])
+        names += tuple(f"(time and the past {at + 1})" for at in range(expected.shape[1]))
+    kept = [name for name in data.names if name not in data.structure.fixed]
+    return data.rebuilt(names, data.cases.holding(values), _labelled(data, kept))
+
+
+def between(data: Data) -> Data:
+    """One row a subject: the fixed variables, and the mean of each other one in the present."""
+    assert data.dependence.subjects is not None
+    subjects, past = (
+        compact(data.dependence.subjects),
+        {x for x in data.copies if data.copies[x][1]},
+    )
+    columns, labelled = {}, []
+    for name, column in zip(data.names, data.values.T, strict=True):
+        if name in data.structure.fixed or name in data.unordered:
+            summary = _commonest(column, subjects)
+            labelled.append(name)
+        else:
+            summary = group_means(column[:, None], subjects)[:, 0]
+        seen = summary[~np.isnan(summary)]
+        if name not in past and len(seen) and np.ptp(seen) > 1e-9 * np.nanstd(column):
+            columns[name] = summary
+    values = np.array([*columns.values()]).reshape(len(columns), subjects.max() + 1).T
+    first = np.unique(subjects, return_index=True)[1]
+    nesting = {
+        name: compact(codes[first])
+        for name, codes in zip(data.adjusted_names, data.cases.all_groups, strict=True)
+        if name != data.structure.subject and steady_within(codes[:, None], subjects).all()
+    }
+    groups = np.array([*nesting.values()]) if nesting else None
+    table = data.rebuilt(
+        tuple(columns),
+        Cases(values, bool(np.isnan(values).any()), groups),
+        _labelled(data, [name for name in labelled if name in columns]),
+    )
+    return attrs.evolve(table, tiers=(), adjusted_names=tuple(nesting), structure=Structure())
+
+
+def _labelled(data: Data, names: list[str]) -> dict[str, Levels]:
+    return {
+        name: Levels(data.levels[name], data.kinds[name] == "ordinal")
+        for name in names
+        if data.levels[name]
+    }
+
+
+def _commonest(column: Floats, subjects: Ints) -> Floats:
+    """For each subject, its commonest value. A tie goes to the one that it had first."""
+    rows = np.flatnonzero(~np.isnan(column))
+    pairs = subjects[rows] * len(column) + np.unique(column[rows], return_inverse=True)[1]
+    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+    best, found = rows[first[np.lexsort((-first, counts))]], np.full(subjects.max() + 1, np.nan)
+    found[subjects[best]] = column[best]  # the last write to each subject stays
+    return found
