@@ -208,7 +208,7 @@ class Variables:
         """The same variables and rows, with other cells in place of `values`."""
         holes = bool(np.isnan(values).any())
         cases = attrs.evolve(
-            self._held(), values=values, holes=holes, totals=None, spare=[], checksums=None
+            self.cases, values=values, holes=holes, totals=None, spare=[], checksums=None
         )
         return self._with_cases(cases)
 

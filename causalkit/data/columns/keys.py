@@ -38,7 +38,9 @@ def find_keys(columns: Columns, dates: Collection[str], unused: Mapping[str, str
     if reading.environment and not reading.lags:  # what changes in time there is the experiment
         guessed = []
     found = list(clocks(columns, guessed, [*table.dated, *dates]))
-    clock, series = _time_and_series(columns, found, [subject] if reading.subject else ranked, free)
+    clock, series = _time_and_series(
+        columns, found, [reading.subject] if reading.subject else ranked, free
+    )
     if subject := series or subject:
         groupings.setdefault(subject, group_codes(columns.named(subject)))
     subjects = groupings.pop(subject) if subject else None
