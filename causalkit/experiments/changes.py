@@ -5,9 +5,9 @@ from typing import Any
 
 import attrs
 
-from causalkit.errors import DataError, listed
+from causalkit.errors import DataError
 
-_MOST_SHOWN = 30
+_MOST_SHOWN, _MOST_NAMED = 30, 8
 
 
 @attrs.frozen
@@ -64,7 +64,8 @@ def change_lines(changes: Sequence[Change]) -> list[str]:
 
 def change_notes(changes: Sequence[Change]) -> Iterator[str]:
     def named(some: list[Change]) -> str:
-        return listed(f"{each.variable} in {each.environment}" for each in some)
+        shown = "; ".join(f"{x.variable!r} in {x.environment!r}" for x in some[:_MOST_NAMED])
+        return shown + f"; and {len(some) - _MOST_NAMED:,} more" * (len(some) > _MOST_NAMED)
 
     if failed := [each for each in changes if each.failed]:
         yield f"Stated targets that show no change, and so direct no edge: {named(failed)}."

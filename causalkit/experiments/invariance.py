@@ -12,7 +12,7 @@ from itertools import combinations
 import attrs
 import numpy as np
 
-from causalkit.arrays import Floats, Ints
+from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
 from causalkit.data.views.completion import completed
 from causalkit.experiments.classes import weigh_classes
@@ -45,16 +45,29 @@ class Invariance:
         return self._found[key]
 
     def changes(self, dag: Pattern) -> list[Verdict]:
-        """Each variable's verdict, less the changes that turning an edge round would explain."""
-        found = [self.verdict(child, parents) for child, parents in enumerate(dag.parents)]
-        for v in dag.causal_order():
-            for child in sorted(dag.children[v]):
-                doubted = (found[v].odds > 0) & (found[child].odds > 0) & ~self.design.stated[v]
-                if doubted.any():
-                    other = self.verdict(v, (dag.parents[v] | dag.parents[child] | {child}) - {v})
-                    odds = np.where(doubted & (other.odds < 0), other.odds, found[v].odds)
-                    found[v] = found[v]._replace(odds=odds)
-        return found
+        """Each variable's verdict, once edges are turned round where that needs fewer changes.
+
+        A change at one end of an edge that points the wrong way shows at both ends.
+        """
+
+        def changed(graph: Pattern, v: int) -> Bools:
+            return self.verdict(v, graph.parents[v]).odds > 0
+
+        def unstated(graph: Pattern, *ends: int) -> int:
+            return sum(int((changed(graph, v) & ~self.design.stated[v]).sum()) for v in ends)
+
+        pending = list(dag.arrows())
+        for a, b in pending:
+            if a in dag.parents[b] and (changed(dag, a) & changed(dag, b)).any():
+                turned = dag.copy()
+                turned.orient(b, a)
+                for parent in (dag.parents[a] | dag.parents[b]) - {a}:  # which loses no fit
+                    turned.orient(parent, a)
+                    turned.orient(parent, b)
+                if not turned.cycle() and unstated(turned, a, b) < unstated(dag, a, b):
+                    dag = turned
+                    pending += [each for each in dag.arrows() if {a, b}.intersection(each)]
+        return [self.verdict(child, parents) for child, parents in enumerate(dag.parents)]
 
     def lines_suffice(self, dag: Pattern, kinds: Ints) -> bool:
         """Whether the residuals, where nothing changed, are Gaussian and ignore every bend."""
@@ -81,7 +94,11 @@ class Invariance:
         return np.asarray(self.data.view(completed)[self.design.order])
 
     def _is_discrete(self, at: int) -> bool:
-        counts = np.unique(self._values[:, at], return_counts=True)[1]
+        """Judged where it varies: a knockout may hold any number at one value."""
+        column, starts = self._values[:, at], self.design.starts[:-1]
+        varies = np.maximum.reduceat(column, starts) > np.minimum.reduceat(column, starts)
+        varies |= (self.design.counts == 1) | ~varies.any()
+        counts = np.unique(column[varies[self.design.codes]], return_counts=True)[1]
         if self.data.levels[self.data.names[at]] or len(counts) <= _FEW_VALUES:
             return True
         return bool(counts.max() > _SPIKE * counts.sum())

@@ -29,7 +29,7 @@ from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.compiled import Compiled
 
 _MOST_PARENTS = 40  # of a family that may change; a larger one is priced on the pooled rows
-_FEW_ADDITIONS = 12  # which are all weighed, since screening would take as long
+_FEW_ADDITIONS = 30  # which are all weighed: a search of so few variables takes no time
 
 
 class _Workspace(NamedTuple):
