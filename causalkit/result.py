@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
 
 import attrs
 import numpy as np
@@ -32,11 +32,17 @@ from causalkit.storage.plain import to_plain
 
 if TYPE_CHECKING:
     from causalkit.analysis.advice import Advice
-    from causalkit.analysis.effects import Effect
+    from causalkit.analysis.effects import Effect, Estimator
+    from causalkit.analysis.effects.answer import Value
+    from causalkit.analysis.effects.drivers import Drivers
     from causalkit.analysis.fit import Fit
     from causalkit.analysis.stability.stability import Stability
     from causalkit.analysis.total_effects import TotalEffects
+    from causalkit.parts.bound_scorer import BoundScorer
     from causalkit.report.picture import Picture, PlotOptions
+
+
+_REMADE = ("_stage", "_estimator")  # what a pickle leaves out
 
 
 def _versions() -> dict[str, str]:
@@ -89,7 +95,7 @@ class Result:
     _files: tuple[str, ...] = ()  # that this result was read from
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_stage"}
+        return {name: value for name, value in vars(self).items() if name not in _REMADE}
 
     @property
     def name(self) -> str:
@@ -145,6 +151,13 @@ class Result:
     def changes(self) -> list[Change]:
         """The mechanisms that differ in some environment, and every stated target."""
         return changes_in(self._trace.details)
+
+    @property
+    def toss_ups(self) -> list[tuple[str, str]]:
+        """The undirected edges that the likely graphs mostly direct, but not in the same way."""
+        lines = ((a, b) for a, b, mark in self.graph.edges if mark == "---")
+        shares = {line: self.probability(*line) for line in lines}
+        return [line for line, p in shares.items() if p and p.forward + p.backward > p.undecided]
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -206,17 +219,24 @@ class Result:
     __repr__ = summary
 
     def fit(self, *, wishart: bool = False) -> Fit:
-        """The equations of `dag()`, and how well they fit."""
-        from causalkit.analysis.fit import fit
+        """The mechanisms of `dag()`, how well they fit, and rows drawn from them."""
+        from causalkit.analysis.fit import Fit
 
-        return fit(self.data, self.graph, wishart=wishart)
+        return Fit(self.data.select(self.graph.nodes), self.graph, wishart, scorer=self._scorer)
 
-    def effect(self, cause: str, effect: str) -> Effect:
-        """How far `effect` moves with `cause`, over all the DAGs that the graph stands for."""
-        from causalkit.analysis import effects
+    def effect(
+        self,
+        cause: str,
+        effect: str,
+        change: tuple[Value, Value] | None = None,
+        outcome: Value | None = None,
+    ) -> Effect:
+        """How far `effect` moves with `cause`, with an interval that allows for other graphs.
 
+        `change` and `outcome` are those of `ck.effect`.
+        """
         self._pair(cause, effect)
-        return effects.effect(self.data, self.graph, cause, effect, self.ties)
+        return self._estimator.effect(cause, effect, change, outcome)
 
     def advice(self, most: int = 10) -> Advice:
         """The `most` useful experiments and questions: those that would direct the most edges."""
@@ -232,11 +252,17 @@ class Result:
         drawn = self._trace.graphs.patterns() if self._trace.graphs else [(own, MOST_DRAWS)]
         return advise(self._names, drawn, self.knowledge, most)
 
-    def total_effects(self) -> TotalEffects:
-        """The range of every total effect at once."""
-        from causalkit.analysis.total_effects import total_effects
+    @overload
+    def total_effects(self) -> TotalEffects: ...
+    @overload
+    def total_effects(self, on: str, outcome: Value | None = None) -> Drivers: ...
+    def total_effects(
+        self, on: str | None = None, outcome: Value | None = None
+    ) -> TotalEffects | Drivers:
+        """The range of every total effect at once, or a ranking of all that drives `on`."""
+        from causalkit.analysis.total_effects import all_effects
 
-        return total_effects(self.data, self.graph)
+        return all_effects(self._estimator, on, outcome)
 
     def plot(self, path: PathLike | None = None, **options: Unpack[PlotOptions]) -> Picture:
         """Draw the graph, and write it to `path` if there is one. The options are `ck.plot`'s."""
@@ -304,6 +330,12 @@ class Result:
 
         return cls(**results.read(path, data), files=(str(path),))
 
+    def _scorer(self) -> BoundScorer | None:
+        """The search's scorer, as it adapted to the table."""
+        if self._trace.scorer is None and self.algorithm.scorer is not None:
+            return explanation.adapted_scorer(self._stage, self._trace)
+        return self._trace.scorer
+
     def _recorded(self, a: str, b: str) -> list[str]:
         known = self.graph, self.knowledge, self._trace, self._names
         return list(explanation.recorded_reasons(*known, *self._pair(a, b)))
@@ -341,3 +373,13 @@ class Result:
     def _stage(self) -> Stage:
         alone = attrs.evolve(self.algorithm, start=None, within=None)
         return Plan(alone, self.data.select(self._names), self.knowledge).stage
+
+    @cached_property
+    def _estimator(self) -> Estimator:
+        from causalkit.analysis.effects import Estimator, Graphs
+        from causalkit.running.alternatives import Alternatives
+
+        search = self.algorithm, self.knowledge, self.seed, self._trace, self.stability
+        others = Alternatives(self.graph, self.data.select(self._names), *search)
+        graphs = Graphs(self.graph, self.knowledge, self.ties, self.toss_ups, others)
+        return Estimator(self.data, graphs)

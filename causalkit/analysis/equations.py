@@ -1,6 +1,6 @@
 """Each variable regressed on its parents, in standard units."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from causalkit.errors import DataError
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
 from causalkit.parts.least_squares import regress_each
+
+_BLOCK = 2**23  # covariances that are held at once: 64 MB
 
 
 class Equations:
@@ -44,6 +46,17 @@ class Equations:
     def implied(self) -> Floats:
         """The covariances that the equations imply. Equivalent DAGs imply the same ones."""
         return self._solved(np.multiply(self.total, self.unexplained[:, None], order="C"))
+
+    def implied_columns(self) -> Iterator[tuple[slice, Floats]]:
+        """`implied`, a block of columns at a time, so that the whole is never held."""
+        size = len(self.parents)
+        for start in range(0, size, step := max(_BLOCK // size, 1)):
+            columns = np.eye(size, min(step, size - start), -start)
+            for child in reversed(self.order):  # to each variable's total effects on the block
+                if self.parents[child] and columns[child].any():
+                    columns[self.parents[child]] += self.beta[child][:, None] * columns[child]
+            columns *= self.unexplained[:, None]
+            yield slice(start, start + step), self._solved(columns)
 
     def _solved(self, rows: Floats) -> Floats:
         """Add to each variable's row what its equation carries over from its parents' rows."""

@@ -8,23 +8,35 @@ from causalkit.errors import DataError, GraphError, listed, unknown
 from causalkit.graph.graph import Graph
 
 _MOST_NAMED = 10
+NEEDS_TABLE = "Give the table too: ck.Result.load(path, data=...), or --data."
 
 
 def data_for(data: Any, graph: Graph) -> Data:
     """The graph's variables, in its order, from anything that `Data.read` takes."""
-    table = Data.read(data)
+    if graph.hidden:
+        raise GraphError(
+            f"This needs every variable in the table, but {graph.hidden[0]!r} is hidden."
+        )
+    return observed_data(data, graph)
+
+
+def observed_data(data: Any, graph: Graph) -> Data:
+    """The same, less any variables that the graph calls hidden."""
+    table, nodes = Data.read(data), [name for name in graph.nodes if name not in graph.hidden]
     known, reasons = set(table.names), table.left_out_because
-    if absent := [name for name in graph.nodes if name not in known]:
+    if absent := [name for name in nodes if name not in known]:
         lines = [
             f"The graph needs {name!r}, left out when the table was read ({reasons[name]})."
             if name in reasons
             else unknown("variable in the graph:", name, table.names)
             for name in absent[:_MOST_NAMED]
         ]
+        if graph.kind == "dag" and not set(absent) <= set(reasons):
+            lines.append("If it was not measured, mark it as hidden: in dagitty, with [latent].")
         raise DataError("\n".join(lines))
-    if not graph.nodes:
+    if not nodes:
         raise GraphError("The graph has no variables.")
-    return table.select(graph.nodes)
+    return table.select(nodes)
 
 
 def refuse_left_out(data: Data | None, names: Iterable[str]) -> None:

@@ -12,8 +12,8 @@ _ENDS = {"-": "tail", "<": "head", ">": "head", "o": "circle"}
 class Paths:
     """A graph's marks, and the paths that they allow."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, exogenous: Iterable[str] = ()) -> None:
+        self.graph, self.exogenous = graph, set(exogenous)
         self.end: dict[str, dict[str, str]] = {name: {} for name in graph.nodes}  # [at][towards]
         for a, b, mark in graph.edges:
             self.end[a][b], self.end[b][a] = _ENDS[mark[0]], _ENDS[mark[2]]
@@ -60,6 +60,8 @@ class Paths:
         def into_b(node: str) -> bool:
             return self.end[node].get(b) == "tail"
 
+        if a in self.exogenous and b not in self.exogenous and into_b(a):
+            return True
         colliders = self._reach(
             [a], lambda x, y: self.end[x][y] == self.end[y][x] == "head" and into_b(y)
         )

@@ -1,6 +1,7 @@
 """`causalkit effect`."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,19 +16,42 @@ if TYPE_CHECKING:
 
 @click.command("effect")
 @saved_options
-@click.argument("cause")
-@click.argument("effect")
+@click.argument("names", nargs=-1, metavar="[CAUSE] EFFECT")
+@click.option("--change", nargs=2, metavar="FROM TO", help="Move the cause so.  [default: up by 1]")
+@click.option("--outcome", metavar="LEVEL", help="The level of EFFECT whose probability is wanted.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-def command(cause: str, effect: str, form: str, **options: Any) -> None:
-    """Say how far EFFECT moves with CAUSE, by the saved result or graph in FILE."""
+def command(
+    names: tuple[str, ...],
+    change: tuple[str, str] | None,
+    outcome: str | None,
+    form: str,
+    **options: Any,
+) -> None:
+    """Say how far EFFECT moves with CAUSE, by the saved result or graph in FILE.
+
+    With no CAUSE, rank everything that drives EFFECT.
+    """
     import attrs
 
     from causalkit.analysis import effects
+    from causalkit.analysis.total_effects import total_effects
 
+    if len(names) not in (1, 2) or (change and len(names) == 1):
+        raise click.UsageError("Name a CAUSE and an EFFECT. To rank its causes, name only EFFECT.")
     saved = saved_from(options)
-    answer = effects.effect(saved.data, saved.graph, cause, effect, saved.ties)
-    saved.tell_notes((cause, effect), answer.notes)
-    spread = _stability_range(saved, cause, effect)
+    if len(names) == 1:
+        if saved.result:
+            ranking = saved.result.total_effects(names[0], outcome)
+        else:
+            ranking = total_effects(saved.data, saved.graph, names[0], outcome)
+        saved.tell_notes(names)
+        click.echo(json.dumps(ranking.to_dict()) if form == "json" else ranking.summary())
+        return
+    cause, effect = names
+    ask = saved.result.effect if saved.result else partial(effects.effect, saved.data, saved.graph)
+    answer = ask(cause, effect, change=change, outcome=outcome)
+    saved.tell_notes(names, answer.notes)
+    spread = None if change or outcome else _stability_range(saved, cause, effect)
     if form == "json":
         click.echo(json.dumps({**answer.to_dict(), "stability": spread and attrs.asdict(spread)}))
     else:

@@ -1,6 +1,5 @@
 """`causalkit simulate`, and the options that describe a simulation."""
 
-import io
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from causalkit.cli.table_output import table_bytes, table_suffix
 from causalkit.errors import OptionError
 from causalkit.output import check_target, write_file
 
@@ -83,13 +83,11 @@ def command(
     **options: Any,
 ) -> None:
     """Draw rows from a model whose graph is known."""
-    import polars
 
     from causalkit.evaluation.interventions import experiments
     from causalkit.evaluation.network import model_text
     from causalkit.evaluation.workloads import model_maker, plan_in
     from causalkit.graph.formats import write_graph
-    from causalkit.graph.formats.cells import to_cell
 
     inputs = [options["model"]] if options["model"] else []
     targets = [path for path in (output, truth, save_model, targets_file) if path]
@@ -99,9 +97,7 @@ def command(
         raise OptionError(
             "--output, --truth, --save-model and --targets each need a file of their own."
         )
-    suffix = Path(output or "").suffix.lower()
-    if suffix not in ("", ".csv", ".tsv", ".txt", ".parquet"):
-        raise OptionError(f"Cannot write rows as {suffix}: use .csv, .tsv, .txt or .parquet.")
+    suffix = table_suffix(output)
     given, simulation = simulation_from(options)
     if not (plan := plan_in(simulation)) and targets_file:
         raise OptionError("--targets writes those of --experiments: give their number.")
@@ -109,15 +105,7 @@ def command(
     saved = model_text(model, save_model) if save_model else ""
     drawn = experiments(model, rows=rows, seed=seed, **plan) if plan else None
     frame = drawn.table if drawn else model.frame(model.values(rows, seed))
-    content = io.BytesIO()
-    if suffix == ".parquet":
-        frame.write_parquet(content)
-    else:
-        separator = "\t" if suffix in (".tsv", ".txt") else ","
-        for name in frame.select(polars.col(polars.Categorical)).columns:
-            labels = frame[name].cast(polars.String)
-            frame = frame.with_columns(labels.replace({x: to_cell(x) for x in labels.unique()}))
-        frame.rename(to_cell).write_csv(content, separator=separator)
+    content = table_bytes(frame, suffix)
     if drawn and targets_file:
         write_file(targets_file, _targets_text(drawn.targets, targets_file), inputs)
     if truth:
@@ -125,9 +113,9 @@ def command(
     if save_model:
         write_file(save_model, saved, inputs)
     if output:
-        write_file(output, content.getvalue(), inputs)
+        write_file(output, content, inputs)
     else:
-        click.echo(content.getvalue(), nl=False)
+        click.echo(content, nl=False)
 
 
 def _targets_text(targets: dict[str, list[str]], path: str) -> str:

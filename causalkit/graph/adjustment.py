@@ -41,6 +41,7 @@ class BackDoor:
     def __init__(self, dag: Pattern, x: int, y: int, observed: int) -> None:
         self.dag, self.x, self.y = dag, x, y
         below = reached(dag.children, [x])
+        self.has_path = y in below
         self.causal = (below & reached(dag.parents, [y])) - {x} | {y}
         forbidden = reached(dag.children, self.causal) | {x}
         self.allowed = set(range(observed)) - forbidden

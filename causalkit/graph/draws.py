@@ -137,24 +137,30 @@ def members(weighted: Iterable[tuple[Pattern, int]], toss_ups: Sequence[Pair] = 
         if not any(pattern.undecided):
             found[Dag.of(pattern)] += count
             continue
-        found.update(Dag.of(_member(pattern, toss_ups, rng)) for _ in range(count))
+        order = [node for node, ends in enumerate(pattern.undecided) if ends]
+        for draw in range(count):  # each order is followed by its reverse, which evens out chance
+            order = order[::-1] if draw % 2 else rng.permutation(order).tolist()
+            found[Dag.of(_member(_tossed(pattern, toss_ups, rng), order, rng))] += 1
     return found
 
 
-def _member(pattern: Pattern, toss_ups: Sequence[Pair], rng: np.random.Generator) -> Pattern:
-    """Each node in a random order comes before its undecided neighbours, as far as Meek's rules let
-    it. That is uniform over the DAGs of a tree or a clique, and can give any DAG of the rest."""
-    dag = _tossed(pattern, toss_ups, rng)
+def _member(pattern: Pattern, order: Sequence[int], rng: np.random.Generator) -> Pattern:
+    """Each node in turn comes before its undecided neighbours, and Meek's rules do the rest.
+
+    Random orders are uniform over the DAGs of a tree or a clique, and can give any DAG of a class.
+    """
+    dag = pattern.copy()
     dag.propagate()
-    for node in rng.permutation([at for at, ends in enumerate(dag.undecided) if ends]).tolist():
-        while dag.undecided[node]:
-            dag.orient(node, other := min(dag.undecided[node]))
-            dag.propagate(around={node, other} | dag.undecided[other])
+    for node in order:
+        if others := set(dag.undecided[node]):
+            for other in others:
+                dag.orient(node, other)
+            dag.propagate(around=others.union(*(dag.undecided[other] for other in others)))
     return _tossed(pattern, list(pattern.lines()), rng) if dag.cycle() else dag
 
 
 def _tossed(pattern: Pattern, lines: Sequence[Pair], rng: np.random.Generator) -> Pattern:
-    dag = pattern.copy()
+    dag = pattern.copy() if lines else pattern
     for at in rng.permutation(len(lines)).tolist() if lines else ():
         a, b = lines[at] if rng.random() < 0.5 else lines[at][::-1]
         dag.orient(*((b, a) if dag.path(b, a) else (a, b)))

@@ -9,12 +9,12 @@ from causalkit.analysis.stability.stability import Found, Stability
 from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.discovery import discover, staged, take_table_options, with_options
-from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.options import check_count
 from causalkit.output import PathLike
 from causalkit.parts.run import Progress, Run
 from causalkit.resampling.workers import share_out
+from causalkit.running.alternatives import untied
 
 _MOST_RESAMPLES = 100_000
 _NEARLY_ALL = 0.9  # of the rows
@@ -111,9 +111,5 @@ def _search(
             resample, algorithm, knowledge=knowledge, seed=seed, n_jobs=1, time_limit=time_limit
         ),
     )
-    graph = result.graph
-    # A tie falls the same way in every resample, which would pass for a steady direction.
-    if ties := {(a, b) for a, b in result.ties if not knowledge.ban(b, a)} - {*knowledge.required}:
-        edges = [Edge(a, b, "---" if (a, b) in ties else mark) for a, b, mark in graph.edges]
-        graph = Graph(graph.nodes, edges, "pdag")
+    graph = untied(result.graph, result.ties, knowledge)
     return Found(graph.kind, graph.edges), result.complete

@@ -47,6 +47,10 @@ class HeldOut(Fit):
         """By the jackknife, which needs neither a true graph nor Gaussian noise."""
         return self._errors
 
+    def is_linear(self, name: str) -> bool:
+        """True: the intervals are those of straight lines."""
+        return True
+
     def _caveat(self) -> str:
         return (
             f"{self.result.data.row_count:,} rows chose the graph, and {self.data.row_count:,} "
@@ -93,7 +97,7 @@ def hold_out(
     check_share("share", share)
     check_share("level", level)
     table = Data.read(data, **take_table_options(algorithm, options))
-    refuse_categories(table, "A linear fit")
+    refuse_categories(table, "An interval for each coefficient")
     searched, held = _split(table, share, Run(seed).seed)
     result = discover(_part(table, searched), algorithm, seed=seed, **options)
     dag = result.dag()

@@ -87,9 +87,7 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
     if problem.has("scorer") and graph.kind != "pag":
         known = "dag" in trace.details
         dag = _saved(trace, "dag", len(names)) if known else graph.to_pattern(names).extended()
-        if trace.scorer is None and "pilot" in trace.details:  # as in a result that was saved
-            trace.scorer = problem.adapt(_saved(trace, "pilot", len(dag)))
-        scorer = trace.scorer or problem.scorer
+        scorer = adapted_scorer(stage, trace)
         for cause, effect in ((a, b), (b, a)):
             if cause in dag.parents[effect] or (not adjacent and problem.candidates[cause, effect]):
                 yield _price(scorer, dag, cause, effect)
@@ -97,6 +95,17 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
             if fitted and (mechanism := scorer.mechanism(effect, dag.parents[effect])):
                 parents = ", ".join(names[each] for each in sorted(dag.parents[effect]))
                 yield f"As an effect of {parents}, {names[effect]} is best stated by {mechanism}."
+
+
+def adapted_scorer(stage: Stage, trace: Trace) -> BoundScorer:
+    """The scorer that decided. That of a result that was saved is made again."""
+    if trace.scorer is not None:
+        return trace.scorer
+    scratch = Trace(details=dict(trace.details))
+    problem = stage.problem(Run(), scratch, {"within": trace.within} if trace.within else {})
+    if "pilot" in trace.details:
+        trace.scorer = problem.adapt(_saved(trace, "pilot", stage.data.p))
+    return trace.scorer or problem.scorer
 
 
 def _saved(trace: Trace, key: str, variables: int) -> Pattern:

@@ -1,4 +1,4 @@
-"""No answer is given in the codes of levels that have no order."""
+"""Answers for a table with a category whose levels have no order."""
 
 import json
 from html import unescape
@@ -34,7 +34,6 @@ COLUMNS = columns()
 DATA = ck.Data.read(COLUMNS)
 ARROWS = [("dose", "level"), ("treated", "level"), ("level", "pain"), ("site", "pain")]
 DAG = ck.Graph(DATA.names, ARROWS)
-REFUSAL = "the categories of 'site' have no order.*--ordinal.*--adjust.*--exclude"
 
 
 def known(problem):
@@ -50,24 +49,19 @@ def slopes():
     return np.linalg.lstsq(design, COLUMNS["level"], rcond=None)[0][:2]
 
 
-@pytest.mark.parametrize(
-    "ask",
-    [
-        lambda: ck.fit(DATA, DAG),
-        lambda: ck.total_effects(DATA, DAG),
-        lambda: ck.hold_out(DATA, ck.Algorithm(lambda problem: 1 / 0)),
-        lambda: ck.effect(DATA, DAG, "site", "pain"),
-        lambda: ck.effect(DATA, DAG, "dose", "site"),
-        lambda: ck.effect(DATA, DAG, "dose", "pain"),
-        lambda: ck.effect(DATA, ck.true_pag(DAG), "level", "pain"),
-        lambda: ck.effect(
-            DATA, ck.Graph.from_edges([("dose", "level"), ("site", "dose", "---")]), "dose", "level"
-        ),
-    ],
-)
-def test_an_answer_that_a_category_enters_is_refused(ask):
-    with pytest.raises(ck.DataError, match=REFUSAL):
-        ask()
+def test_each_arm_is_set_against_the_first():
+    site = ck.effect(DATA, DAG, "site", "pain")
+    assert [each.change for each in site.contrasts] == [("east", "north"), ("east", "west")]
+    assert [each.estimate for each in site.contrasts] == pytest.approx([3, 1], abs=0.25)
+    between = ck.effect(DATA, DAG, "site", "pain", change=("west", "NORTH"))
+    assert between.estimate == pytest.approx(site.estimate - site.contrasts[1].estimate)
+    assert between.low == between.high == pytest.approx(between.estimate)
+
+
+def test_a_table_of_all_effects_has_no_figure_for_a_category():
+    everything = ck.total_effects(DATA, DAG)
+    assert np.isnan(everything["site", "pain"].low) and everything["pain", "site"] == (0, 0)
+    assert everything["dose", "pain"].low == pytest.approx(2, abs=0.15)
 
 
 @pytest.mark.parametrize("graph", [DAG, DAG.cpdag()])
@@ -128,9 +122,8 @@ def test_a_result_prints_draws_and_reports(reload):
     assert "site --> pain" in result.export(format="tetrad") + result.explain("site", "pain")
     result.report("page.html")
     page = unescape(Path("page.html").read_text(encoding="utf-8"))
-    assert "There are no equations. A linear fit needs numbers, but the categories of" in page
-    with pytest.raises(ck.DataError, match=REFUSAL):
-        result.fit()
+    assert ("There are no equations. This fit needs the rows" in page) == reload
+    assert ("site from east to north" in page) != reload
 
 
 @pytest.mark.parametrize("exclude", [[], ["site"]], ids=["three levels", "two levels"])
@@ -152,8 +145,7 @@ def test_a_stability_range_is_given_where_the_effect_is():
     stability = ck.bootstrap(DATA, ck.Algorithm(known), 20)
     found = stability.effect("dose", "level")
     assert 1.8 < found.low < slopes()[0] < found.high < 2.2
-    with pytest.raises(ck.DataError, match=REFUSAL):
-        stability.effect("dose", "pain")
+    assert 1.7 < stability.effect("dose", "pain").low < 2.1
     saved = attrs.evolve(ck.discover(DATA, ck.Algorithm(known)), stability=stability)
     with pytest.warns(UserWarning), pytest.raises(ck.DataError, match="needs the table"):
         ck.Result.from_dict(saved.to_dict()).stability.effect("dose", "level")

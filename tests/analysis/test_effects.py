@@ -59,7 +59,7 @@ def test_a_triangle_by_hand():
     effect = ck.effect(exact(model), model.graph, "x", "y")
     assert [*effect.total, *effect.direct, *effect.indirect] == pytest.approx([5, 5, -1, -1, 6, 6])
     assert json.loads(json.dumps(effect.to_dict()))["adjustments"][0]["given"] == ["z"]
-    assert str(effect).splitlines()[1].split() == ["total", "5"]
+    assert str(effect).startswith("Raising x by 1 changes y by 5 (95% interval 4.8")
     assert ck.total_effects(exact(model), model.graph)["z", "y"] == pytest.approx((5, 5))
 
 

@@ -23,7 +23,17 @@ SPEED = [
     "reading",
     "extension",
 ]
-OTHERS = ["analysis", "overheads", "scaling", "accuracy", "real", "trust", "tradeoff", "set_aside"]
+OTHERS = [
+    "effects",
+    "analysis",
+    "overheads",
+    "scaling",
+    "accuracy",
+    "real",
+    "trust",
+    "tradeoff",
+    "set_aside",
+]
 
 
 def main(commands):

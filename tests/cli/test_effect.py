@@ -9,7 +9,16 @@ pytestmark = pytest.mark.usefixtures(result.__name__)
 
 
 def test_a_saved_result_needs_no_table(result):
-    assert run("effect result.json bmi bp").stdout == f"{result.effect('bmi', 'bp')}\n"
+    saved = ck.Result.load("result.json").effect("bmi", "bp")
+    assert run("effect result.json bmi bp").stdout == f"{saved}\n"
+    assert "assumes straight lines" in str(saved)
+    with_rows = run("effect result.json bmi bp --data table.csv --change 22 30").stdout
+    assert with_rows == f"{result.effect('bmi', 'bp', change=(22, 30))}\n"
+
+
+def test_one_name_ranks_its_causes(result):
+    assert run("effect result.json bp --data table.csv").stdout == f"{result.total_effects('bp')}\n"
+    assert run("effect result.json bp --change 1 2").exit_code == 2
 
 
 def test_a_graph_file_with_its_table():

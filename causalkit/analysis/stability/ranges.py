@@ -6,8 +6,9 @@ from functools import partial
 import attrs
 import numpy as np
 
-from causalkit.analysis import effects
+from causalkit.analysis.effects import Estimator, Graphs, Range
 from causalkit.analysis.stability.resamples import Resampler
+from causalkit.data.data import Data
 from causalkit.errors import DataError, GraphError
 from causalkit.graph.graph import Graph
 from causalkit.options import check_share
@@ -35,6 +36,10 @@ class EffectRange:
         return printable(text)
 
 
+def _total(graphs: Graphs, cause: str, effect: str, data: Data) -> Range:
+    return Estimator(data, graphs).total(cause, effect)
+
+
 def effect_range(
     resampler: Resampler, graphs: Iterable[Graph], cause: str, effect: str, level: float
 ) -> EffectRange:
@@ -42,10 +47,10 @@ def effect_range(
     check_share("level", level)
     ends, refusals = [], []
     for index, graph in enumerate(graphs):
-        estimate = partial(effects.effect, graph=graph, cause=cause, effect=effect)
+        estimate = partial(_total, Graphs(graph), cause, effect)
         try:
             whole, part = estimate(resampler.data), resampler.apply(index, estimate)
-        except (DataError, GraphError) as error:  # bound up with a category, or not identified
+        except (DataError, GraphError) as error:  # not identified, or too few rows
             refusals.append(error)
             continue
         # A subsample shares its rows with the table, so it strays less than a new table would.

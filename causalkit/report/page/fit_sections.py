@@ -26,7 +26,16 @@ def _in_units(value: float) -> str:
 def _equations(fit: Fit) -> list[str]:
     rows = []
     for effect in map(fit.dag.nodes.__getitem__, fit.dag.to_pattern().causal_order()):
-        if causes := fit.dag.parents(effect):
+        if (causes := fit.dag.parents(effect)) and not fit.is_linear(effect):
+            form = tag("td", tag("b", name(effect)), f": {fit.mechanisms[effect]}", colspan="5")
+            rows.append(tag("tr", form, class_="equation"))
+            terms = (
+                tag("td", term) + tag("td", text, colspan="4")
+                for term, text in fit.equation(effect)
+            )
+            rows += [tag("tr", Markup(each), class_="term") for each in terms]
+            continue
+        if causes:
             cells = tag("td", *_formula(fit, effect, causes), colspan="4")
             rows.append(tag("tr", cells, tag("td", number(fit.r2[effect])), class_="equation"))
         for cause in causes:

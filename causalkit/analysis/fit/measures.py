@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from causalkit.analysis.wording import figure
 from causalkit.data.data import Data
-from causalkit.errors import CausalKitError, PartError
+from causalkit.errors import CausalKitError, DataError, PartError
 from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.registry import registry
@@ -21,14 +21,16 @@ class Measured(NamedTuple):
     meaning: str  # the first line of the measure's docstring
 
 
-def measured(data: Data, dag: Graph) -> dict[str, Measured]:
-    """Every plugin's measure of a DAG, by name."""
+def measured(data: Data, dag: Graph, numeric: bool) -> dict[str, Measured]:
+    """Every plugin's measure of a DAG, by name. Unless `numeric`, one may refuse the table."""
     names = in_name_order(data.names)  # an estimate must not follow the columns' order
     data, dag, found = data.select(names), dag.reordered(names), {}
     for name, measure in registry().measures().items():
         try:
             value = float(answer := measure(data, dag))
-        except CausalKitError:
+        except CausalKitError as error:
+            if isinstance(error, DataError) and not numeric:
+                continue
             raise
         except Exception as error:
             raise PartError(

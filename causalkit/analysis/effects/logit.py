@@ -1,0 +1,55 @@
+"""Multinomial logistic regression, by Newton's method."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from causalkit.arrays import Floats
+
+# A normal prior of standard deviation 10 on each coefficient: too weak to matter, except that it
+# keeps them finite when a feature separates the levels.
+_RIDGE = 0.01
+_MOST_STEPS, _SETTLED = 40, 1e-7
+
+
+def chances_of(odds: Floats) -> Floats:
+    """From log odds against the level that has no column, [..., level]."""
+    top = np.maximum(odds.max(axis=-1, keepdims=True), 0)
+    raised = np.exp(odds - top)
+    return np.asarray(raised / (np.exp(-top) + raised.sum(axis=-1, keepdims=True)))
+
+
+class Logit(NamedTuple):
+    coefficients: Floats  # [feature, level]
+    chances: Floats  # [row, level]
+    information: Floats  # in the order of `coefficients.ravel()`
+
+    @classmethod
+    def of(cls, features: Floats, outcome: Floats) -> Self:
+        """`outcome` is [row, level], with 1 for the row's own level unless that has no column."""
+        width, levels = features.shape[1], outcome.shape[1]
+        beta: Floats = np.zeros((width, levels))
+        step, best = beta, -np.inf
+        for _ in range(_MOST_STEPS):
+            chances = chances_of(features @ beta)
+            own = np.where(outcome.any(axis=1), (chances * outcome).sum(1), 1 - chances.sum(axis=1))
+            height = np.log(np.maximum(own, 1e-300)).sum() - _RIDGE / 2 * (beta * beta).sum()
+            if height < best - 1e-9:  # the last step went too far
+                beta = beta - (step := step / 2)
+                continue
+            best, information = height, _information(features, chances)
+            slope = (features.T @ (outcome - chances) - _RIDGE * beta).ravel()
+            step = np.asarray(np.linalg.solve(information, slope), float).reshape(width, levels)
+            if slope @ step.ravel() < _SETTLED:
+                break
+            beta = beta + step
+        return cls(beta, chances, information)
+
+
+def _information(features: Floats, chances: Floats) -> Floats:
+    width, levels = features.shape[1], chances.shape[1]
+    spread = (features[:, :, None] * chances[:, None, :]).reshape(len(features), -1)
+    found = -(spread.T @ spread).reshape(width, levels, width, levels)
+    at = np.arange(levels)
+    found[:, at, :, at] += (spread.T @ features).reshape(width, levels, width).transpose(1, 0, 2)
+    return np.asarray(found.reshape(width * levels, -1) + _RIDGE * np.eye(width * levels))

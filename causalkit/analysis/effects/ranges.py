@@ -1,0 +1,192 @@
+"""The least and the greatest effect over the DAGs that one graph stands for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from causalkit.analysis.effects.answer import ZERO, Adjustment, Range
+from causalkit.analysis.effects.plans import Plan, in_dag, plan_of
+from causalkit.analysis.equations import equations_of
+from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
+from causalkit.arrays import Floats
+from causalkit.data.data import Data
+from causalkit.errors import GraphError
+from causalkit.graph.adjustment import reached
+from causalkit.graph.draws import Dag
+from causalkit.graph.graph import Graph
+from causalkit.graph.names import in_name_order
+from causalkit.graph.pattern import Pattern
+from causalkit.parts.least_squares import regress_each
+
+ROUNDING = 1e-12  # in standard units, an effect this small is a zero that arithmetic has blurred
+
+Solver = Callable[[Sequence[Plan]], Floats]  # to [plan, part]: the total, direct and indirect
+
+
+class Ranges(NamedTuple):
+    total: Range = ZERO
+    direct: Range | None = ZERO
+    indirect: Range | None = ZERO
+    adjustments: tuple[Adjustment, ...] = ()
+
+    def with_those(self, other: "Ranges") -> "Ranges":
+        """The ranges over the DAGs of both. An equal set with another total is listed twice."""
+        parts = zip(self[1:3], other[1:3], strict=True)
+        direct, indirect = (a and b and _range([*a, *b]) for a, b in parts)
+        total = _range([*self.total, *other.total])
+        return Ranges(total, direct, indirect, _in_order([*self.adjustments, *other.adjustments]))
+
+
+def slopes(covariance: Floats, x: int, given: Sequence[Sequence[int]], y: int) -> Floats:
+    """For each set, the coefficient of x when y is regressed on x and the set."""
+    values = np.zeros(len(given))
+    for fitted in regress_each(covariance, np.full(len(given), y), [[x, *each] for each in given]):
+        values[fitted.at] = fitted.coefficients[:, 0] * (fitted.parents != y).all(axis=1)
+    return np.where(np.abs(values) < ROUNDING, 0.0, values)
+
+
+@attrs.frozen(slots=False, eq=False)
+class Lines:
+    """The effects of a graph's linear equations. `data` has moments, and the graph's order."""
+
+    data: Data
+    graph: Graph
+
+    @cached_property
+    def _implied(self) -> Floats:
+        # On these covariances, adjusting for a DAG's parents of x gives exactly that DAG's sum
+        # over paths, so the effects agree with the coefficients of `fit`.
+        return equations_of(self.data, self.graph.dag()).implied
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return closed(self.graph)
+
+    def ranges(self, cause: str, effect: str, unit: float) -> Ranges:
+        """Over the DAGs that add no collider. A slope of 1 is an effect of `unit`."""
+        data, pattern = self.data, self._pattern
+        x, y = self.graph.index(cause), self.graph.index(effect)
+        unit *= data.sd[y] / data.sd[x]
+        sets = parent_sets(pattern, x, cause)
+        totals, plain = (slopes(each, x, sets, y) for each in (self._implied, data.correlation))
+        direct: Range | None = ZERO
+        indirect: Range | None = _range(totals * unit)
+        if y in pattern.children[x] | pattern.undecided[x]:
+            direct, indirect = self._split(x, y, sets, totals, unit)
+        adjustments = _adjustments(data.names, sets, totals * unit, plain * unit)
+        return Ranges(_range(totals * unit), direct, indirect, adjustments)
+
+    def _split(
+        self, x: int, y: int, sets: list[list[int]], totals: Floats, unit: float
+    ) -> tuple[Range | None, Range | None]:
+        """The direct and indirect effects, which depend on the parents of x and of y together."""
+        name, pattern = self.data.names[y], self._pattern
+        try:
+            families = parent_sets(pattern, y, name)
+        except GraphError:
+            return None, None
+        others = [[each for each in family if each != x] for family in families]
+        values = slopes(self._implied, x, others, y) * [x in family for family in families]
+        if len(sets) > 1 < len(families) and len(sets) * len(families) > MOST_SETS:
+            return _range(values * unit), None
+        direct, gaps = dict(zip(map(tuple, families), values.tolist(), strict=True)), []
+        for parents, total in zip(sets, totals.tolist(), strict=True):
+            decided = with_parents(pattern, x, parents) if len(families) > 1 else pattern
+            gaps += [total - direct[tuple(family)] for family in parent_sets(decided, y, name)]
+        return _range(values * unit), _range(gap * (abs(gap) >= ROUNDING) * unit for gap in gaps)
+
+    def refitted(
+        self, dags: Iterable[Dag], names: Sequence[str], x: int, y: int, unit: float
+    ) -> Ranges:
+        """Over DAGs on `names` that are not equivalent, so that each has its own equations."""
+        data, found = self.data, set()
+        at = {index: self._places[name] for index, name in enumerate(names) if name in self._places}
+
+        def slopes_of(dag: Dag, child: int) -> dict[int, float]:
+            key = at[child], tuple(at[parent] for parent in dag.parents[child])
+            if key not in self._families:
+                (fitted,) = regress_each(data.correlation, np.array(key[:1]), [key[1]])
+                self._families[key] = fitted.coefficients[0].tolist()
+            return dict(zip(dag.parents[child], self._families[key], strict=True))
+
+        for dag in dags:
+            between = reached(dag.children, [x]) & reached(dag.parents, [y])
+            totals, queue = {x: 1.0}, [x]
+            for node in queue:
+                for child in between.intersection(dag.children[node]):
+                    if child not in totals and between & {*dag.parents[child]} <= totals.keys():
+                        steps = slopes_of(dag, child).items()
+                        totals[child] = sum(totals.get(a, 0.0) * slope for a, slope in steps)
+                        queue.append(child)
+            direct = slopes_of(dag, y)[x] if x in dag.parents[y] else 0.0
+            found.add((dag.parents[x], totals.get(y, 0.0), direct))
+        sets, total, own = zip(*found, strict=True)
+        unit *= data.sd[at[y]] / data.sd[at[x]]
+        plain = slopes(data.correlation, at[x], [[at[a] for a in each] for each in sets], at[y])
+        return _of_dags(names, sets, *(np.array(each) * unit for each in (total, own, plain)))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.data.names)}
+
+    @cached_property
+    def _families(self) -> dict[tuple[int, tuple[int, ...]], list[float]]:
+        return {}
+
+
+def by_adjustment(
+    dags: Iterable[Dag], names: Sequence[str], x: int, y: int, solve: Solver
+) -> Ranges:
+    """Over some DAGs, where the equations are no straight lines: each DAG's own estimate."""
+    cases = {
+        (dag.parents[x], in_dag(dag, x, y), y in reached(dag.children, [x]), x in dag.parents[y])
+        for dag in dags
+    }
+    sets, plans, path, edge = zip(*sorted(cases), strict=True)
+    if not any(path):
+        return Ranges()
+    plain = [plan_of(set(each) - {y}) for each in sets]
+    values, checks = np.split(solve([*plans, *plain]), 2)
+    total, direct = values[:, 0] * path, values[:, 1] * edge
+    return _of_dags(names, sets, total, direct, checks[:, 0] * [y not in each for each in sets])
+
+
+def by_one_set(given: Sequence[str], value: float, direct: bool, indirect: bool) -> Ranges:
+    """Where there may be hidden causes, an edge beside another path need be no direct effect."""
+    total, adjustments = Range(value, value), (Adjustment(tuple(given), value, value),)
+    if direct and indirect:
+        return Ranges(total, None, None, adjustments)
+    return Ranges(total, total if direct else ZERO, total if indirect else ZERO, adjustments)
+
+
+def _of_dags(
+    names: Sequence[str],
+    sets: Sequence[Sequence[int]],
+    total: Floats,
+    direct: Floats,
+    plain: Floats,
+) -> Ranges:
+    adjustments = _adjustments(names, sets, total, plain)
+    return Ranges(_range(total), _range(direct), _range(total - direct), adjustments)
+
+
+def _adjustments(
+    names: Sequence[str], sets: Sequence[Sequence[int]], totals: Floats, plain: Floats
+) -> tuple[Adjustment, ...]:
+    return _in_order(
+        Adjustment(tuple(in_name_order(names[each] for each in given)), total + 0.0, slope + 0.0)
+        for given, total, slope in zip(sets, totals.tolist(), plain.tolist(), strict=True)
+    )
+
+
+def _in_order(adjustments: Iterable[Adjustment]) -> tuple[Adjustment, ...]:
+    distinct = {(float(f"{each.total:.7g}"), each.given): each for each in adjustments}
+    return tuple(distinct[key] for key in sorted(distinct))
+
+
+def _range(values: Iterable[float]) -> Range:
+    ordered = sorted(map(float, values))
+    return Range(ordered[0] + 0.0, ordered[-1] + 0.0)

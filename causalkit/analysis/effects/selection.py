@@ -1,0 +1,95 @@
+"""Which curves and interactions a regression needs, by forward score tests."""
+
+from itertools import combinations
+
+import attrs
+import numpy as np
+
+from causalkit.analysis.effects import logit
+from causalkit.analysis.effects.design import Design
+from causalkit.analysis.effects.features import CURVE, DETAIL, LINE, Term, basis_of
+from causalkit.arrays import Floats
+
+# A term of the cause alone is let in easily, since leaving it out biases the estimate at once. The
+# others share their level. One that is let in by chance costs only a little precision.
+_LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS = 0.02, 0.02
+_ROWS_A_FEATURE = 15  # Harrell's rule of thumb
+_MOST_TERMS, _MOST_CROSSED, _WIDEST = 16, 10, 16  # bounds on the work
+_MOST_ROWS = 20_000  # a term that so many rows cannot find is too small to matter
+
+
+def selected(design: Design) -> tuple[Term, ...]:
+    """The further terms for a design that has none, from the rows that have cause and outcome."""
+    data, x, y = design.data, design.question.x, design.question.y
+    features, outcome = next(design.filled())
+    seen = ~np.isnan(basis_of(data, x).values + basis_of(data, y).values)[design.rows]
+    seen &= np.arange(len(seen)) % -(-len(seen) // _MOST_ROWS) == 0
+    features, outcome = features[seen], outcome[seen]
+    room = (len(features) - design.absorbed) // _ROWS_A_FEATURE
+
+    def block(term: Term) -> Floats:
+        found = design.within_groups(design.block(term)[design.rows])[seen]
+        return np.nan_to_num(found) if design.has_holes else found
+
+    waiting, chosen = {term: block(term) for term in _candidates(design)}, list[Term]()
+    while len(chosen) < _MOST_TERMS:
+        most = min(room - features.shape[1], _WIDEST)
+        if not (waiting := {t: each for t, each in waiting.items() if 0 < each.shape[1] <= most}):
+            break
+        p_values = _score_tests(features, outcome, list(waiting.values()), bool(design.classes))
+        own = np.array([len(term) == 1 and term[0][0] == x for term in waiting])
+        margins = p_values / np.where(own, _LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS / len(own))
+        if margins.min() > 1:
+            break
+        chosen.append(term := list(waiting)[margins.argmin()])
+        features = np.hstack([features, waiting.pop(term)])
+        for further in _refinements(term):
+            waiting[further] = block(further)
+    return tuple(chosen)
+
+
+def with_terms(design: Design, sets: list[tuple[int, ...]]) -> Design:
+    """The design with every term that adjusting for one of these sets needs."""
+    found = (selected(design.widened(given)) for given in dict.fromkeys(sets))
+    return attrs.evolve(design, terms=tuple(dict.fromkeys(t for each in found for t in each)))
+
+
+def _candidates(design: Design) -> list[Term]:
+    x, others = design.question.x, design.variables
+    pairs = [(x, at) for at in others]
+    pairs += combinations(others, 2) if len(others) <= _MOST_CROSSED else ()
+    curves: list[Term] = [((at, CURVE),) for at in (x, *others)]
+    return curves + [((a, LINE), (b, LINE)) for a, b in pairs]
+
+
+def _refinements(term: Term) -> list[Term]:
+    """What becomes worth a test once a term is in: more knots, or a curve that varies."""
+    if len(term) == 1:
+        return [((term[0][0], DETAIL),)] if term[0][1] == CURVE else []
+    (a, first), (b, second) = term
+    if first == second == LINE:
+        return [((a, CURVE), (b, LINE)), ((a, LINE), (b, CURVE))]
+    return []
+
+
+def _score_tests(features: Floats, outcome: Floats, blocks: list[Floats], odds: bool) -> Floats:
+    """The p-value of adding each block, with a variance that holds for uneven noise."""
+    from scipy.special import chdtrc
+
+    inverse = np.linalg.inv(features.T @ features + 1e-8 * np.eye(features.shape[1]))
+
+    def left(columns: Floats) -> Floats:
+        return np.asarray(columns - features @ (inverse @ (features.T @ columns)))
+
+    residuals = outcome - logit.Logit.of(features, outcome).chances if odds else left(outcome)
+    residuals = residuals / (outcome.std(axis=0) + 1e-300)
+    scores = left(np.hstack(blocks)).T[:, None] * residuals.T  # [feature, outcome, row]
+    widths = np.array([each.shape[1] for each in blocks])
+    starts, found = widths.cumsum() - widths, np.ones(len(blocks))
+    for width in np.unique(widths).tolist():
+        which = np.flatnonzero(widths == width)
+        own = scores[starts[which, None] + np.arange(width)].reshape(len(which), -1, len(features))
+        sums, spread = own.sum(axis=2, keepdims=True), own @ own.transpose(0, 2, 1)
+        statistic = (sums * np.linalg.solve(spread + 1e-9 * np.eye(own.shape[1]), sums)).sum((1, 2))
+        found[which] = chdtrc(own.shape[1], statistic)
+    return found
