@@ -76,7 +76,10 @@ def regression(data, given, answer):
 
 def plain(result, answer):
     """Regression on the cause's parents in the graph that was found."""
-    dag = result.dag()
+    try:
+        dag = result.dag()
+    except ck.GraphError:  # only its arrows can be used
+        dag = result.graph
     if dag.path(answer.effect, answer.cause):
         return 0.0, 0.0
     return regression(result.data, dag.parents(answer.cause), answer)

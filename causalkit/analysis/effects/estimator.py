@@ -60,7 +60,7 @@ def effect(
     Example:
         >>> graph = ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")])
         >>> print(ck.effect(ck.example(), graph, "bmi", "bp", change=(25, 30)).interval)
-        4.842 to 7.537
+        4.737 to 7.641
     """
     graphs = Graphs(as_graph(graph), ties=list(ties))
     return Estimator(Data.read(data), graphs).effect(cause, effect, change, outcome)

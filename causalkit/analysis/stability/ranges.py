@@ -28,7 +28,7 @@ class EffectRange:
 
     def __repr__(self) -> str:
         text = (
-            f"Total effect of {self.cause} on {self.effect}: {self.low:.3g} to {self.high:.3g} "
+            f"Total effect of {self.cause} on {self.effect}: {Range(self.low, self.high)} "
             f"({self.level * 100:g}% stability range)."
         )
         if self.answered < 1:
