@@ -144,8 +144,8 @@ WORDS |= {"auto", "partial", "r", "r2", "rank", "refit", "sample", "stepwise"}
 OWN_MEANINGS = {
     # The one place; a value of CAUSALKIT_COMPILE, and of lags.
     "auto": ("defaults.py", "kernels/", "data/", "cli/table_options.py"),
-    "bic": ("analysis/fit.py",),  # the fit index
-    "r2": ("analysis/fit.py",),
+    "bic": ("analysis/fit/",),  # the fit index
+    "r2": ("analysis/fit/",),
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
     "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
 }

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     "such as 0.3, and fit on those.",
 )
 @click.option("--wishart", is_flag=True, help="Chi-square with n - 1, as LISREL has it.")
-@click.option("--sample", type=click.IntRange(1), metavar="ROWS", help="Draw rows from the model.")
+@click.option("--draw", type=click.IntRange(1), metavar="ROWS", help="Draw rows from the model.")
 @click.option("--do", multiple=True, metavar="NAME=VALUE", help="Set a variable in those rows.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of those rows.")
 @click.option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .parquet file for them.")
@@ -48,8 +48,8 @@ def command(share: float | None, wishart: bool, form: str, **options: Any) -> No
     saved.tell_notes(told=fitted.notes)
     if options["save_model"]:
         write_file(options["save_model"], fitted.to_bif(), saved.inputs)
-    if options["sample"]:
-        frame = fitted.sample(options["sample"], options["seed"], _settings(options["do"], saved))
+    if options["draw"]:
+        frame = fitted.sample(options["draw"], options["seed"], _settings(options["do"], saved))
         content = table_bytes(frame, table_suffix(options["output"]))
         if not options["output"]:
             click.echo(content, nl=False)
@@ -59,8 +59,8 @@ def command(share: float | None, wishart: bool, form: str, **options: Any) -> No
 
 
 def _check_outputs(options: dict[str, Any], inputs: tuple[str, ...]) -> None:
-    if (options["do"] or options["output"]) and not options["sample"]:
-        raise OptionError("--do and --output are for the rows of --sample, which was not given.")
+    if (options["do"] or options["output"]) and not options["draw"]:
+        raise OptionError("--do and --output are for the rows of --draw, which was not given.")
     if not (options["save_model"] or ".bif").lower().endswith(".bif"):
         raise OptionError("--save-model writes BIF, so name a .bif file.")
     table_suffix(options["output"])

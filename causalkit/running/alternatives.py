@@ -15,7 +15,7 @@ from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
-from causalkit.running.stage import Stage
+from causalkit.running.plan import Plan
 
 # Each has 5% of the weight, so that one odd graph is just enough to stretch a 95% interval. A wide
 # table gets fewer, as its searches are slow.
@@ -64,6 +64,6 @@ class Alternatives:
 
     def _search(self, seed: int, resample: Data) -> Graph:
         with Run(seed, 1) as run:
-            graph, trace = Stage(self.algorithm, resample, self.knowledge).solve(run)
+            graph, trace = Plan(self.algorithm, resample, self.knowledge).solve(run)
         names = resample.names
         return untied(graph, [(names[a], names[b]) for a, b in trace.ties], self.knowledge)

@@ -49,6 +49,6 @@ def test_a_measure_that_two_plugins_claim_names_both():
 
 
 def test_a_fit_needs_no_plugin(monkeypatch):
-    monkeypatch.setattr("causalkit.analysis.measures.registry", Registry)
+    monkeypatch.setattr("causalkit.analysis.fit.measures.registry", Registry)
     fit = ck.fit(ck.example(), DAG)
     assert math.isnan(fit.message_length) and "Message length" not in fit.summary()

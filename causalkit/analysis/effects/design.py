@@ -11,6 +11,7 @@ from causalkit.analysis.effects.imputation import fillings
 from causalkit.analysis.effects.question import Question
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
+from causalkit.data.groups import adjusted
 from causalkit.errors import DataError
 
 _MOST_DUMMIES = 50  # groups that get a column each; more are taken out by their means
@@ -175,16 +176,6 @@ class Design:
 
     def widened(self, variables: Sequence[int]) -> "Design":
         return attrs.evolve(self, variables=tuple(sorted({*variables})))
-
-
-def adjusted(columns: Floats, groups: Ints) -> Floats:
-    left = columns.copy()
-    for _ in range(1 if len(groups) == 1 else 50):
-        for codes in groups:
-            sums = np.zeros((codes.max() + 1, left.shape[1]))
-            np.add.at(sums, codes, left)
-            left -= (sums / np.maximum(np.bincount(codes), 1)[:, None])[codes]
-    return left
 
 
 def group_dummies(data: Data) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from causalkit.arrays import Bools, Floats
 from causalkit.data.data import Data
+from causalkit.data.groups import compact, group_sums
 
 _TAIL = 0.025
 _HALVINGS = 30  # of the span that holds a quantile
@@ -16,6 +17,11 @@ def sampling_variance(data: Data, rows: Bools, influence: Floats) -> tuple[Float
 
     `influence` is [row, ...]: how far each of the table's `rows` moves each estimate.
     """
+    if data.clusters is not None:
+        sums = group_sums(influence.reshape(len(influence), -1), compact(data.clusters[rows]))
+        influence = (
+            sums.reshape(-1, *influence.shape[1:]) * (len(sums) / max(len(sums) - 1, 1)) ** 0.5
+        )
     return np.einsum("i...,i...->...", influence, influence), len(influence)
 
 

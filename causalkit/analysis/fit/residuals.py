@@ -9,12 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from causalkit.analysis.effects.design import adjusted, group_dummies
+from causalkit.analysis.effects.design import group_dummies
 from causalkit.analysis.effects.features import CURVE, LINE, basis_of, product
 from causalkit.analysis.effects.variance import sampling_variance
 from causalkit.analysis.fit.independences import Independence, untouched, worst_once
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.arrays import Floats
+from causalkit.data.groups import adjusted
 
 _ROWS_A_FEATURE = 10
 _MOST_ROWS = 50_000
@@ -45,7 +46,7 @@ def _tests(
     data, names = model.data, model.data.names
     given = tuple(model.dag.parents(names[a]))
     parents = list(map(model.dag.index, given))
-    rows = ~np.isnan(data.values[:, [a, *parents]]).any(axis=1)
+    rows = np.asarray(~np.isnan(data.values[:, [a, *parents]]).any(axis=1))
     rows &= np.arange(len(rows)) % -(-len(rows) // _MOST_ROWS) == 0
     values, own = data.values[:, parents][rows], data.values[rows, a]
     if rows.sum() < _ROWS_A_FEATURE:

@@ -35,7 +35,8 @@ def response(data: Data, x: int, y: int, others: Sequence[int]) -> Response:
     plan, grid = plan_of(others), np.array(values_of(data, x))
     if data.has_rows:
         if not len(grid):
-            grid = np.linspace(*np.nanquantile(basis_of(data, x).values, (0.01, 0.99)), _POINTS)
+            start, stop = np.nanquantile(basis_of(data, x).values, (0.01, 0.99)).tolist()
+            grid = np.linspace(start, stop, _POINTS)
         levels = tuple(sorted(wanted_levels(data, y)))
         question = Question(x, y, tuple(map(Setting, grid)), np.eye(len(grid)), levels)
         model = Model.of(data, question, Counter([plan]))

@@ -134,4 +134,4 @@ def _cases(data: Data, parents: Sequence[int]) -> Floats:
     """Rows spread evenly through the sorted table, so that its order does not matter."""
     rows = data.view(completed)[:, parents]
     rows = rows[np.lexsort(rows.T)] if parents else rows
-    return rows[np.linspace(0, len(rows) - 1, min(_CASES, len(rows))).round().astype(int)]
+    return rows.take(np.linspace(0, len(rows) - 1, min(_CASES, len(rows))).astype(int), axis=0)

@@ -16,14 +16,17 @@ def fit_sections(contents: Contents) -> dict[str, list[str]]:
             "Equations": [tag("p", f"There are no equations. {fit}")],
             "Fit": [tag("p", "Without equations there is no fit to measure.")],
         }
-    return {"Equations": _equations(fit), "Fit": _indices(fit) + _contradictions(fit)}
+    return {
+        "Equations": _equations(fit, contents.found.notes),
+        "Fit": _indices(fit) + _contradictions(fit),
+    }
 
 
 def _in_units(value: float) -> str:
     return amount(value, 4)
 
 
-def _equations(fit: Fit) -> list[str]:
+def _equations(fit: Fit, told: list[str]) -> list[str]:
     rows = []
     for effect in map(fit.dag.nodes.__getitem__, fit.dag.to_pattern().causal_order()):
         if (causes := fit.dag.parents(effect)) and not fit.is_linear(effect):
@@ -50,7 +53,8 @@ def _equations(fit: Fit) -> list[str]:
     if fit.dag.edges != fit.graph.edges:
         lead += " These are the equations of one of the DAGs that the graph stands for."
     heads = ["Equation and causes", "Direct effect", "Standard error", "Standardised", "R²"]
-    return [tag("p", lead), table(heads, rows), tag("div", bullets(fit.notes), class_="aside")]
+    notes = [note for note in fit.notes if note not in told]
+    return [tag("p", lead), table(heads, rows), tag("div", bullets(notes), class_="aside")]
 
 
 def _formula(fit: Fit, effect: str, causes: list[str]) -> list[str]:
