@@ -20,6 +20,7 @@ from causalkit.report.targets import picture_format
 @click.option("--min-strength", type=float, metavar="SIZE", help="Hide weaker edges.")
 @click.option("--min-support", type=float, metavar="SHARE", help="Hide links that are less sure.")
 @click.option("--near-misses", is_flag=True, help="Also draw pairs that were nearly linked.")
+@click.option("--summary", is_flag=True, help="With lags, draw one node a series.")
 @click.option("--against", metavar="FILE", help="Show how this result or graph differs.")
 def command(output: str, **options: Any) -> None:
     """Draw the saved result or graph in FILE."""

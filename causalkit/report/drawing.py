@@ -42,7 +42,8 @@ def draw_links(view: View, links: Sequence[Link], hurried: bool = False) -> Scen
     """Edges, their labels and the nodes. A `hurried` layout is the first that is tried."""
     lines = name_lines(view.nodes)
     tags = [f"+{view.beyond[name]:,}" if name in view.beyond else "" for name in view.nodes]
-    sizes = [_node_size(own, tag) for own, tag in zip(lines, tags, strict=True)]
+    remarks = [view.remarks.get(name, "") for name in view.nodes]
+    sizes = [_node_size(*each) for each in zip(lines, tags, remarks, strict=True)]
     at = {name: index for index, name in enumerate(view.nodes)}
     pairs = [(at[link.edge.source], at[link.edge.target]) for link in links]
     layout, labels = _roomy(
@@ -61,7 +62,7 @@ def draw_links(view: View, links: Sequence[Link], hurried: bool = False) -> Scen
     ]
     groups += [Group(_label(box, links[i]), links[i].title, f"e{i}") for i, box in labels.items()]
     for index, (name, box) in enumerate(zip(view.nodes, layout.boxes, strict=True)):
-        items = _node(box, lines[index], tags[index], name in view.centres)
+        items = _node(box, lines[index], tags[index], remarks[index], name in view.centres)
         groups.append(Group(items, printable(name), f"n{index}"))
     return Scene(bounds([*layout.boxes, *labels.values()], layout.paths), groups)
 
@@ -89,19 +90,24 @@ def _roomy(arrangement: Arrangement, sizes: dict[int, complex]) -> tuple[Layout,
     return min(tried, key=lambda each: each[0])[1:]
 
 
-def _node_size(lines: list[str], tag: str) -> complex:
+def _node_size(lines: list[str], tag: str, remark: str) -> complex:
     width = max(measure(line, _NAME) for line in lines) + measure(tag, _SMALL) + 4 * bool(tag)
-    return complex(max(width + 16, 38), len(lines) * _NAME * _LEADING + 10)
+    height = (len(lines) * _NAME + bool(remark) * _SMALL) * _LEADING
+    return complex(max(width, measure(remark, _SMALL), 22) + 16, height + 10)
 
 
 def _baseline(middle: complex, size: float) -> complex:
     return middle + 0.35j * size
 
 
-def _node(box: Box, lines: list[str], tag: str, central: bool) -> list[Shape | Text]:
+def _node(box: Box, lines: list[str], tag: str, remark: str, central: bool) -> list[Shape | Text]:
     border = (_INK, 1.5, _FOCUS) if central else (_BORDER, 1.0, _FILL)
     items: list[Shape | Text] = [Shape(box.outline(6), *border)]
     middle = box.centre
+    if remark:
+        foot = middle + 0.5j * len(lines) * _NAME * _LEADING
+        items.append(Text(_baseline(foot, _SMALL), remark, _SMALL, _MUTED))
+        middle -= 0.5j * _SMALL * _LEADING
     if tag:
         room = measure(tag, _SMALL)
         middle -= room / 2 + 2

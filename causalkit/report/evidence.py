@@ -1,16 +1,18 @@
 """What is known about each edge, and which edges are too weak or unsure to show."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Self
 
 import attrs
 
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed
-from causalkit.graph.graph import Edge
+from causalkit.graph.graph import Edge, Graph
 from causalkit.options import check_share
 from causalkit.output import printable
 from causalkit.report.numbers import counted, percent
-from causalkit.report.strength import Strengths
+from causalkit.report.sizes import sizes_of
+from causalkit.report.strength import Strengths, strengths
 from causalkit.report.support import NEAR_MISS, Shares, Support, direction_unsure, least
 
 NO_SUPPORT = (
@@ -27,6 +29,15 @@ class Evidence:
     supports: Sequence[Support] = ()
     ties: Collection[tuple[str, str]] = ()
     sizes: Mapping[Edge, float] = attrs.Factory(dict)
+
+    def measuring(
+        self, data: Data, graph: Graph, edges: Sequence[Edge], sizes: bool = False
+    ) -> Self:
+        """With the strengths of these edges, and if asked the sizes of all."""
+        found = strengths(data, graph, [edge for edge in edges if edge.mark != NEAR_MISS])
+        return attrs.evolve(
+            self, strengths=found, sizes=sizes_of(data, graph, found) if sizes else {}
+        )
 
     def shares(self, edge: Edge) -> Shares | None:
         return least(self.supports, edge)
@@ -68,6 +79,15 @@ def cut(
 
 def table_captions(data: Data | None) -> list[str]:
     """What was held fixed in the table, without which its graph would be misread."""
-    if data is None or not data.adjusted_names:
+    if data is None:
         return []
-    return [printable(f"Adjusted for {listed(data.adjusted_names)}.")]
+    structure = data.structure
+    held = (
+        [listed(names)]
+        if (names := [x for x in data.adjusted_names if x != structure.subject])
+        else []
+    )
+    if structure.subject:
+        held.append(f"differences between each {structure.subject!r}")
+    held += structure.removed
+    return [printable(f"Adjusted for {'; '.join(held)}.")] if held else []

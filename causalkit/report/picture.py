@@ -15,10 +15,15 @@ from causalkit.report.drawing import draw
 from causalkit.report.evidence import NO_SUPPORT, Evidence, cut, table_captions
 from causalkit.report.numbers import counted
 from causalkit.report.scene import Scene
-from causalkit.report.sizes import sizes_of
-from causalkit.report.strength import strengths
+from causalkit.report.series import (
+    REPEATS,
+    summary_picture,
+    window_of,
+    without_repeats,
+    worth_drawing,
+)
 from causalkit.report.styles import by_difference, by_evidence
-from causalkit.report.support import NEAR_MISS, Resampled, Support, near_misses_of, supports_of
+from causalkit.report.support import Resampled, Support, near_misses_of, supports_of
 from causalkit.report.svg import to_svg
 from causalkit.report.targets import picture_format
 from causalkit.report.view import choose_view
@@ -41,6 +46,7 @@ class PlotOptions(TypedDict, total=False):
     min_strength: float
     min_support: float
     near_misses: bool
+    summary: bool
     stability: Resampled | None
     against: GraphLike | HoldsGraph | None
     names: Sequence[str]
@@ -105,6 +111,7 @@ def plot(
     min_strength: float = 0.0,
     min_support: float = 0.0,
     near_misses: bool = False,
+    summary: bool = False,
     stability: Resampled | None = None,
     against: GraphLike | HoldsGraph | None = None,
     names: Sequence[str] = ("the first", "the second"),
@@ -124,6 +131,7 @@ def plot(
         min_strength: Hide the edges that are weaker than this, on the scale of a correlation.
         min_support: Hide those whose link has a lower probability or stability.
         near_misses: Also draw, dotted, the pairs with no edge for which either is 0.2 or more.
+        summary: For a table with lags, draw one node a series, with the lags on the edges.
         stability: From `bootstrap`. An unsure link is faint, and an unsure arrowhead hollow.
         against, names: Show instead how this other graph differs, calling the two by `names`.
         probability: Of each pair, that it is linked, which is shown as `stability` is.
@@ -143,23 +151,30 @@ def plot(
         evidence = Evidence(None, supports_of(found, probability, stability), set(ties))
         if near_misses and not evidence.supports:
             raise OptionError(f"near_misses {NO_SUPPORT}")
-        edges = [*found.edges, *(near_misses_of(found, evidence.supports) if near_misses else ())]
-        if table is not None and min_strength:
-            sizes = sizes_of(table, found, strengths(table, found, found.edges))
-            evidence = attrs.evolve(evidence, sizes=sizes)
+        if (window := window_of(table)).lags < summary:
+            raise OptionError("summary needs a table that was read with lags.")
+        missed = near_misses_of(found, evidence.supports) if near_misses else []
+        edges = without_repeats(window, [*found.edges, *missed])
+        if table is not None and (min_strength or summary):
+            evidence = evidence.measuring(table, found, found.edges, sizes=True)
         edges, captions = cut(edges, evidence, min_strength, min_support)
-        view = choose_view(found.nodes, (edge[:2] for edge in edges), centres, steps, most)
-        edges = view.among(edges)
-        if table is not None:  # of a large graph, only what is drawn is measured
-            real = [edge for edge in edges if edge.mark != NEAR_MISS]
-            evidence = attrs.evolve(evidence, strengths=strengths(table, found, real))
-        styled = by_evidence(
-            edges, evidence, len(edges) <= MOST_LABELLED if labels is None else labels
-        )
+        if summary:
+            view, styled = summary_picture(window, found, edges, evidence, centres, steps, most)
+        else:
+            nodes = worth_drawing(window, found, edges, centres)
+            view = choose_view(nodes, (edge[:2] for edge in edges), centres, steps, most)
+            edges = view.among(edges)
+            if table is not None:  # of a large graph, only what is drawn is measured
+                evidence = evidence.measuring(table, found, edges)
+            labelled = len(edges) <= MOST_LABELLED if labels is None else labels
+            styled = by_evidence(edges, evidence, labelled)
+            captions += [REPEATS] * bool(window.lags)
         styled.captions[:0] = [*table_captions(table), *captions]
     else:
-        if min_strength or min_support or near_misses:
-            raise OptionError("against compares whole graphs: it takes no cut-off or near misses.")
+        if min_strength or min_support or near_misses or summary:
+            raise OptionError(
+                "against compares whole graphs: it takes no cut-off, near misses or summary."
+            )
         held = getattr(against, "graph", None)
         other = held if isinstance(held, Graph) else as_graph(against)
         if isinstance(names, str) or len(names) != 2:

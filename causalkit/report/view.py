@@ -1,7 +1,7 @@
 """Which variables of a large graph to draw."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from causalkit.errors import GraphError, OptionError, listed, unknown
@@ -20,6 +20,7 @@ class View(NamedTuple):
     centres: list[str]
     beyond: dict[str, int]  # how many of each variable's neighbours are not drawn
     caption: str
+    remarks: Mapping[str, str] = {}  # a line under a variable's name
 
     def among(self, edges: Iterable[Edge]) -> list[Edge]:
         """The edges whose ends are both drawn."""

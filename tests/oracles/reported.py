@@ -81,4 +81,10 @@ def wide():
     return given(model.graph, ck.Data.from_rows(model.sample(400), model.names))
 
 
+def shown(result):
+    """The graph less the edges between lagged copies, which only repeat others."""
+    graph = result.graph
+    return ck.Graph.from_edges([x for x in graph.edges if ":" not in x.target], graph.nodes)
+
+
 RESULTS = {"mixed": mixed, "series": series, "pag": pag, "wide": wide}

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+import attrs
+
 from causalkit.errors import listed
 from causalkit.experiments.changes import Change
 from causalkit.graph.knowledge import Knowledge
 from causalkit.report.evidence import table_captions
 from causalkit.report.findings import headline
 from causalkit.report.markup import bullets, tag
-from causalkit.report.numbers import amount
+from causalkit.report.numbers import amount, counted
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.terms import parts_of
 
@@ -17,9 +19,12 @@ _MOST_NAMED = 30  # in one rule; the recipe has the rest
 
 def assumptions_section(contents: Contents) -> list[str]:
     found = contents.found
+    known = found.knowledge
+    if contents.window.lags:  # whose tiers come from the clock
+        known = attrs.evolve(known, tiers=(), closed_tiers=())
     groups = {
         "Of the search": found.assumptions or ["This search states no assumptions."],
-        "Given by the analyst": [*_rules(found.knowledge), *_targets(found.changes)]
+        "Given by the analyst": [*_rules(known), *_targets(found.changes)]
         or ["No knowledge was given: the table alone decided every edge."],
         "The model": [*_model(contents), *table_captions(contents.data)],
     }
@@ -59,6 +64,8 @@ def _targets(changes: list[Change]) -> Iterator[str]:
 def _model(contents: Contents) -> Iterator[str]:
     found = contents.found
     yield headline(found, contents.data)
+    if lags := contents.window.lags:
+        yield f"Nothing causes the past, and every cause acts within {counted(lags, 'step')}."
     jobs = {"scorer": "Graphs were judged", "test": "Links were tested"}
     for kind, called, summary in parts_of(found):
         level = found.details.get("alpha") if kind == "test" else None

@@ -9,12 +9,13 @@ from causalkit.analysis.fit import Fit
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError
 from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.lagged import Window
 from causalkit.output import printable
 from causalkit.report.evidence import Evidence
 from causalkit.report.findings import Findings
 from causalkit.report.numbers import EXPONENT, without_exponents
-from causalkit.report.sizes import sizes_of
-from causalkit.report.strength import Strengths, strengths
+from causalkit.report.series import window_of, without_repeats
+from causalkit.report.strength import Strengths
 from causalkit.report.support import Resampled, Support, near_misses_of, supports_of
 
 # A graph up to this size is drawn whole, since the page zooms. Only then are the search's parts
@@ -39,25 +40,34 @@ class Contents:
 
     @property
     def small(self) -> bool:
-        return len(self.graph.nodes) <= SMALL_VARIABLES and len(self.graph.edges) <= _SMALL_EDGES
+        return len(self.graph.nodes) <= SMALL_VARIABLES and len(self.edges) <= _SMALL_EDGES
 
     @cached_property
-    def strengths(self) -> Strengths:
-        return strengths(self.data, self.graph, self.graph.edges) if self.data else Strengths()
+    def window(self) -> Window:
+        return window_of(self.data)
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """The graph's, less those that repeat at earlier steps of a series."""
+        return without_repeats(self.window, self.graph.edges)
 
     @cached_property
     def evidence(self) -> Evidence:
-        supports = supports_of(self.graph, self.probability, self.stability)
-        if self.data is None:
-            return Evidence(None, supports, set(self.found.ties))
-        sizes = sizes_of(self.data, self.graph, self.strengths)
-        return Evidence(self.strengths, supports, set(self.found.ties), sizes)
+        graph = self.graph
+        known = Evidence(
+            None, supports_of(graph, self.probability, self.stability), set(self.found.ties)
+        )
+        return known.measuring(self.data, graph, graph.edges, sizes=True) if self.data else known
+
+    @property
+    def strengths(self) -> Strengths:
+        return Strengths() if self.evidence.strengths is None else self.evidence.strengths
 
     @cached_property
     def near_misses(self) -> list[Edge]:
         """The likeliest, and no more of them than there are variables or edges."""
-        most = max(len(self.graph.nodes), len(self.graph.edges))
-        return near_misses_of(self.graph, self.evidence.supports)[:most]
+        missed = without_repeats(self.window, near_misses_of(self.graph, self.evidence.supports))
+        return missed[: max(len(self.graph.nodes), len(self.edges))]
 
     @cached_property
     def fit(self) -> Fit | str:

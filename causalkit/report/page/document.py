@@ -18,6 +18,7 @@ from causalkit.report.page.experiment_sections import advice_section, changes_se
 from causalkit.report.page.fit_sections import fit_sections
 from causalkit.report.page.overview import overview_section
 from causalkit.report.page.recipe_section import recipe_section
+from causalkit.report.page.series_section import series_section
 from causalkit.report.page.terms import terms_of, terms_section
 from causalkit.report.page.trust import checks_of
 from causalkit.report.page.viewer import pictures_of, viewer_section
@@ -32,6 +33,7 @@ def page(contents: Contents) -> str:
     notes += contents.worded(found.notes)
     sections: dict[str, list[str]] = {
         "Summary": overview_section(contents, checks),
+        "Series": series_section(contents),
         "Graph": viewer_section(contents, pictures),
         "Changes": changes_section(contents),
         "What next": advice_section(contents),
@@ -54,7 +56,7 @@ def page(contents: Contents) -> str:
     }
     title = f"Causal graph of {source}" if source else "Causal graph"
     size = [counted(data.rows_used, "row")] if data else []
-    size.append(counted(len(contents.graph.nodes), "variable"))
+    size.append(counted(sum(not contents.window.lag(x) for x in contents.graph.nodes), "variable"))
     lead = f"What a search of {' and '.join(size)} suggests about cause and effect."
     return _document(title, lead, sections, facts)
 

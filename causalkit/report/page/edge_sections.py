@@ -47,7 +47,7 @@ def _listing(
 
 def edge_section(contents: Contents) -> list[str]:
     edges, strengths, supports = (
-        contents.graph.edges,
+        contents.edges,
         contents.strengths,
         contents.evidence.supports,
     )
@@ -92,7 +92,7 @@ def stability_section(contents: Contents) -> list[str]:
             )
         ]
     rows = []
-    for edge in [*contents.graph.edges, *contents.near_misses]:
+    for edge in [*contents.edges, *contents.near_misses]:
         marks = stability.marks(*edge[:2])
         linked, there, back = sum(marks.values()), marks.get("-->", 0.0), marks.get("<--", 0.0)
         shares = map(percent, (linked, there, back, linked - there - back))

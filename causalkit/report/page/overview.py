@@ -26,25 +26,26 @@ def overview_section(contents: Contents, checks: list[Check]) -> list[str]:
 
 
 def _found(contents: Contents) -> Iterator[str]:
-    graph, evidence = contents.graph, contents.evidence
-    if not graph.edges:
+    edges, evidence = contents.edges, contents.evidence
+    if not edges:
         yield tag("p", "No two variables are linked clearly enough to draw. Weak links may exist.")
         return
-    alone = len(graph.nodes) - len({each for edge in graph.edges for each in edge[:2]})
-    lead = (
-        f"{counted(len(graph.edges), 'pair')} of variables {_be(len(graph.edges))} linked directly"
-    )
+    linked = {contents.window.copies.get(x, (x,))[0] for edge in edges for x in edge[:2]}
+    alone = sum(x not in linked and not contents.window.lag(x) for x in contents.graph.nodes)
+    lead = f"{counted(len(edges), 'pair')} of variables {_be(len(edges))} linked directly"
     lead += f", and {counted(alone, 'variable')} {_be(alone)} linked to nothing." if alone else "."
 
-    def prominence(edge: Edge) -> tuple[bool, float, float]:
+    def prominence(edge: Edge) -> tuple[bool, bool, float, float]:
+        own_past = (
+            contents.window.shifted(edge.target, contents.window.lag(edge.source)) == edge.source
+        )
         shares = evidence.shares(edge)
         linked = shares.linked if shares else 1.0
-        return bool(shares and shares.link_unsure), -(evidence.size(edge) or 0.0), -linked
+        return own_past, bool(shares and shares.link_unsure), -(evidence.size(edge) or 0.0), -linked
 
-    told = sorted(graph.edges, key=prominence)[:_MOST_TOLD]
-    if len(told) < len(graph.edges):
-        measured = all(evidence.size(edge) is not None for edge in graph.edges)
-        lead += " The strongest:" if measured else " Among them:"
+    told = sorted(edges, key=prominence)[:_MOST_TOLD]
+    if len(told) < len(edges):
+        lead += " Those that stand out:" if evidence.sizes else " Among them:"
     yield tag("p", lead)
     items = (tag("li", choosing(contents, x[:2], *_sentence(contents, x))) for x in told)
     yield tag("ul", *items)
@@ -61,8 +62,13 @@ def _be(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
+def _called(contents: Contents, variable: str) -> Markup:
+    series, lag = contents.window.copies.get(variable, (variable, 0))
+    return tag("span", tag("b", name(series)), f" {counted(lag, 'step')} earlier" * bool(lag))
+
+
 def _sentence(contents: Contents, edge: Edge) -> tuple[str | Markup, ...]:
-    a, b = (tag("b", name(each)) for each in edge[:2])
+    a, b = (_called(contents, each) for each in edge[:2])
     evidence, data, strength = contents.evidence, contents.data, contents.strengths.get(edge)
     sign = 0
     if strength and data and not any(data.levels[each] for each in edge[:2]):

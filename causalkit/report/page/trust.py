@@ -81,7 +81,7 @@ def fit_check(fit: Fit | str) -> Check:
 
 
 def _certainty(contents: Contents) -> Iterator[Check]:
-    edges, evidence = contents.graph.edges, contents.evidence
+    edges, evidence = contents.edges, contents.evidence
     if not edges:
         return
     if not evidence.supports:

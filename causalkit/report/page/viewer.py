@@ -12,7 +12,8 @@ from causalkit.report.markup import Markup, tag
 from causalkit.report.numbers import counted
 from causalkit.report.page.contents import SMALL_VARIABLES, Contents
 from causalkit.report.picture import MOST_LABELLED
-from causalkit.report.styles import by_evidence
+from causalkit.report.series import REPEATS, worth_drawing
+from causalkit.report.styles import Styled, by_evidence
 from causalkit.report.support import NEAR_MISS
 from causalkit.report.svg import to_svg
 from causalkit.report.view import BEYOND, View, choose_view
@@ -28,12 +29,13 @@ def pictures_of(contents: Contents) -> dict[str, dict[str, Any]]:
     """The "main" picture, the same with "misses", and if it is partial, each variable's own."""
     graph = contents.graph
     most = SMALL_VARIABLES if contents.small else None
-    view = choose_view(graph.nodes, (edge[:2] for edge in graph.edges), (), 1, most)
-    edges = view.among(graph.edges)
+    nodes = worth_drawing(contents.window, graph, [*contents.edges, *contents.near_misses])
+    view = choose_view(nodes, (edge[:2] for edge in contents.edges), (), 1, most)
+    edges = view.among(contents.edges)
     pictures = {"main": _picture(contents, view, edges)}
     if misses := view.among(contents.near_misses):
         pictures["misses"] = _picture(contents, view, [*edges, *misses])
-    if len(view.nodes) < len(graph.nodes):
+    if len(view.nodes) < len(nodes):
         pictures |= _neighbourhoods(contents)
     return pictures
 
@@ -119,7 +121,7 @@ def _finders() -> Iterator[Markup]:
 
 def _cutoffs(contents: Contents) -> Iterator[Markup]:
     """A control for each figure that the edges have."""
-    evidence, edges = contents.evidence, contents.graph.edges
+    evidence, edges = contents.evidence, contents.edges
     for key, words, of in (
         ("strength", "Hide weaker than ", evidence.size),
         ("support", "Hide less sure than ", evidence.linked),
@@ -143,13 +145,17 @@ def _cutoffs(contents: Contents) -> Iterator[Markup]:
 
 def _key(contents: Contents) -> Markup:
     """Outside the picture, so that it stays in view and wraps."""
-    edges = [*contents.graph.edges, *contents.near_misses]
-    labelled = len(contents.graph.edges) <= MOST_LABELLED or not contents.small
+    edges = [*contents.edges, *contents.near_misses]
+    labelled = len(contents.edges) <= MOST_LABELLED or not contents.small
     styled = by_evidence(edges, contents.evidence, labelled)
+    notes = [*table_captions(contents.data), *[REPEATS] * bool(contents.window.lags)]
+    return key_of(styled._replace(captions=[*notes, *styled.captions]))
+
+
+def key_of(styled: Styled) -> Markup:
     entries = [
         tag("span", Markup(to_svg(draw_sample(stroke), "")), words)
         for group in styled.key
         for stroke, words in group
     ]
-    captions = " ".join([*table_captions(contents.data), *styled.captions])
-    return tag("div", tag("p", *entries), tag("p", captions), id="key")
+    return tag("div", tag("p", *entries), tag("p", " ".join(styled.captions)), class_="key")

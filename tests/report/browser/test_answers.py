@@ -6,7 +6,7 @@ import causalkit as ck
 from causalkit.output import printable
 from causalkit.report.numbers import without_exponents
 from oracles.drawn import HOSTILE, result_of
-from oracles.reported import RESULTS
+from oracles.reported import RESULTS, shown
 
 
 def ask(page, *names):
@@ -94,8 +94,8 @@ def test_the_controls_leave_the_edges_that_plot_draws(opened, kind, screen, opti
     for option, value in options.items():
         page.check("#misses") if value is True else page.fill(f"#{option[4:]}", str(value))
     left = {title.split(";")[0] for title in texts(page, "#canvas [data-key^=e]:not(.cut) title")}
-    assert left == set(map(str, result.plot(**options).edges)) != set(map(str, result.graph.edges))
-    hidden = len(set(map(str, result.graph.edges)) - left)
+    assert left == set(map(str, result.plot(**options).edges)) != set(map(str, shown(result).edges))
+    hidden = len(set(map(str, shown(result).edges)) - left)
     assert (f"Hidden: {hidden} edge" in page.text_content("#hidden")) == (hidden > 0)
 
 

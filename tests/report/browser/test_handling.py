@@ -2,7 +2,7 @@
 
 import pytest
 
-from oracles.reported import RESULTS
+from oracles.reported import RESULTS, shown
 
 each_result = pytest.mark.parametrize("kind", RESULTS)
 each_screen = pytest.mark.parametrize("screen", ["desktop", "phone"])
@@ -45,7 +45,7 @@ def boxes(page):
 def test_search_brings_the_variable_and_its_answer_into_view(opened, kind, screen):
     page, result = opened(kind, screen)
     assert page.locator("#verdict").evaluate(IN_VIEW)
-    graph, drawn = result.graph, set(boxes(page).locator("title").all_text_contents())
+    graph, drawn = shown(result), set(boxes(page).locator("title").all_text_contents())
     linked = [name for edge in graph.edges for name in edge[:2]]
     name = next((each for each in linked if each not in drawn), linked[-1])
     assert (name in drawn) == (kind != "wide")
@@ -138,7 +138,7 @@ def test_only_ctrl_makes_the_wheel_zoom_and_a_drag_pans(opened):
 @each_result
 def test_focus_follows_a_choice_and_back_undoes_it(opened, kind, screen):
     page, result = opened(kind, screen)
-    a, b, _ = result.graph.edges[-1]
+    a, b, _ = shown(result).edges[-1]
     row = page.locator("#edges .table").first.locator("button").last
     row.press("Enter")
     assert heading(page) == [a, b] and page.locator("#panel h3:focus").evaluate(IN_VIEW)
