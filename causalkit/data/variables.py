@@ -206,11 +206,7 @@ class Variables:
 
     def with_values(self, values: Floats) -> Self:
         """The same variables and rows, with other cells in place of `values`."""
-        holes = bool(np.isnan(values).any())
-        cases = attrs.evolve(
-            self.cases, values=values, holes=holes, totals=None, spare=[], checksums=None
-        )
-        return self._with_cases(cases)
+        return self._with_cases(self.cases.holding(values))
 
     def adjusting_for(self, names: Sequence[str]) -> Self:
         """The table without these variables, and adjusted for them as groupings.

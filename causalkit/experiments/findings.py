@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats
+from causalkit.data.data import Data
 from causalkit.errors import listed
 from causalkit.experiments.changes import Change, change_notes
 from causalkit.experiments.regression import CUT, KINDS, SHIFTED, Verdict
@@ -58,6 +59,11 @@ def record(
     }
     for note in change_notes(changes):
         problem.note(note)
+    if _hides_shifts(study.data):
+        problem.note(
+            "Each subject or group lies in one environment, so allowing for them hides any shift. "
+            "Only other kinds of change can be seen."
+        )
     changed = chances > 0.5
     for a, b in graph.to_pattern(names).arrows():
         if (changed[a] != changed[b]).any() and problem.settles(dag, a, b):
@@ -70,6 +76,16 @@ def record(
                         f"An experiment supports its direction: in {listed(where, most=4)}, "
                         f"{names[one]} changed and {names[other]} {reply}.",
                     )
+
+
+def _hides_shifts(data: Data) -> bool:
+    if data.adjusted_for is None or not data.environments:
+        return False
+    codes = data.environments.codes
+    return any(
+        len(np.unique(each * (codes.max() + 1) + codes)) == len(np.unique(each))
+        for each in data.adjusted_for
+    )
 
 
 def _probability(verdict: Verdict) -> Floats:

@@ -14,6 +14,7 @@ import numpy as np
 
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
+from causalkit.data.groups import adjusted
 from causalkit.data.views.completion import completed
 from causalkit.experiments.classes import weigh_classes
 from causalkit.experiments.design import Design
@@ -71,7 +72,7 @@ class Invariance:
 
     def lines_suffice(self, dag: Pattern, kinds: Ints) -> bool:
         """Whether the residuals, where nothing changed, are Gaussian and ignore every bend."""
-        values, codes, p = _standardised(self._values), self.design.codes, self.data.p
+        values, codes, p = self.data.rows[self.design.order], self.design.codes, self.data.p
         bends = np.column_stack([np.abs(values), np.tanh(2 * values)])
         for child, parents in enumerate(dag.parents):
             rows = np.flatnonzero(kinds[child][codes] == SAME)
@@ -93,6 +94,11 @@ class Invariance:
     def _values(self) -> Floats:
         return np.asarray(self.data.view(completed)[self.design.order])
 
+    @cached_property
+    def _groups(self) -> Ints | None:
+        groups = self.data.adjusted_for
+        return None if groups is None else groups[:, self.design.order]
+
     def _is_discrete(self, at: int) -> bool:
         """Judged where it varies: a knockout may hold any number at one value."""
         column, starts = self._values[:, at], self.design.starts[:-1]
@@ -105,9 +111,7 @@ class Invariance:
 
     def _designs(self, parents: list[int]) -> Iterator[Floats]:
         """The parents' features: lines and levels; with curves; and with interactions."""
-        groups = self.data.adjusted_for
-        lines = [_dummies(each[self.design.order]) for each in (() if groups is None else groups)]
-        numbers, categories = [], []
+        lines, numbers, categories = [self._values[:, :0]], [], []
         for at in parents:
             column = self._values[:, at]
             if self.data.levels[self.data.names[at]] or len(np.unique(column)) <= _CLASSES:
@@ -116,10 +120,10 @@ class Invariance:
             else:
                 numbers.append(column := _standardised(column))
                 lines.append(column[:, None])
-        yield _joined(lines, len(self._values))
+        yield np.hstack(lines)
         curves = [np.maximum(each[:, None] - np.quantile(each, _KNOTS), 0) for each in numbers]
         if curves:
-            yield _joined(lines + curves, len(self._values))
+            yield np.hstack(lines + curves)
         if 1 < len(parents) <= _MOST_INTERACTING:
             bounded = [np.tanh(each / 2)[:, None] for each in numbers]
             joint = [a * b for a, b in combinations(bounded, 2)]
@@ -127,16 +131,18 @@ class Invariance:
             if len(categories) > 1:
                 cells = np.unique(np.transpose(categories), axis=0, return_inverse=True)[1]
                 joint.append(_dummies(cells))
-            yield _joined(lines + curves + joint, len(self._values))
+            yield np.hstack(lines + curves + joint)
 
     def _of_number(self, child: int, parents: list[int]) -> Verdict:
         design, column = self.design, self._values[:, child]
         fits: list[tuple[float, Verdict, Floats, Floats]] = []
         watched = np.flatnonzero(np.isfinite(design.prices[child]))
-        y, n = _standardised(column), len(column)
+        centred = adjusted(column[:, None], self._groups)[:, 0]
+        y, n = _standardised(centred), len(column)
         for features in self._designs(parents):
             if fits and 5 * features.shape[1] > n:
                 break
+            features = _uncorrelated(adjusted(features, self._groups))
             left = y - features @ (y @ features) / n
             last = left[design.starts[-2] :]
             moments = grouped(np.column_stack([features, y]), design.counts)
@@ -152,7 +158,7 @@ class Invariance:
             found = found._replace(odds=np.where(doubted, np.minimum(odds, found.odds), found.odds))
         if not parents:  # it may yet prove to have some
             found = found._replace(kinds=np.where(found.kinds == CUT, RESCALED, found.kinds))
-        return found._replace(offsets=found.offsets * column.std())
+        return found._replace(offsets=found.offsets * centred.std())
 
     def _of_classes(self, child: int, parents: list[int]) -> Verdict:
         column = self._values[:, child]
@@ -163,7 +169,9 @@ class Invariance:
             cuts = np.quantile(column, np.arange(1, _CLASSES) / _CLASSES)
             column = cuts.searchsorted(column).astype(float)
         classes = np.unique(column, return_inverse=True)[1]
-        fits = (weigh_classes(x, classes, self.design, child) for x in self._designs(parents))
+        groups = [] if self._groups is None else list(map(_dummies, self._groups))
+        designs = (_uncorrelated(np.hstack([each, *groups])) for each in self._designs(parents))
+        fits = (weigh_classes(each, classes, self.design, child) for each in designs)
         return min(fits, key=lambda fit: fit[0])[1]
 
 
@@ -181,9 +189,9 @@ def _dummies(column: Floats | Ints) -> Floats:
     return np.asarray(column[:, None] == kept, dtype=float)
 
 
-def _joined(blocks: list[Floats], rows: int) -> Floats:
-    """Uncorrelated, standardised features with the same span."""
-    features = _standardised(np.hstack([np.zeros((rows, 0)), *blocks]))
+def _uncorrelated(features: Floats) -> Floats:
+    """Standardised features with the same span."""
+    features, rows = _standardised(features), len(features)
     sizes, axes = np.linalg.eigh(features.T @ features / rows)
     return np.asarray(features @ (axes[:, sizes > 1e-8] / np.sqrt(sizes[sizes > 1e-8])))
 

@@ -152,3 +152,19 @@ def test_the_commands(tmp_path, monkeypatch):
     line = "compare exact --variables 4 --experiments 4 --unknown-targets --repeats 1 --jobs 1"
     assert "DAG" in run(line)
     assert "give the number of `experiments`" in run("simulate --rows-each 5", status=2)
+
+
+@pytest.mark.parametrize("algorithm", ["exact", OWN], ids=["formula", "own"])
+def test_subjects_across_environments_are_allowed_for_and_those_within_one_hide_shifts(algorithm):
+    drawn = experiments(CHAIN, ["b"], rows=400, rows_each=400, intervention="shift")
+    levels = np.random.default_rng(0).normal(0, 2, (80, 4))
+
+    def search(subjects):
+        table = drawn.table.to_pandas().assign(patient=subjects)
+        table[list("abcd")] += levels[subjects]
+        return ck.discover(table, algorithm, environment="environment", subject="patient")
+
+    crossed = search(np.arange(800) % 80)
+    assert set(crossed.graph.edges) == ARROWS
+    assert changed(crossed) == {("b", "set b")}
+    assert any("hides any shift" in note for note in search(np.arange(800) // 10).notes)
