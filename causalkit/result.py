@@ -15,6 +15,7 @@ from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.data.data import Data
 from causalkit.errors import DataError, OptionError
 from causalkit.experiments.changes import Change, change_lines, changes_in
+from causalkit.experiments.usual import usual
 from causalkit.graph.graph import KINDS, Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import SummaryGraph, Window, summary_of
@@ -222,7 +223,12 @@ class Result:
         """The mechanisms of `dag()`, how well they fit, and rows drawn from them."""
         from causalkit.analysis.fit import Fit
 
-        return Fit(self.data.select(self.graph.nodes), self.graph, wishart, scorer=self._scorer)
+        return Fit(
+            usual(self.data, self.changes).select(self.graph.nodes),
+            self.graph,
+            wishart,
+            scorer=self._scorer,
+        )
 
     def effect(
         self,
@@ -271,7 +277,8 @@ class Result:
         around = options.get("around", ())
         refuse_left_out(self._data, around if isinstance(around, list | tuple) else [str(around)])
         options["stability"] = options.get("stability") or self.stability
-        own = {"data": self._data, "probability": self._support, "ties": self.ties}
+        data = self._data and usual(self._data, self.changes)
+        own = {"data": data, "probability": self._support, "ties": self.ties}
         return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
 
     def report(self, path: PathLike, *, stability: Stability | None = None) -> None:
@@ -382,4 +389,4 @@ class Result:
         search = self.algorithm, self.knowledge, self.seed, self._trace, self.stability
         others = Alternatives(self.graph, self.data.select(self._names), *search)
         graphs = Graphs(self.graph, self.knowledge, self.ties, self.toss_ups, others)
-        return Estimator(self.data, graphs)
+        return Estimator(self.data, graphs, self.changes)

@@ -1,7 +1,7 @@
 """A search's scorer over a table's environments, revised until it agrees with the graph."""
 
 from collections.abc import Collection
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 import attrs
@@ -9,7 +9,6 @@ import numpy as np
 
 from causalkit.algorithm import ScorerLike, bind
 from causalkit.arrays import Bools, Floats, Ints
-from causalkit.data.data import Data
 from causalkit.errors import DataError, OptionError
 from causalkit.experiments.design import Design
 from causalkit.experiments.invariance import Invariance
@@ -107,8 +106,7 @@ class Study:
             return abs(contrast(a, b, frozenset(dag.parents[b] - {a}))) > _LEAST_CONTRAST
 
         if assumed.lines:
-            fit = partial(self._line, changed)
-            part = attrs.evolve(self._lines.scorer(self.base, watch), mechanism=fit)
+            part = self._lines.scorer(self.base, watch)
         else:
             part = self._subsets.scorer(assumed.kinds, assumed.shifts)
         bound = BoundScorer(self.base.name, part, self.data)
@@ -137,12 +135,6 @@ class Study:
     @cached_property
     def _subsets(self) -> Subsets:
         return Subsets(self.data, self.design, lambda rows: bind("scorer", self._given, rows))
-
-    def _line(self, changed: Any, data: Data, child: int, parents: Ints) -> Any:
-        """The shared regression, from the rows in which it holds."""
-        kinds = np.where(changed(child, frozenset(parents.tolist())), ALTERED, SAME)
-        shared = self._subsets.shared(child, kinds, np.zeros(len(kinds)))
-        return shared.mechanism(child, parents.tolist())
 
 
 def _kinds(found: list[Verdict]) -> Ints:

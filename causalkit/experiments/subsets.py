@@ -50,7 +50,7 @@ class Subsets:
         screen = _routed([[each.screen for each in own] for own in routes])
         return attrs.evolve(exact, screen=screen, slack=routes[0][0].traits.slack)
 
-    def shared(self, child: int, kinds: Ints, shifts: Floats) -> BoundScorer:
+    def _shared(self, child: int, kinds: Ints, shifts: Floats) -> BoundScorer:
         """The scorer on the rows in which a child's mechanism holds."""
         shared = self._holds(kinds, shifts)
         try:
@@ -69,7 +69,7 @@ class Subsets:
         return shared
 
     def _routes(self, child: int, kinds: Ints, shifts: Floats) -> list[BoundScorer]:
-        found, shared = [self.shared(child, kinds, shifts)], self._holds(kinds, shifts)
+        found, shared = [self._shared(child, kinds, shifts)], self._holds(kinds, shifts)
         for at in np.flatnonzero(~shared & (kinds != CUT) & (self.design.counts >= _FEWEST_ROWS)):
             with suppress(DataError):  # its rows cannot stand alone, so they say nothing
                 found.append(self._bound(np.arange(len(kinds)) == at, {}))

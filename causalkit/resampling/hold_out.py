@@ -14,6 +14,7 @@ from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.discovery import discover, take_table_options
 from causalkit.errors import DataError
+from causalkit.experiments.usual import usual_rows
 from causalkit.options import check_share
 from causalkit.parts.run import Run
 from causalkit.result import Result
@@ -101,6 +102,7 @@ def hold_out(
     searched, held = _split(table, share, Run(seed).seed)
     result = discover(_part(table, searched), algorithm, seed=seed, **options)
     dag = result.dag()
+    held = held[np.isin(held, usual_rows(table, result.changes))]
     groups = _jackknife_groups(table, held)
     fitted = Fit(_part(table, held), dag)
     without_each = [

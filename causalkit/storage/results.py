@@ -11,6 +11,8 @@ from causalkit.algorithm import Algorithm, AlgorithmLike
 from causalkit.analysis.stability.stability import Stability
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, DataError, PartError, listed
+from causalkit.experiments.changes import changes_in
+from causalkit.experiments.usual import usual
 from causalkit.graph.draws import Draws
 from causalkit.graph.formats.saved import graph_from_dict, graph_to_dict
 from causalkit.graph.graph import Graph
@@ -69,7 +71,7 @@ def to_dict(
         "within": trace.within and graph_to_dict(trace.within),
         "stability": stability and stability.to_dict(),
         "variables": data and variables_to_dict(data),
-        "moments": data and moments_to_dict(data),
+        "moments": data and moments_to_dict(usual(data, changes_in(trace.details))),
     }
 
 

@@ -168,3 +168,22 @@ def test_subjects_across_environments_are_allowed_for_and_those_within_one_hide_
     assert set(crossed.graph.edges) == ARROWS
     assert changed(crossed) == {("b", "set b")}
     assert any("hides any shift" in note for note in search(np.arange(800) // 10).notes)
+
+
+def test_equations_and_effects_leave_out_the_rows_where_a_mechanism_changed(tmp_path):
+    drawn, result = trial(["a", "b"], "auto", rows_each=1000)
+    saved = ck.Result.from_dict(result.to_dict())
+    data = ck.Data.read(drawn.table, environment="environment", targets=drawn.targets)
+    for fit in (result.fit(), saved.fit(), ck.fit(data, CHAIN.graph)):
+        assert fit.coefficients["a", "b"] == pytest.approx(0.8, abs=0.1)
+    for effect in (
+        result.effect("a", "c"),
+        saved.effect("a", "c"),
+        ck.effect(data, CHAIN.graph, "a", "c"),
+    ):
+        assert effect.estimate == pytest.approx(0.64, abs=0.12)
+    assert "1,400 rows of 'control', 'set a'" in str(result.effect("a", "c"))
+    held = ck.hold_out(data, "exact")
+    assert held.intervals["a", "b"].low < 0.8 < held.intervals["a", "b"].high
+    result.report(tmp_path / "page.html")
+    assert "2,400 rows" in (tmp_path / "page.html").read_text()

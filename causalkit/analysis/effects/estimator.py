@@ -1,7 +1,7 @@
 """One effect, from the question to the answer."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -20,6 +20,8 @@ from causalkit.analysis.graph_data import observed_data, refuse_left_out
 from causalkit.analysis.wording import unit_notes
 from causalkit.data.data import Data
 from causalkit.errors import GraphError
+from causalkit.experiments.changes import Change
+from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.adjustment import BackDoor
 from causalkit.graph.draws import MOST_DRAWS
 from causalkit.graph.formats import GraphLike, as_graph
@@ -72,14 +74,21 @@ class Estimator:
 
     table: Data
     graphs: Graphs
+    changes: Sequence[Change] | None = None  # that a search found between environments
+    cause: str | None = None  # whose own experiments count too
+    _by_cause: dict[str, "Estimator"] = attrs.field(factory=dict, init=False)
 
     @cached_property
     def data(self) -> Data:
-        return observed_data(self.table, self.graphs.graph).select(self.graphs.names)
+        whole = observed_data(self.table, self.graphs.graph).select(self.graphs.names)
+        return usual(whole, self.changes, self.cause)
 
     def effect(
         self, cause: str, effect: str, change: object = None, outcome: object = None
     ) -> Effect:
+        if self.table.environments and self.cause is None and cause in self.graphs.at:
+            own = self._by_cause.setdefault(cause, attrs.evolve(self, cause=cause))
+            return own.effect(cause, effect, change, outcome)
         graphs, question = self.graphs, self.question(cause, effect, change, outcome)
         has_path = bool(graphs.paths.first_steps(cause, effect))
         ruled_out = graphs.knowledge.precedes(effect, cause) and not has_path
@@ -106,6 +115,7 @@ class Estimator:
             *(cautions(self.data, question, model.likeliest) if first else ()),
             *(model.notes if first else ()),
             *unit_notes(self.data, (cause, effect)),
+            *usual_notes(self.data),
         ]
         return Effect(
             cause=cause,

@@ -18,6 +18,7 @@ from causalkit.analysis.fit.terms import is_line, terms
 from causalkit.analysis.graph_data import data_for
 from causalkit.analysis.wording import aligned, figure, or_none, p_text, unit_notes
 from causalkit.errors import GraphError, listed
+from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.parts.bound_scorer import BoundScorer
@@ -45,7 +46,7 @@ def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
         1.24
     """
     found = as_graph(graph)
-    return Fit(data_for(data, found), found, wishart)
+    return Fit(usual(data_for(data, found)), found, wishart)
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
@@ -129,7 +130,7 @@ class Fit(LinearFit):
     def notes(self) -> list[str]:
         lines = [name for name in self._printed if self.is_linear(name)]
         coded = dict.fromkeys(each for name in lines for each in (*self.dag.parents(name), name))
-        notes = [self._caveat(), *unit_notes(self.data, coded)]
+        notes = [self._caveat(), *unit_notes(self.data, coded), *usual_notes(self.data)]
         if chosen := [str(edge) for edge in self.dag.edges if self.graph.edge(*edge[:2]) != edge]:
             equivalent = self.graph.kind == "cpdag" and len(lines) == len(self._printed)
             fit = (

@@ -8,6 +8,7 @@ import attrs
 from causalkit.analysis.fit import Fit
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError
+from causalkit.experiments.usual import usual
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.lagged import Window
 from causalkit.output import printable
@@ -57,7 +58,8 @@ class Contents:
         known = Evidence(
             None, supports_of(graph, self.probability, self.stability), set(self.found.ties)
         )
-        return known.measuring(self.data, graph, graph.edges, sizes=True) if self.data else known
+        data = self.data and usual(self.data, self.found.changes)
+        return known.measuring(data, graph, graph.edges, sizes=True) if data else known
 
     @property
     def strengths(self) -> Strengths:
