@@ -17,6 +17,7 @@ class Structure:
         weights: The column of frequencies.
         removed: What was taken out of the numbers, such as "a trend".
         fixed: The variables that never change within a subject.
+        calendar: Those that cycle exactly with the time, such as a weekend flag.
     """
 
     subject: str | None = None
@@ -24,6 +25,7 @@ class Structure:
     weights: str | None = None
     removed: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
+    calendar: tuple[str, ...] = ()
 
 
 @attrs.frozen(eq=False)

@@ -73,6 +73,10 @@ class Plan:
             present = [name for name in self.data.tiers[-1] if name in names]
             past = [*sorted(set(names).difference(present)), *extra]
             known = attrs.evolve(known, tiers=[past, present], closed_tiers=[0])
+        if calendar := sorted(set(self.data.structure.calendar).intersection(names)):
+            inward = product(sorted(set(names).difference(calendar)), calendar)
+            banned = [each for each in inward if each not in known.required]
+            known = attrs.evolve(known, forbidden=[*known.forbidden, *banned])
         if not (fixed or extra):
             return known
         apart = [(a, b) for a, b in product(sorted(fixed), (*names, *extra)) if a != b]

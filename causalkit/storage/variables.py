@@ -77,9 +77,9 @@ def data_from_dict(
 
 
 def _structure(saved: dict[str, Any]) -> Structure:
-    lists = {key: texts(saved.get(key, []), key) for key in ("time", "removed", "fixed")}
+    lists = (texts(saved.get(key, []), key) for key in ("time", "removed", "fixed", "calendar"))
     subject, weights = (saved.get(key) and str(saved[key]) for key in ("subject", "weights"))
-    return Structure(subject, lists["time"], weights, lists["removed"], lists["fixed"])
+    return Structure(subject, next(lists), weights, *lists)
 
 
 def texts(given: Any, what: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """From a table's rows as they were read to rows that a search may take as independent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -12,7 +12,7 @@ from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.repeats import distinct_rows
 from causalkit.data.dependence.series import PAST, Series
 from causalkit.data.dependence.timeline import Timeline
-from causalkit.data.groups import compact, steady_within
+from causalkit.data.groups import Projection, compact, steady_within
 from causalkit.data.limits import check_memory, check_names, check_rows
 from causalkit.data.reading import Reading, option
 from causalkit.data.structure import Dependence, Keys, Structure, copy_name
@@ -22,6 +22,7 @@ from causalkit.errors import DataError, listed
 FEWEST_CLUSTERS = 10  # subjects; with fewer, resamples take blocks of time, or rows
 # If the subjects' means leave a smaller share of the rows, one row of each subject is worth more.
 _LEAST_WITHIN = 0.25
+_SHARPER = 0.8  # an estimate's variance within subjects over that without them, to be worth it
 _MOST_DUMMY_CELLS = 20_000_000  # of a second grouping
 
 
@@ -62,6 +63,7 @@ class Arrangement:
         if self.keys.subjects is None and self.keys.times is None:
             return
         by_date = self._group_by_date()
+        self._choose_subject()
         fixed = self._fixed()
         judged = (~fixed | by_date) & ~np.isin(self.names, self.keys.time)
         features = Features.of(self.cases.values(), self.names, self.labelled, judged)
@@ -76,6 +78,7 @@ class Arrangement:
             levels, dependence = self._follow_time(features, fixed, levels, by_date)
         elif self.reading.lags:
             raise DataError("No column differs between rows of the same subject: nothing can lag.")
+        self._drop_left_out()
         if by_date:
             features = Features.of(self.cases.values(), self.names, self.labelled, ~self._fixed())
             levels = self._differ(features.values, self.keys.subjects)
@@ -113,7 +116,32 @@ class Arrangement:
             return False
         # With lags, a level of its own would pass for a single column's memory.
         shown = in_any if self.reading.lags else in_several
-        return shown(group_scores(columns, codes, self._groups()))
+        scores = group_scores(columns, codes, self._groups())
+        if shown(scores) or not in_any(scores):
+            return shown(scores)
+        # One column's levels link it to no other, but taking them out may sharpen its links.
+        given, column = Projection(len(codes), [codes]), columns[:, [scores.argmax()]]
+        return bool(
+            given.residuals(column).var() / column.var()
+            < _SHARPER * (1 - given.rank / len(codes)) ** 2
+        )
+
+    def _choose_subject(self) -> None:
+        """The identifier with most values is the subject, unless it is idle and another is not.
+
+        Pupils may be numbered afresh in each school.
+        """
+        keys = self.keys
+        if not keys.others or self.reading.subject or keys.times is not None or self._fixed().any():
+            return
+        everything = np.ones(len(self.names), dtype=bool)
+        columns = Features.of(self.cases.values(), self.names, self.labelled, everything).values
+        if not self._differ(columns, keys.subjects):
+            for name, codes in keys.others.items():
+                if self._differ(columns, codes):
+                    others = {key: each for key, each in keys.others.items() if key != name}
+                    self.keys = attrs.evolve(keys, subject=name, subjects=codes, others=others)
+                    return
 
     def _keep_one_each(self) -> None:
         assert self.keys.subjects is not None
@@ -134,6 +162,10 @@ class Arrangement:
                 continue
             if in_several(group_scores(features.values, codes, [subjects, *self._groups()])):
                 self.adjusted[name] = codes
+                steady = steady_within(self.cases.values(), codes) & ~self._fixed()
+                self._leave_out(
+                    np.compress(steady, self.names).tolist(), f"constant within each {name!r}"
+                )
 
     # Time
 
@@ -156,15 +188,20 @@ class Arrangement:
         features = features.take(line.order).bridged(line, line.series * levels)
         series = Series(features, line, levels, [each[line.order] for each in self._groups()])
         calendar = [self.names[at] for at in series.spare_calendar()]
-        self._leave_out(series, series.clocks(), "counts time")
+        self.structure = Structure(calendar=tuple(calendar))
+        self._leave_out(self._without(series, series.clocks()), "counts time")
         # Rows that share a time are in the table's own order, which may be that of an outcome.
         series.learn(asked, has_past=line.shared.mean() < 0.05)
-        if not (series.lags or series.patterns):  # so a numeric time can be a variable
-            self._drop_left_out()
+        if not (series.lags or series.patterns):
+            # A numeric time stays a variable, unless a wandering column would seem to follow it.
+            if series.serial and not series.drifts():
+                self._leave_out(self.keys.time, "a date or time")
             return series.levels, Dependence(clusters=self._blocks() if series.serial else None)
         self.used.update(self.keys.time)
         self.left_out |= {name: "a date or time" for name in self.keys.time if name in self.names}
-        self._leave_out(series, series.determined(), "follows exactly from the time or the past")
+        self._leave_out(
+            self._without(series, series.determined()), "follows from the time or the past"
+        )
         if asked:
             check_memory(len(self.names) * (series.lags + 1))
         table = self.cases.values()[line.order].astype(float)
@@ -175,11 +212,10 @@ class Arrangement:
             self._lag(copies, fixed, calendar)
         else:
             self.cases = self.cases.holding(copies[0])
-            self._drop_left_out()
         removed = [each.words for each in series.patterns] + [PAST] * bool(
             series.lags and not asked
         )
-        self.structure = Structure(removed=tuple(dict.fromkeys(removed)))
+        self.structure = attrs.evolve(self.structure, removed=tuple(dict.fromkeys(removed)))
         self._note_time(series.lags, count)
         return series.levels, Dependence(None, self._blocks(), expected, worth)
 
@@ -189,13 +225,17 @@ class Arrangement:
         place = np.sort(self.keys.times).searchsorted(self.keys.times)
         return compact(place * max(round(len(place) ** 0.5), 2 * FEWEST_CLUSTERS) // len(place))
 
-    def _leave_out(self, series: Series, which: Bools, reason: str) -> None:
+    def _without(self, series: Series, which: Bools) -> list[str]:
+        """Take out of the model the columns whose features are all among these, and name them."""
         source = series.features.source
         gone = np.setdiff1d(source[which], source[~which])
-        if names := [self.names[at] for at in gone]:
-            self.left_out |= dict.fromkeys(names, reason)
-            self.notes.append(f"Left out ({reason}): {listed(names)}.")
-            series.features = series.features.only(~np.isin(source, gone))
+        series.features = series.features.only(~np.isin(source, gone))
+        return [self.names[at] for at in gone]
+
+    def _leave_out(self, names: Collection[str], reason: str) -> None:
+        if new := [name for name in self.names if name in names and name not in self.left_out]:
+            self.left_out |= dict.fromkeys(new, reason)
+            self.notes.append(f"Left out ({reason}): {listed(new)}.")
         if len(self.left_out) == len(self.names):
             raise DataError(" ".join(["No column is left to search.", *self.notes]))
 

@@ -22,7 +22,7 @@ from causalkit.data.dependence.evidence import (
 )
 from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.timeline import Timeline
-from causalkit.data.dependence.trends import Pattern, shared_patterns
+from causalkit.data.dependence.trends import UNIT_ROOT, Pattern, shared_patterns
 from causalkit.data.groups import Projection, steady_within
 from causalkit.data.limits import check_rows
 
@@ -31,6 +31,9 @@ MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
 _JUDGED_ROWS = 50_000  # in which trends are sought
 _CYCLES = (2, 3, 4, 5, 6, 7, 12, 14, 24)  # steps
+# Two columns that the past leaves this share of have a correlation whose variance is a fifth above
+# that of independent rows (Bartlett 1935).
+_SLIGHT = 0.9
 _EXACT = 1e-9  # the share of variance that rounding leaves
 
 
@@ -78,7 +81,9 @@ class Series:
         before = past_of(self._now(), rows, min(self.lags, 1))
         self.patterns = shared_patterns(self.line.position[rows], self._now(rows), before, given)
         if asked == "auto" or (not asked and has_past):
-            most = MOST_LAGS if asked else _MOST_UNASKED
+            # Each lag costs a short series a row, so few are worth it unless they are asked for.
+            length = len(self.line.order) // len(np.unique(self.line.series))
+            most = MOST_LAGS if asked else min(_MOST_UNASKED, max(length // 5, 1))
             order = order_of(self.features.values, self.line, self._given_time, most)
             self.lags = max(order, int(bool(asked) or self._persists()))
         self.serial = bool(self.lags or self.patterns)
@@ -189,7 +194,7 @@ class Series:
         return in_any(np.abs([each.scores.item() for each in self._own_fits(rows)]), 2)
 
     def _past_links(self) -> bool:
-        """Whether the past predicts two columns, and moves a correlation by two standard errors."""
+        """Whether the past predicts two columns, and by enough to matter to a link."""
         rows = self.rows[:_JUDGED_ROWS]
         if not self._fits(rows):
             return True
@@ -199,7 +204,16 @@ class Series:
             return False
         given.add(past)
         before, after = (x / np.sqrt(squares(x) + _EXACT) for x in (left, given.residuals(left)))
-        return bool(np.abs(before.T @ before - after.T @ after).max() * len(rows) ** 0.5 > 2)
+        moved = np.abs(before.T @ before - after.T @ after).max() * len(rows) ** 0.5
+        kept = np.sort(squares(given.residuals(left)) / (squares(left) + _EXACT))[1]
+        return bool(moved > 2 or kept < _SLIGHT)  # by two standard errors
+
+    def drifts(self) -> bool:
+        """Whether some column follows a line in time, beyond what a random walk would."""
+        rows = self.line.reaching(1)[:_JUDGED_ROWS]
+        given, line = self._given(rows, past_of(self._now(), rows, 1)), self.line.position[rows]
+        left = given.residuals(self._now(rows))
+        return in_any(covariate_scores(left, given, line[:, None], UNIT_ROOT))
 
     def _fit(self, rows: Ints) -> Autoregression:
         """On the past of every column or, in a table too wide for that, of each column alone."""

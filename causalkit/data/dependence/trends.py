@@ -1,22 +1,22 @@
-"""The trends and seasons that several columns share."""
+"""The trends, seasons and shifts that several columns share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.dependence.evidence import covariate_scores, in_several, squares
+from causalkit.data.dependence.evidence import covariate_scores, f_scores, in_several, squares
 from causalkit.data.groups import Projection
 
-TREND, SEASON, PERIODS = "a trend", "a season", "each period's mean"
+TREND, SEASON, SHIFT, PERIODS = "a trend", "a season", "a shift", "each period's mean"
 _ROWS_A_TERM = 12  # so that no one pattern costs a tenth of the rows
 _SEASONS = (4, 5, 6, 7, 12, 24)  # quarters, working weeks, weeks, months and hours
-_MOST_WAVES = 8
+_MOST_WAVES, _MOST_SHIFTS = 8, 4
 # A series with this much memory may be a random walk, which smooth curves fit by chance: their F
 # statistic is then about 4, where it would be 1 (Dickey and Fuller 1981; Phillips 1998).
-_WANDERING, _UNIT_ROOT = 0.85, 4.0
+_WANDERING, UNIT_ROOT = 0.85, 4.0
 _MOST_PERIODS = 200  # each is a dummy. Past this many, smooth curves must do
 _MOST_STEPS = 2**18  # of a periodogram
 
@@ -44,12 +44,13 @@ def shared_patterns(
         if features.shape[1] > max(len(position) / _ROWS_A_TERM, 1):
             return False
         scores = covariate_scores(left, given, features)
-        if before.size and in_several(scores, tries):  # it must show with and without the past
+        if before.size and in_several(scores, tries):
             now, then = plain.residuals(columns), plain.residuals(before)
             wanders = smooth & ((now * then).sum(axis=0) > _WANDERING * squares(then))
+            inflation = np.where(wanders, UNIT_ROOT, 1)
             scores = np.minimum(
-                covariate_scores(left, given, features, np.where(wanders, _UNIT_ROOT, 1)),
-                covariate_scores(now, plain, features),
+                covariate_scores(left, given, features, inflation),
+                _given_own_past(now, then, plain, features, inflation),
             )
         if found := in_several(scores, tries):
             chosen.append(pattern)
@@ -64,22 +65,47 @@ def shared_patterns(
         adopt(Pattern(TREND, partial(_curves, start, span, 1)))
         adopt(Pattern(PERIODS, partial(_dummies, periods, np.inf)), smooth=False)
         return chosen
-    for pattern in _candidates(start, span, (1, 3)):
-        adopt(pattern)
+    for size in (1, 3):
+        adopt(Pattern(TREND, partial(_curves, start, span, size)))
     for _ in range(_MOST_WAVES if span < _MOST_STEPS else 0):
         if not adopt(Pattern(SEASON, partial(_wave, _peak(position - start, left))), span):
+            break
+    for _ in range(_MOST_SHIFTS):
+        if not adopt(Pattern(SHIFT, partial(_step, _break(position, left))), span):
             break
     for length in _SEASONS:
         if span >= 3 * length:
             levels = np.arange(length, dtype=float)
             adopt(Pattern(SEASON, partial(_dummies, levels, length)), smooth=False)
-    for pattern in _candidates(start, span, (8, 16, 32, 64)):
-        adopt(pattern)
+    for size in (8, 16, 32, 64):
+        adopt(Pattern(TREND, partial(_curves, start, span, size)))
     return chosen
 
 
-def _candidates(start: float, span: float, sizes: tuple[int, ...]) -> Iterator[Pattern]:
-    return (Pattern(TREND, partial(_curves, start, span, size)) for size in sizes)
+def _given_own_past(
+    now: Floats, then: Floats, given: Projection, features: Floats, inflation: Floats
+) -> Floats:
+    """The evidence for the features when each column is regressed on its own past alone."""
+    basis, total = given.beyond(features), _unexplained(now, then)
+    left = _unexplained(now - basis @ (basis.T @ now), then - basis @ (basis.T @ then))
+    explained = np.maximum(total - left, 0) / inflation
+    return f_scores(explained, basis.shape[1], left + explained, len(now) - given.rank - 1)
+
+
+def _unexplained(now: Floats, then: Floats) -> Floats:
+    return np.asarray(squares(now) - (now * then).sum(axis=0) ** 2 / (squares(then) + 1e-9))
+
+
+def _step(start: float, position: Floats) -> Floats:
+    return np.asarray(position[:, None] > start, dtype=float)
+
+
+def _break(position: Floats, left: Floats) -> float:
+    """The time after which the columns' means differ most from before (Page 1955)."""
+    order, n = np.argsort(position, kind="stable"), len(position)
+    sums, counts = left[order].cumsum(axis=0)[:-1], np.arange(1, n)
+    gains = (sums**2 / (squares(left) + 1e-9)).sum(axis=1) / (counts * (n - counts))
+    return float(position[order[gains.argmax()]])
 
 
 def _curves(start: float, span: float, size: int, position: Floats) -> Floats:
