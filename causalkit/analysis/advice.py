@@ -12,7 +12,7 @@ from causalkit.graph.pattern import Pair, Pattern
 from causalkit.output import printable
 
 _LEAST_DOUBT = 0.2  # an arrow is open to question once one draw in ten has it the other way
-_LEAST_GAIN = 0.05  # edges; any less is a few stray draws
+_LEAST_GAIN = 0.2  # edges; any less is a few stray draws
 
 
 class Experiment(NamedTuple):
@@ -61,7 +61,7 @@ class Advice:
     def summary(self) -> str:
         """The advice as text."""
         if not self.experiments:
-            return "No edge's direction is open, so no experiment or answer would settle one."
+            return "No likely edge's direction is open, so no experiment would settle one."
         lines = [f"Edges whose direction is open: {self.undecided:.1f}.", ""]
         lines.append("Experiments, with the edges that each is expected to direct:")
         lines += [f"  {each.gain:5.1f}  Set {each.variable}." for each in self.experiments]

@@ -50,7 +50,8 @@ _NOT_JSON = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".svg", ".png", ".pdf"
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Stop with the best so far.")
 def command(file: str, **options: Any) -> None:
     """Find the causal graph of the table in FILE, or on standard input if FILE is -."""
-    inputs = [path for path in (file, options["knowledge"], *algorithm_files(options)) if path]
+    files = file, options["knowledge"], options["table_targets"], *algorithm_files(options)
+    inputs = [path for path in files if path]
     _check_outputs(options, inputs)
     result = _search(file, options)
     for note in dict.fromkeys(

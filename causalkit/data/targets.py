@@ -14,6 +14,7 @@ Targets = dict[str, tuple[str, ...]]
 
 _ENVIRONMENT_HEADING = re.compile(r"(?i)(env|environment|experiment|condition|regime|site)s?")
 _TARGET_HEADING = re.compile(r"(?i)(targets?|variables?|target.variables?)")
+_NO_ROW = ("#", "```", "sep=")  # a comment, a fence, or Excel's hint
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".json")
 
 
@@ -45,22 +46,28 @@ def _read(path: Path) -> Targets:
     try:
         if text.lstrip().startswith("{"):
             return {label: _names(each) for label, each in json.loads(text).items()}
-        lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
-        if lines and re.fullmatch(r"sep=.", lines[0]):  # Excel's hint
-            del lines[0]
-        separator = next((each for each in "\t,;|" if lines and each in lines[0]), " ")
+        lines = [x for x in text.splitlines() if x.strip() and not x.startswith(_NO_ROW)]
+        separator = max("\t,;|", key=lambda each: sum(each in line for line in lines))
+        separator = separator if separator in "".join(lines) else " "
         cells = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         rows = [[cell.strip() for cell in row] for row in cells if "".join(row).strip()]
     except (ValueError, csv.Error, RecursionError) as error:
         raise OptionError(f"The targets in {path} cannot be read: {error}") from error
     first, rest = 0, slice(1, None)
-    if rows and (headed := [i for i, x in enumerate(rows[0]) if _TARGET_HEADING.fullmatch(x)]):
-        heading, rest = rows.pop(0), slice(headed[0], headed[0] + 1)
-        named = (at for at, cell in enumerate(heading) if _ENVIRONMENT_HEADING.fullmatch(cell))
-        first = next(named, int(headed[0] == 0))
+    headers = [at for at, row in enumerate(rows) if _places(row, _TARGET_HEADING)]
+    titled = [at for at in headers if _places(rows[at], _ENVIRONMENT_HEADING)]
+    if titled or 0 in headers:  # any lines above a header are a title
+        heading, *rows = rows[min(titled, default=0) :]
+        column = _places(heading, _TARGET_HEADING)[0]
+        first = min(_places(heading, _ENVIRONMENT_HEADING), default=int(column == 0))
+        rest = slice(column, column + 1)
     if not rows or any(len(row) <= first for row in rows):
         raise OptionError(f"Each line of {path} must name an environment, and then its targets.")
     found: dict[str, list[str]] = {}
     for row in rows:
         found.setdefault(row[first], []).extend(filter(None, row[rest]))
     return {label: _names(names) for label, names in found.items()}
+
+
+def _places(row: list[str], heading: re.Pattern[str]) -> list[int]:
+    return [at for at, cell in enumerate(row) if heading.fullmatch(cell)]

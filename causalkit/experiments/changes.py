@@ -59,7 +59,7 @@ def change_lines(changes: Sequence[Change]) -> list[str]:
     lines = [f"  {each}" for each in ranked[:_MOST_SHOWN]]
     if len(ranked) > _MOST_SHOWN:
         lines.append(f"  and {len(ranked) - _MOST_SHOWN:,} more, in result.changes")
-    return ["Changed mechanisms, with their probabilities:", *lines, ""] if lines else []
+    return ["", "Changed mechanisms, with their probabilities:", *lines, ""] if lines else []
 
 
 def change_notes(changes: Sequence[Change]) -> Iterator[str]:

@@ -49,6 +49,6 @@ def test_the_middle_of_a_chain_comes_first_and_answers_can_be_passed_on():
 
 def test_a_settled_graph_needs_nothing_and_a_pag_is_refused():
     data = population(Model.from_edges([("a", "c", 0.7), ("b", "c", 0.7)]))
-    assert "No edge's direction is open" in str(ck.discover(data).advice())
+    assert "No likely edge's direction is open" in str(ck.discover(data).advice())
     with pytest.raises(ck.OptionError, match="PAG"):
         ck.discover(data, "fci").advice()

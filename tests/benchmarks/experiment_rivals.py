@@ -65,18 +65,11 @@ def ut_igsp(tables, targets):
     return dag.to_amat(list(range(tables[0].shape[1])))[0] != 0, [set(), *found]
 
 
-def gnies(tables, _):
-    import gnies
-
-    return gnies.fit(tables, approach="rank")[1] != 0, None
-
-
 RIVALS = {
     "GIES": gies,
     "GIES, penalty 2": lambda tables, targets: gies(tables, targets, 2.0),
     "UT-IGSP": ut_igsp,
     "permscore": permscore,
-    "GnIES": gnies,
 }
 
 

@@ -42,34 +42,57 @@ def target_counts(drawn, result):
     return np.array([len(true & found), len(true), len(found)])
 
 
-def rival_errors(rival, known, cell, seed):
-    differ = answer(rival, known, cell, seed)[1] != workload(*cell, seed)[0].graph.to_adjacency()
-    return int(np.triu(differ | differ.T).sum())
+def mistakes_in(found, model, drawn):
+    """The SHD to the DAG; and the same, but for the edges that no number of rows could direct.
+
+    Such an edge is right in the second count if it is there at all, whatever its mark.
+    """
+    dag, settled = model.graph.to_pattern(), model.graph.to_pattern().equivalence_class()
+    targets = {model.names.index(name) for each in drawn.targets.values() for name in each}
+    for arrow in filter(targets.intersection, dag.arrows()):
+        settled.orient(*arrow)
+    settled.propagate()
+    differ = found != model.graph.to_adjacency()
+    whole = int(np.triu(differ | differ.T).sum())
+    excused = [(a, b) for a, b in settled.lines() if found[a, b] or found[b, a]]
+    return whole, whole - sum(bool(differ[a, b] or differ[b, a]) for a, b in excused)
 
 
 def accuracy():
     for known in (True, False):
-        title = f"Mean SHD to the true DAG, with {'known' if known else 'unknown'} targets"
-        heading(title, "Cell", "Ours", "Best rival", "Its SHD", "Ratio", "F1 of targets")
-        ratios = []
+        title = f"Mean SHD with {'known' if known else 'unknown'} targets"
+        columns = "Ours", "Best rival", "Its SHD", "Ratio"
+        heading(title, "Cell", *columns, *(f"{x}, if directable" for x in columns), "F1 of targets")
+        # A rival that is not told the targets may be run by a user who knows them.
+        entrants = [(name, told) for told in {known, False} for name in TOLD[told]]
+        ratios = [], []
         for cell in CELLS:
-            mistakes, counts = [], 0
+            own, theirs, counts, figures = [], {each: [] for each in entrants}, 0, []
             for seed in SEEDS:
                 model, drawn = workload(*cell, seed)
                 result = ours(drawn, known)
-                mistakes.append(shd(model.graph, result.graph))
+                own.append(mistakes_in(adjacency(result.graph), model, drawn))
                 counts += target_counts(drawn, result)
-            # A rival that is not told the targets may be run by a user who knows them.
-            entrants = [(name, told) for told in {known, False} for name in TOLD[told]]
-            means = {
-                x: statistics.fmean(rival_errors(*x, cell, s) for s in SEEDS) for x in entrants
-            }
-            best, mean = min(means, key=means.get), statistics.fmean(mistakes)
-            ratio = max(mean, 1 / len(SEEDS)) / means[best]
-            ratios += [ratio] * (means[best] >= FEWEST_ERRORS)
+                for each in entrants:
+                    theirs[each].append(mistakes_in(answer(*each, cell, seed)[1], model, drawn))
+            for at, mean in enumerate(np.mean(own, axis=0).tolist()):
+                least, best = min((np.mean(theirs[x], axis=0)[at].item(), x[0]) for x in entrants)
+                ratio = max(mean, 1 / len(SEEDS)) / least if least >= FEWEST_ERRORS else ""
+                ratios[at].extend(filter(None, [ratio]))
+                figures += mean, best, least, ratio
             f1 = "" if known else float(2 * counts[0] / counts[1:].sum())
-            row(", ".join(map(str, cell)), mean, best[0], means[best], ratio, f1)
-        row("Geometric mean", "", "", "", statistics.geometric_mean(ratios), "")
+            row(", ".join(map(str, cell)), *figures, f1)
+        means = [statistics.geometric_mean(each) for each in ratios]
+        row("Geometric mean", "", "", "", means[0], "", "", "", means[1], "")
+
+
+def adjacency(graph):
+    """With an undirected edge both ways."""
+    found = np.zeros((len(graph.nodes),) * 2, dtype=bool)
+    for a, b, mark in graph.edges:
+        found[graph.index(a), graph.index(b)] = True
+        found[graph.index(b), graph.index(a)] = mark == "---"
+    return found
 
 
 def real():
@@ -150,10 +173,8 @@ def speed(*names):
             model, drawn = workload(*cell, seed)
             own, result = timed(ours, drawn, known, algorithm, n_jobs=1)
             theirs, (found, _) = timed(RIVALS[rival], *as_arrays(model, drawn))
-            differ = found != model.graph.to_adjacency()
-            figures.append(
-                (own, shd(model.graph, result.graph), theirs, int(np.triu(differ | differ.T).sum()))
-            )
+            counted = shd(model.graph, result.graph), mistakes_in(found, model, drawn)[0]
+            figures.append((own, counted[0], theirs, counted[1]))
         own, mistakes, theirs, their_mistakes = map(median, zip(*figures, strict=True))
         row(algorithm, own, mistakes, rival, theirs, their_mistakes, theirs / own)
 

@@ -22,6 +22,7 @@ SPEED = [
     "categorical",
     "reading",
     "extension",
+    "interventions",
 ]
 OTHERS = [
     "effects",

@@ -49,6 +49,7 @@ def test_a_dict_of_tables_is_read_as_one(frame, tmp_path):
     [
         "env,target,kind\ncontrol,,\nko,a,hard\nboth,a,soft\nboth,b,soft\n",
         "\ufeffTargets;Condition\r\n;Control\r\nA;ko\r\na+b;both\r\n",
+        "Targets, plate 1\n\nenvironment,target\ncontrol,\nko,a\nboth,a\nBOTH,b\n",
         "control\tnone\nko\ta\nboth\ta\tb\n",
         '{"control": [], "ko": "a", "both": ["b", "a"]}',
     ],

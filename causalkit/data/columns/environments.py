@@ -29,7 +29,10 @@ def environments_of(columns: Columns) -> Environments | None:
         return None
     labels, codes = _labelled(columns, reading.environment_columns[0])
     if not isinstance(reading.targets, str):
-        stated = {_matched(key, labels): each for key, each in (reading.targets or {}).items()}
+        stated: dict[str, tuple[str, ...]] = {}
+        for key, each in (reading.targets or {}).items():
+            label = _matched(key, labels)
+            stated[label] = stated.get(label, ()) + each
     else:
         cells, places = _labelled(columns, reading.targets)
         pairs, codes = np.unique(codes * len(cells) + places, return_inverse=True)
@@ -83,6 +86,10 @@ def _matched(key: str, labels: Sequence[str]) -> str:
     raise OptionError(f"In the targets: {unknown('environment', key, labels)}")
 
 
+def _folded(word: str) -> str:
+    return canonical(word).casefold()
+
+
 def _named(cell: str, label: str, names: Collection[str]) -> Iterator[str]:
     """The columns in one cell, which may list several or say that there is none."""
     if cell in names:
@@ -90,7 +97,7 @@ def _named(cell: str, label: str, names: Collection[str]) -> Iterator[str]:
     elif len(parts := re.split(r"[,;+|]", cell)) > 1 or len(parts := cell.split()) > 1:
         for part in filter(None, map(str.strip, parts)):
             yield from _named(part, label, names)
-    elif len(alike := [name for name in names if name.casefold() == cell.casefold()]) == 1:
+    elif len(alike := [name for name in names if _folded(name) == _folded(cell)]) == 1:
         yield alike[0]
     elif not _NO_TARGET.fullmatch(cell):
         raise OptionError(f"In the targets of {label!r}: {unknown('column', cell, sorted(names))}")

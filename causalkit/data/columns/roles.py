@@ -103,7 +103,7 @@ def _verdict(columns: Columns, at: int) -> Verdict:
     name, reading, scan = columns.names[at], columns.reading, columns.scan
     words, seen = scan.words.get(at), columns.count(at)
     if name in reading.environment_columns:
-        return Verdict("environment", "names each row's environment")
+        return Verdict("environment", "names the experiments or sites")
     if name in reading.adjust:
         return _grouping(columns, at)
     if name in reading.keys:
