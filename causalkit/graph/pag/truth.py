@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-import numpy as np
-
 from causalkit.arrays import Bools, pairs_in
 from causalkit.errors import GraphError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
+from causalkit.graph.pag.inducing import inseparable_pairs
 from causalkit.graph.pag.marks import Marks, Triple
 from causalkit.graph.pag.orient import orient
 from causalkit.graph.pattern import Pattern
@@ -66,24 +65,18 @@ def true_marks(
         >>> ck.true_marks(dag, "ab", required=none, allowed=none, apart=none).pag()
         <pag on 2 nodes: 'a <-> b'>
     """
-    observed = set(range(len(names)))
-    ancestors: dict[int, set[int]] = {}
-    for node in dag.causal_order():
-        above = (ancestors[parent] for parent in dag.parents[node])
-        ancestors[node] = ({node} & observed).union(*above)
-    inseparable = np.zeros(required.shape, dtype=bool)
-    for x in observed:
-        for y in observed.intersection(dag.d_connected(x, observed - {x})):
-            if x < y and y in dag.d_connected(x, (ancestors[x] | ancestors[y]) - {x, y}):
-                inseparable[x, y] = inseparable[y, x] = True
+    ancestors, inseparable = inseparable_pairs(dag, len(names))
 
     def are_colliders(triples: list[Triple]) -> list[bool | None]:
         return [
-            None if inseparable[x, y] else z not in ancestors[x] and z not in ancestors[y]
+            None
+            if (min(x, y), max(x, y)) in inseparable
+            else not (ancestors[x] | ancestors[y]) >> z & 1
             for x, z, y in triples
         ]
 
-    marks = Marks(names, pairs_in(np.triu((inseparable & ~apart) | required | required.T)))
+    edges = {pair for pair in inseparable if not apart[pair]}
+    marks = Marks(names, sorted(edges.union(pairs_in(required) if required.any() else ())))
     marks.impose(required, allowed)
     triples = list(marks.unshielded())
     for (x, z, y), collider in zip(triples, are_colliders(triples), strict=True):
