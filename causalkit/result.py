@@ -16,7 +16,7 @@ from causalkit.data.data import Data
 from causalkit.errors import DataError, OptionError
 from causalkit.experiments.changes import Change, change_lines, changes_in
 from causalkit.experiments.usual import usual
-from causalkit.graph.graph import KINDS, Graph
+from causalkit.graph.graph import KINDS, Graph, mirrored
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import SummaryGraph, Window, summary_of
 from causalkit.graph.names import in_name_order
@@ -185,6 +185,15 @@ class Result:
         there, back, line = self._trace.probabilities.get((min(i, j), max(i, j)), (0.0, 0.0, 0.0))
         return Probability(there, back, line) if i < j else Probability(back, there, line)
 
+    def marks(self, a: str, b: str) -> dict[str, float] | None:
+        """The probability of each mark, read from a to b, if the algorithm gives any."""
+        if self._trace.marks is None:
+            shares = self.probability(a, b)
+            return shares and dict(zip(("-->", "<--", "---"), shares, strict=True))
+        i, j = self._pair(a, b)
+        marks = self._trace.marks.get((min(i, j), max(i, j)), {})
+        return {mark if i < j else mirrored(mark): share for mark, share in marks.items()}
+
     def explain(self, a: str, b: str) -> str:
         """Why the two variables are linked as they are, or are not."""
         i, j = self._pair(a, b)
@@ -211,7 +220,7 @@ class Result:
             f"{KINDS[graph.kind]}" + ("" if self.complete else ", stopped by the time limit")
         )
         flags = {"imposed": set(self.knowledge.required), "tie": set(self.ties)}
-        lines = summary.graph_lines(graph, self.probability, flags)
+        lines = summary.graph_lines(graph, self.marks, flags)
         lines += map(printable, change_lines(self.changes))
         text = "\n".join([printable(title), "", *lines, *map(printable, self.assumptions)])
         told = "\n".join(printable(f"Note: {note}") for note in self.notes) if notes else ""
@@ -353,9 +362,7 @@ class Result:
         if (shares := self._trace.probabilities) is None:
             return None
         return Support(
-            lambda a, b: dict(
-                zip(("-->", "<--", "---"), self.probability(a, b) or (), strict=True)
-            ),
+            lambda a, b: self.marks(a, b) or {},
             lambda: ((self._names[a], self._names[b]) for a, b in shares),
         )
 

@@ -52,6 +52,7 @@ def algorithm_options(command: _Command) -> _Command:
         click.option(
             "--set", metavar="KEY=VALUE", multiple=True, help="Set an option of the algorithm."
         ),
+        click.option("--hidden", is_flag=True, help="Allow for hidden common causes: a PAG."),
         click.option(
             "--filter",
             metavar="PART",
@@ -81,6 +82,8 @@ def recipe_from(options: dict[str, Any]) -> "Recipe":
     from causalkit.recipe import Recipe
 
     name, file, settings = options["algorithm"], options["recipe"], options["set"]
+    if options["hidden"]:
+        settings = (*settings, "hidden=true")
     if name is not None and file is not None:
         raise OptionError("Give --algorithm or --recipe, not both.")
     if file is not None:

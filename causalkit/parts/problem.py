@@ -11,7 +11,7 @@ from causalkit.arrays import Bools, Floats, Ints, pairs_in, read_only
 from causalkit.data.data import Data
 from causalkit.errors import OptionError
 from causalkit.graph.draws import Draws
-from causalkit.graph.graph import Graph
+from causalkit.graph.graph import Graph, mirrored
 from causalkit.graph.knowledge import Constraints
 from causalkit.graph.pattern import Pattern
 from causalkit.parts import screening
@@ -258,6 +258,23 @@ class Problem:
                 else (float(back), float(there), float(line))
             )
             for (a, b), (there, back, line) in pairs.items()
+        }
+
+    def report_marks(self, pairs: Mapping[tuple[int, int], Mapping[str, float]]) -> None:
+        """Record, for pairs (a, b) of a PAG, the probability of each mark as read from a to b."""
+        self._trace.marks = {
+            (int(min(a, b)), int(max(a, b))): {
+                mark if a < b else mirrored(mark): float(share) for mark, share in marks.items()
+            }
+            for (a, b), marks in pairs.items()
+        }
+        self._trace.probabilities = {
+            pair: (
+                marks.get("-->", 0.0),
+                marks.get("<--", 0.0),
+                sum(share for mark, share in marks.items() if mark not in ("-->", "<--")),
+            )
+            for pair, marks in self._trace.marks.items()
         }
 
     def report_graphs(self, weighted: Iterable[tuple[Pattern | Graph, float]]) -> None:

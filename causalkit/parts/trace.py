@@ -18,6 +18,7 @@ class Trace:
     remarks: dict[tuple[int, int], list[str]] = attrs.Factory(dict)  # lower position first
     ties: list[tuple[int, int]] = attrs.Factory(list)  # arrows that only a tie decided
     probabilities: dict[tuple[int, int], tuple[float, float, float]] | None = None
+    marks: dict[tuple[int, int], dict[str, float]] | None = None  # the same for a PAG, in full
     graphs: Draws | None = None  # from the posterior
     details: dict[str, Any] = attrs.Factory(dict)  # plain JSON values
     screened: str | None = None  # the property of `Problem` through which the filters acted

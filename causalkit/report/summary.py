@@ -15,28 +15,31 @@ _MARKS = {
 
 def graph_lines(
     graph: Graph,
-    probability: Callable[[str, str], tuple[float, float, float] | None],
+    probabilities: Callable[[str, str], Mapping[str, float] | None],
     flags: Mapping[str, Collection[tuple[str, str]]],
 ) -> list[str]:
     """One line an edge, with its probabilities and the `flags` that list it; then a legend.
 
-    `probability` gives those of a --> b, of b --> a and of an undecidable edge, if there are any.
+    `probabilities` gives those of a pair's marks, if there are any.
     """
     edges = [printable(str(edge)) for edge in graph.edges]
     width, lines, shares = max(map(len, edges), default=0), [], None
-    for text, (a, b, _) in zip(edges, graph.edges, strict=True):
+    is_pag = graph.kind == "pag"
+    for text, (a, b, mark) in zip(edges, graph.edges, strict=True):
         labels = []
-        if shares := probability(a, b):
-            labels += [f"{sum(shares):6.2f}", f"{shares[0]:.2f}", f"{shares[1]:.2f}"]
+        if (shares := probabilities(a, b)) is not None:
+            labels.append(f"{sum(shares.values()):6.2f}")
+            labels += [f"{shares.get(x, 0):.2f}" for x in ([mark] if is_pag else ["-->", "<--"])]
         labels += [flag for flag, arrows in flags.items() if (a, b) in arrows]
         lines.append(f"  {text:<{width}}  {'  '.join(labels)}".rstrip())
-    if shares:
-        lines.insert(0, f"  {'':<{width}}  linked   -->   <--")
+    if shares is not None:
+        lines.insert(0, f"  {'':<{width}}  linked  {'mark' if is_pag else ' -->   <--'}")
     linked = {name for edge in graph.edges for name in edge[:2]}
     if alone := [name for name in graph.nodes if name not in linked]:
         lines.append(printable(f"  No edges: {', '.join(alone)}"))
     marks = {edge.mark for edge in graph.edges}
     lines += ["", *(words for mark, words in _MARKS.items() if mark in marks)]
-    if shares:
-        lines.append("The numbers are the probabilities of a link, and of each direction.")
+    if shares is not None:
+        second = "the mark shown" if is_pag else "each direction"
+        lines.append(f"The numbers are the probabilities of a link, and of {second}.")
     return lines

@@ -30,7 +30,9 @@ def recorded_reasons(
     if (a, b) in trace.ties or (b, a) in trace.ties:
         yield "Only a tie decided its direction: the data do not support this arrow."
     pair = min(a, b), max(a, b)
-    if trace.probabilities is not None:
+    if trace.marks is not None:
+        yield _chances(trace.marks.get(pair, {}), names[pair[0]], names[pair[1]])
+    elif trace.probabilities is not None:
         there, back, line = trace.probabilities.get(pair, (0.0, 0.0, 0.0))
         first, second = names[pair[0]], names[pair[1]]
         yield (
@@ -41,6 +43,13 @@ def recorded_reasons(
     yield from trace.remarks.get(pair, ())
     if edge and graph.kind in ("cpdag", "pdag") and pair not in trace.remarks:
         yield from _orientation(graph, knowledge, *edge)
+
+
+def _chances(marks: dict[str, float], x: str, y: str) -> str:
+    ranked = sorted(marks.items(), key=lambda item: (-item[1], item[0]))
+    each = ", ".join(f"{share:.2f} for {x} {mark} {y}" for mark, share in ranked if share >= 0.005)
+    linked = f"The probability that they are adjacent is {sum(marks.values()):.2f}"
+    return f"{linked}: {each}." if each else f"{linked}."
 
 
 def _orientation(graph: Graph, knowledge: Knowledge, x: str, y: str, mark: str) -> Iterator[str]:

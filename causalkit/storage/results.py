@@ -65,6 +65,9 @@ def to_dict(
             {"source": names[a], "target": names[b], **dict(zip(_SHARES, shares, strict=True))}
             for (a, b), shares in trace.probabilities.items()
         ],
+        "marks": None
+        if trace.marks is None
+        else [[names[a], names[b], dict(shares)] for (a, b), shares in trace.marks.items()],
         "graphs": trace.graphs and trace.graphs.to_dict(),
         "details": json.loads(json.dumps(trace.details, default=_as_list)),
         "screened": trace.screened,
@@ -147,6 +150,11 @@ def _fields(saved: dict[str, Any]) -> dict[str, Any]:
         for each in saved["probabilities"]:
             there, back, line = (float(each[key]) for key in _SHARES)
             trace.probabilities[at[each["source"]], at[each["target"]]] = there, back, line
+    if saved.get("marks") is not None:
+        trace.marks = {
+            (at[a], at[b]): {str(mark): float(share) for mark, share in shares.items()}
+            for a, b, shares in saved["marks"]
+        }
     algorithm = from_plain(saved["recipe"])
     if not isinstance(algorithm, Algorithm):
         raise ValueError("its recipe names no search")

@@ -5,7 +5,8 @@ GRAPH = ck.Graph.from_edges([("a", "b")])
 
 
 def test_an_unsure_direction_is_shown_beside_a_sure_link():
-    assert graph_lines(GRAPH, lambda a, b: (0.55, 0.3, 0.15), {"tie": [("a", "b")]})[:2] == [
+    marks = {"-->": 0.55, "<--": 0.3, "---": 0.15}
+    assert graph_lines(GRAPH, lambda a, b: marks, {"tie": [("a", "b")]})[:2] == [
         "           linked   -->   <--",
         "  a --> b    1.00  0.55  0.30  tie",
     ]

@@ -157,18 +157,21 @@ class Marks:
         self._not_ancestors[a] |= 1 << b
         self.reasons[a, b] = reason
 
+    def by_pair(self) -> dict[tuple[int, int], str]:
+        """For each adjacent pair a < b, the mark read from a to b."""
+        circles, into = self.circles, self.into
+        return {
+            (a, b): ("o-" if b in circles[a] else "<-" if b in into[a] else "--")
+            + ("o" if a in circles[b] else ">" if a in into[b] else "-")
+            for b, around in enumerate(self.around)
+            for a in around
+            if a < b
+        }
+
     def pag(self) -> Graph:
         """The graph, where there may be hidden causes."""
-
-        def mark(a: int, b: int) -> str:
-            start = "o" if b in self.circles[a] else "<" if b in self.into[a] else "-"
-            return (
-                start + "-" + ("o" if a in self.circles[b] else ">" if a in self.into[b] else "-")
-            )
-
-        names = self.names
-        pairs = [(a, b) for b, around in enumerate(self.around) for a in around if a < b]
-        return Graph(names, [(names[a], names[b], mark(a, b)) for a, b in pairs], "pag")
+        edges = [(self.names[a], self.names[b], mark) for (a, b), mark in self.by_pair().items()]
+        return Graph(self.names, edges, "pag")
 
     def pattern(self) -> Pattern:
         """The graph, where there are no hidden causes."""

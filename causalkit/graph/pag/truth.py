@@ -46,6 +46,7 @@ def true_marks(
     allowed: Bools,
     apart: Bools,
     expired: Callable[[], bool] = lambda: False,
+    exogenous: Bools | None = None,
 ) -> Marks:
     """`true_pag` by position, with the reason for each mark.
 
@@ -59,6 +60,7 @@ def true_marks(
         allowed: The same for the arrows that it allows.
         apart: True for the pairs that it keeps from having any edge.
         expired: Says whether to stop early.
+        exogenous: True for the variables that share no hidden cause with the rest.
 
     Example:
         >>> none, dag = np.zeros((2, 2), dtype=bool), ck.Pattern(3, [(2, 0), (2, 1)])
@@ -78,6 +80,11 @@ def true_marks(
     edges = {pair for pair in inseparable if not apart[pair]}
     marks = Marks(names, sorted(edges.union(pairs_in(required) if required.any() else ())))
     marks.impose(required, allowed)
+    if exogenous is not None:
+        for x in exogenous.nonzero()[0].tolist():
+            for y in sorted(marks.around[x]):
+                if not exogenous[y]:
+                    marks.direct(x, y, f"knowledge says that {names[x]} is exogenous")
     triples = list(marks.unshielded())
     for (x, z, y), collider in zip(triples, are_colliders(triples), strict=True):
         if collider:

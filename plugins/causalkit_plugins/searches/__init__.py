@@ -5,13 +5,14 @@ from causalkit_plugins.searches import (
     exact,
     filtering,
     ges,
+    hidden,
     lingam,
     order,
     sampling,
     tabu,
 )
 
-_FAMILIES = (constraint, exact, filtering, ges, lingam, order, sampling, tabu)
+_FAMILIES = (constraint, exact, filtering, ges, hidden, lingam, order, sampling, tabu)
 
 SEARCHES = {name: each for family in _FAMILIES for name, each in family.SEARCHES.items()}
 ALGORITHMS = {name: each for family in _FAMILIES for name, each in family.ALGORITHMS.items()}

@@ -44,7 +44,7 @@ def test_explain_says_what_gave_each_direction():
     a, b, c = np.random.default_rng(0).normal(size=(3, 500))
     collider = ck.discover(np.column_stack([a, b, a + b + c]))
     assert "collider x0 --> x2 <-- x1" in collider.explain("x0", "x2")
-    assert "nits" in collider.explain("x0", "x2") and "'fci'" in collider.summary()
+    assert "nits" in collider.explain("x0", "x2") and "hidden=True" in collider.summary()
 
 
 def test_gaussian_noise_leaves_a_chain_undirected():

@@ -8,10 +8,9 @@ import causalkit as ck
 from causalkit_plugins.independence.oracle import DagLike, Oracle
 from causalkit_plugins.searches.constraint import reasons
 from causalkit_plugins.searches.constraint.choices import ColliderRule, Method
-from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
+from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES, NO_SELECTION
 
 _FAITHFUL = "Assumes that the test suits the data, and that no effects cancel out."
-_NO_SELECTION = "Allows hidden common causes. Assumes no feedback and no selection bias."
 
 
 @attrs.frozen
@@ -23,7 +22,7 @@ class _Search:
 
     uses: ClassVar = ("test", "filters")
     defaults: ClassVar = {"test": "likelihood-ratio"}
-    assumptions: ClassVar[tuple[str, ...]] = (_NO_SELECTION, _FAITHFUL)
+    assumptions: ClassVar[tuple[str, ...]] = (NO_SELECTION, _FAITHFUL)
     method: ClassVar[Method]
 
     explain = staticmethod(reasons.explain)

@@ -38,8 +38,12 @@ def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
 
 
 def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pattern:
+    return from_start(problem, *adapted_start(problem, effort), effort, chains)
+
+
+def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, ck.Pattern]:
+    """The scorer as it adapts to the order search's DAG, and a good DAG under it."""
     from causalkit_plugins.searches.order.restarts import best_dag
-    from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
 
     p, allowed = problem.data.p, problem.allowed_to_score
     restarts = 4 * min(round(effort * 400 / max(p, 100)), 20)
@@ -47,6 +51,15 @@ def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pat
     scorer = problem.scorer if problem.expired() else problem.adapt(start)
     if scorer is not problem.scorer:
         start = best_dag(problem, scorer.screen, start, restarts // 2)
+    return scorer, start
+
+
+def from_start(
+    problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: float, chains: int
+) -> Tally | ck.Pattern:
+    from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
+
+    p = problem.data.p
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
     spacing = p * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
     return run_chains(problem, scorer, start, Effort(chains, draws, spacing))

@@ -1,0 +1,47 @@
+"""The two routes to draws of graphs with hidden causes. Both start from the scorer's best DAG."""
+
+import math
+
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.searches.hidden.graphs import Mixed
+from causalkit_plugins.searches.sampling import posterior
+from causalkit_plugins.searches.sampling.tally import pattern_of
+
+_BY_TESTS = (
+    "The likelihood of hidden causes is for linear tables only. So the graphs are the scorer's "
+    "DAGs, each with its triangles tested for a hidden cause, which finds fewer."
+)
+
+
+def draw_graphs(problem: ck.Problem, effort: float, chains: int) -> tuple[list[Mixed], Mixed]:
+    """Draws from the posterior, of which there are none if time runs out; and the best graph."""
+    scorer, dag = posterior.adapted_start(problem, effort / 2)
+    start = Mixed(frozenset(dag.arrows()), frozenset())
+    p = problem.data.p  # few variables have few graphs, and many make each draw slow
+    draws = math.ceil(effort * min(8 * p, 60, max(1000 / p, 15)))  # from each chain
+    if problem.expired():
+        return [], start
+    if formula := scorer.screen.formula:
+        from causalkit_plugins.searches.hidden.chains import sample
+
+        data = scorer.screen.data  # perhaps its ranks; a tempered scorer counts fewer rows
+        rows = min(2 * float(formula.variance[0]), data.n)
+        problem.details["method"] = "likelihood"
+        return sample(problem, data.correlation, rows, dag, chains, draws)
+    from causalkit_plugins.searches.hidden.targeted import Tester
+
+    problem.note(_BY_TESTS)
+    problem.details["method"] = "tests"
+    tally = posterior.from_start(problem, scorer, dag, effort, chains)
+    if isinstance(tally, ck.Pattern):
+        return [], start
+    codes, shares = zip(*tally.classes(), strict=True)
+    steps = (np.arange(chains * draws) + 0.5) / (chains * draws)  # systematic resampling
+    tester, rng, found = Tester(problem, scorer), problem.rng(3), []
+    for at in np.searchsorted(np.cumsum(shares), steps).tolist():
+        if problem.expired():
+            break
+        found.append(tester.mixed(pattern_of(codes[at].tolist(), len(dag)).extended(), rng))
+    return found, found[0] if found else start

@@ -1,0 +1,79 @@
+"""The prior behind the message: how large the weights are, learnt from the table's own arrows.
+
+A hidden cause is taken to act as strongly as the measured ones do. What it leaves between two of
+its children is then a product of two such weights, and so tends to be weaker than an arrow.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.scorers.edge_code import UNLINKED
+from causalkit_plugins.searches.hidden.message import Code
+from causalkit_plugins.searches.hidden.model import ROOM
+
+_LOG_SIZES, _STEP = np.linspace(math.log(0.005), math.log(50), 65, retstep=True)
+_SIZES = np.exp(_LOG_SIZES)
+_SMOOTHING = 0.6  # two thirds of Silverman's, which blurs the edge between strong and weak
+_VAGUE_ARROWS = 1  # the weight of the vague prior, beside the arrows that were seen
+_DETECTED = 3.5  # standard errors: about what an arrow needs in order to pay for itself
+_GRID = 200
+_LOADINGS = np.log(_SIZES / np.hypot(1, _SIZES))  # of a standardised hidden cause on an error
+_PRODUCTS = np.rint((_LOADINGS[:, None] + _LOADINGS - _LOG_SIZES[0]) / _STEP).clip(0)
+_PRODUCTS = _PRODUCTS.astype(np.int64).ravel()  # the size nearest to each product of two
+
+
+def code_for(moments: ck.Floats, rows: float, sizes: ck.Floats) -> Code:
+    """The code that suits arrows of these `sizes`, each a coefficient over its error's spread."""
+    p, arrows = len(moments), _law(sizes, rows)
+    products = np.bincount(_PRODUCTS, np.outer(arrows, arrows).ravel(), len(_SIZES))
+    weights = -np.log(np.stack([arrows / 2, products]) @ _likelihoods(rows) + 1e-12)  # 2 directions
+    return Code(moments, float(rows), p * (p - 1) / 2 + UNLINKED, weights, _children(p))
+
+
+def _law(sizes: ck.Floats, rows: float) -> ck.Floats:
+    """The probability of each of `_SIZES`: a kernel density, mixed with a half-Cauchy."""
+    law = _SIZES / (1 + _SIZES**2)
+    law *= _VAGUE_ARROWS / law.sum()
+    sizes = sizes[sizes * math.sqrt(rows) > _DETECTED]
+    if len(sizes):
+        logs = np.log(sizes.clip(_SIZES[0], _SIZES[-1]))
+        spread = math.sqrt((len(logs) * logs.var() + _VAGUE_ARROWS) / (len(logs) + _VAGUE_ARROWS))
+        width = max(_SMOOTHING * spread * len(logs) ** -0.2, _STEP)
+        bumps = np.exp(-0.5 * ((_LOG_SIZES[:, None] - logs) / width) ** 2)
+        law += (bumps / bumps.sum(axis=0)).sum(axis=1)
+    # Weaker arrows could not have been seen, so their density is that of the weakest that could.
+    edge = np.searchsorted(_SIZES[:-1], _DETECTED / math.sqrt(rows))
+    law[:edge] = np.maximum(law[:edge], law[edge] * _SIZES[:edge] / _SIZES[edge])
+    return np.asarray(law / law.sum())
+
+
+@lru_cache(maxsize=2)
+def _likelihoods(rows: float) -> ck.Floats:
+    """The likelihood about each size, of either sign, over its peak at each estimate."""
+    shares, sizes = np.linspace(0, 1 - 0.5 / _GRID, _GRID + 1), _SIZES[:, None]
+    estimates, error = shares / (1 - shares), 1 / math.sqrt(rows)
+    spread = np.hypot(error, _STEP * sizes)
+    bumps = sum(np.exp(-0.5 * ((estimates + sign * sizes) / spread) ** 2) for sign in (1, -1))
+    return np.asarray(bumps * error / spread / 2)
+
+
+@lru_cache(maxsize=2)
+def _children(p: int) -> ck.Floats:
+    """Which variables they are, with each child past the third half as likely as the last.
+
+    This code is short by a bit or so. That makes up for the causes that are too weak to be seen,
+    and so are missing from the count that sets the price of the next.
+    """
+    nits = np.zeros(ROOM + 2)
+    for k in range(2, len(nits)):
+        places = math.log(math.comb(max(p, k), k) / math.comb(max(p, 2), 2))
+        nits[k] = places + max(k - 3, 0) * math.log(2)
+    return nits
+
+
+def costs_at(costs: ck.Floats, sizes: ck.Floats) -> ck.Floats:
+    """A row of `Code.weights` at these sizes."""
+    return np.asarray(np.interp(sizes / (1 + sizes), np.linspace(0, 1, len(costs)), costs))

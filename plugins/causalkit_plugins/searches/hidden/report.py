@@ -1,0 +1,41 @@
+"""Handing draws of graphs with hidden causes to the user."""
+
+import math
+from collections import Counter
+
+import causalkit as ck
+from causalkit_plugins.searches.constraint.reasons import record_marks
+from causalkit_plugins.searches.hidden.decision import decide, shares_of
+from causalkit_plugins.searches.hidden.graphs import Mixed, Pag, Pags
+
+_MOST_GRAPHS = 100  # as many as the host keeps
+
+
+def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed) -> ck.Graph:
+    """The PAG to return. Each mark's probability and reason are recorded with it."""
+    pags, names = Pags(problem), problem.data.names
+    if not graphs:
+        problem.note("There was no time to weigh hidden causes, so there are no probabilities.")
+        return _graph(pags.of(best), names)
+    draws = [(pags.of(graph), count / len(graphs)) for graph, count in Counter(graphs).items()]
+    shares = shares_of(draws)
+    problem.report_marks(
+        {  # rounded downwards, so that they never sum past 1
+            pair: {mark: math.floor(x * 1e4 + 1e-4) / 1e4 for mark, x in marks.items() if mark}
+            for pair, marks in shares.items()
+        }
+    )
+    some = Counter(graphs[:: math.ceil(len(graphs) / _MOST_GRAPHS)])
+    problem.report_graphs((_graph(pags.of(graph), names), count) for graph, count in some.items())
+    problem.details["draws"] = len(graphs)
+    links = (("-->", best.arrows), ("<->", best.spouses))
+    problem.details["best"] = [
+        [names[a], names[b], mark] for mark, pairs in links for a, b in sorted(pairs)
+    ]
+    pag = decide(pags, draws, shares)
+    record_marks(problem, pags.marks_behind(pag))
+    return _graph(pag, names)
+
+
+def _graph(pag: Pag, names: tuple[str, ...]) -> ck.Graph:
+    return ck.Graph(names, [(names[a], names[b], mark) for (a, b), mark in pag.items()], "pag")
