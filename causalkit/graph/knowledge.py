@@ -125,7 +125,8 @@ class Knowledge:
             if (b, a) in required:
                 raise KnowledgeError(f"Both {a} --> {b} and {b} --> {a} are required.")
         try:
-            Graph.from_edges(required)
+            if required:
+                Graph.from_edges(required)
         except GraphError as error:
             raise KnowledgeError(f"The required arrows cannot all hold. {error}") from None
 

@@ -13,9 +13,11 @@ import numpy as np
 from causalkit.errors import PartError
 from causalkit.kernels.compile import compiled_as, kernel, runner
 
+_NUMBERS = {"boolean": (bool, np.bool_), "int64": (int, np.integer), "float64": (float, np.floating)}
+
 
 class _Array(NamedTuple):
-    dtype: str
+    dtype: np.dtype[Any]
     ndim: int
     contiguous: bool
 
@@ -46,14 +48,12 @@ class Native:
 
 def _layout(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        return _Array(value.dtype.name, value.ndim, value.flags.c_contiguous)
+        return _Array(value.dtype, value.ndim, value.flags.c_contiguous)
     if isinstance(value, tuple):
         return _Record(type(value), getattr(value, "_fields", ()), tuple(map(_layout, value)))
-    for name, kinds in (("boolean", bool | np.bool_), ("int64", int | np.integer)):
+    for name, kinds in _NUMBERS.items():
         if isinstance(value, kinds):
             return name
-    if isinstance(value, float | np.floating):
-        return "float64"
     raise PartError(f"A kernel's workspace holds arrays, numbers and tuples, not {value!r}.")
 
 
@@ -98,7 +98,7 @@ def _referring(layout: Any) -> Callable[[int], Any]:
 
     def type_of(layout: Any) -> Any:
         if isinstance(layout, _Array):
-            dtype = from_dtype(np.dtype(layout.dtype))
+            dtype = from_dtype(layout.dtype)
             return types.Array(dtype, layout.ndim, "C" if layout.contiguous else "A")
         if isinstance(layout, _Record):
             return types.BaseTuple.from_types(list(map(type_of, layout.members)), layout.cls)

@@ -1,5 +1,6 @@
 """Parts made ready for one table. Every call is checked, and a failure names the guilty part."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -104,7 +105,7 @@ class Bound:
                 f"must return one value a {item}, shape ({len(batch)},), "
                 f"but returned shape {answers.shape}."
             )
-        if answers.dtype.kind == "f" and np.isnan(answers).any():
+        if answers.dtype.kind == "f" and math.isnan(answers[answers.argmin()]):  # NaN is least
             raise self.fault(f"returned NaN for {np.isnan(answers).sum()} of {len(batch)} items.")
         if answers.dtype.kind not in dtypes:
             wanted = "True or False" if dtypes == "b" else "a number"

@@ -81,7 +81,7 @@ class BoundScorer(Bound):
     def __call__(self, families: Families) -> Floats:
         families.n = self.n
         costs = self._answers(self.part, families, "family")
-        if len(costs) and costs.min() == -np.inf:
+        if len(costs) and costs[costs.argmin()] == -np.inf:
             raise self.fault("returned a cost of minus infinity.")
         return costs
 
@@ -249,14 +249,13 @@ class BoundScorer(Bound):
             return [held ^ {each} for each in toggles.tolist()] + [held]
 
         held, count = set(base.tolist()), len(toggles)
-        sizes, known = np.full(count + 1, len(base) + 1), None
-        sizes[count] = len(base)
+        children, sizes = np.empty(count + 1, np.int64), np.empty(count + 1, np.int64)
+        children[:], sizes[:count], sizes[count], known = child, len(base) + 1, len(base), None
         if linear:  # which lists every removal first
             sizes[: min(len(base), count)] = len(base) - 1
-            variance, logdet = linear.work[formulas.RESIDUAL :, : count + 1].copy()
-            known = variance, logdet
+            work = linear.work[formulas.RESIDUAL :, : count + 1].copy()
+            known = work[0], work[1]
         else:
             sizes[:count] -= 2 * (toggles[:, None] == base).any(axis=1)
         toggling = Toggles(read_only(base), read_only(toggles))
-        children = np.full(count + 1, child)
         return self(Families(self.data, children, sizes, parents, self.ridge, known, toggling))

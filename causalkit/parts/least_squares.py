@@ -84,12 +84,13 @@ def regress_each(
             yield Regressions(correlation, at, children[at], sets, ridges[children[at]])
 
 
-def sweep(covariances: Floats) -> tuple[Floats, Floats]:
+def sweep(covariances: Floats, out: Floats | None = None) -> tuple[Floats, Floats]:
     """Regress the first variable out of the rest, for matrices stacked along the later axes.
 
-    Returns what it leaves them, and its own variance.
+    Returns what it leaves them, in `out` if that is given, and its own variance.
     """
     pivot, row = np.maximum(covariances[0, 0], LEAST_VARIANCE), covariances[0, 1:]
     # A variable that the others determine, as in a wide table, explains nothing more.
     slopes = row * ((pivot > LEAST_VARIANCE) / pivot)
-    return covariances[1:, 1:] - row[:, None] * slopes, pivot
+    explained = np.multiply(row[:, None], slopes, out=out)
+    return np.subtract(covariances[1:, 1:], explained, out=explained), pivot

@@ -205,7 +205,8 @@ class Problem:
             dag = Pattern(self.data.p, pairs_in(dag))
         pattern = dag.equivalence_class()
         refined = self.settle(pattern, dag, telling)
-        return Graph.from_pattern(pattern, self.data.names, "pdag" if refined else "cpdag")
+        graph = Graph.from_pattern(pattern, self.data.names, "pdag")
+        return graph if refined else Graph._trusted(graph.nodes, graph.edges, "cpdag")
 
     def settle(self, pattern: Pattern, dag: Pattern, telling: Bools | None = None) -> bool:
         """Add those arrows to `pattern`, the class of `dag`, and say whether there were any."""

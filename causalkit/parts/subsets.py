@@ -31,11 +31,22 @@ class _Sets(NamedTuple):
         return _Sets(left, self.determinants * pivot, self.masks | bits)
 
     def branching(self, all_bits: Ints) -> "_Sets":
-        sets = self
+        """Each set without and with each of these variables. The later half takes the last."""
+        covariances, (count, children) = self.covariances, self.masks.shape
+        shape = count << len(all_bits), children
+        determinants, masks = np.empty(shape), np.empty(shape, dtype=np.int64)
+        determinants[:count], masks[:count] = self.determinants, self.masks
         for bits in all_bits:
-            both = zip(sets._replace(covariances=sets[0][1:, 1:]), sets.taking(bits), strict=True)
-            sets = _Sets(*(np.concatenate(each, axis=-2) for each in both))
-        return sets
+            old, new = slice(count), slice(count, 2 * count)
+            np.bitwise_or(masks[old], bits, out=masks[new])
+            if size := len(covariances):
+                both = np.empty((size - 1, size - 1, 2 * count, children))
+                both[:, :, old] = covariances[1:, 1:]
+                pivot = sweep(covariances, both[:, :, new])[1]
+                np.multiply(determinants[old], pivot, out=determinants[new])
+                covariances = both
+            count *= 2
+        return _Sets(covariances, determinants, masks)
 
 
 def parents_in(mask: int, child: int) -> list[int]:

@@ -1,6 +1,6 @@
 """Arrays and data frames."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -140,7 +140,7 @@ def _levels(kind: Any) -> Levels | None:
     if getattr(kind, "kind", "") == "b":
         return BOOLEAN
     if hasattr(kind, "categories"):
-        return Levels(tuple(map(str, kind.categories.tolist())), bool(kind.ordered))
+        return Levels(tuple(_spellings(kind.categories.array)), bool(kind.ordered))
     return Levels() if hasattr(getattr(kind, "pyarrow_dtype", None), "index_type") else None
 
 
@@ -150,9 +150,17 @@ def _pandas_block(frame: Any, wanted: list[int], cells: Cells) -> Block:
     places = range(len(frame))
     if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC for kind in frame.dtypes.tolist()):
         return Block(frame.to_numpy(dtype=float), places).without(cells.missing_values)
-    return cells.joined(
-        (_from_pandas(each.array) for _, each in frame.items()), len(wanted), places
-    )
+    return cells.joined(map(_from_pandas, _arrays(frame)), len(wanted), places)
+
+
+def _arrays(frame: Any) -> Iterable[Any]:
+    """Making a Series of each column takes longer than reading a few hundred cells."""
+    if hasattr(frame, "_iter_column_arrays"):
+        from pandas.arrays import NumpyExtensionArray
+
+        arrays = frame._iter_column_arrays()
+        return (NumpyExtensionArray(each) if type(each) is np.ndarray else each for each in arrays)
+    return (each.array for _, each in frame.items())
 
 
 def _from_pandas(array: Any) -> Floats | Text:
@@ -165,16 +173,20 @@ def _from_pandas(array: Any) -> Floats | Text:
     if hasattr(array, "to_timestamp"):  # periods
         return _from_pandas(array.to_timestamp())
     if hasattr(array, "codes"):
-        return Text(list(map(str, array.categories.tolist())), array.codes)
+        return Text(_spellings(array.categories.array), array.codes)
     try:
         which, distinct = array.factorize()
     except (TypeError, NotImplementedError):  # cells such as lists cannot be hashed
         return _from_sequence(array.to_numpy(dtype=object, na_value=None))
     if kind == "M":
         return Text(distinct.astype(str).tolist(), which)
-    if getattr(distinct.dtype, "storage", "") == "pyarrow":  # ten times as fast as its `tolist`
-        return Text(list(map(str, distinct.__arrow_array__().to_pylist())), which)
-    return Text(list(map(str, distinct.tolist())), which)
+    return Text(_spellings(distinct), which)
+
+
+def _spellings(array: Any) -> list[str]:
+    if getattr(array.dtype, "storage", "") == "pyarrow":  # ten times as fast as its `tolist`
+        return list(map(str, array.__arrow_array__().to_pylist()))
+    return list(map(str, array.tolist()))
 
 
 def _open_columns(labels: Sequence[object], columns: list[Any], reading: Reading) -> Table:
