@@ -17,7 +17,7 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 def read_only(array: _Array) -> _Array:
     """Lock an array that several parts see, so that none can change what another reads."""
-    array.setflags(False)  # `write`, which is twice as slow by name
+    array.setflags(write=False)
     return array
 
 

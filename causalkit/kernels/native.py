@@ -13,7 +13,11 @@ import numpy as np
 from causalkit.errors import PartError
 from causalkit.kernels.compile import compiled_as, kernel, runner
 
-_NUMBERS = {"boolean": (bool, np.bool_), "int64": (int, np.integer), "float64": (float, np.floating)}
+_NUMBERS = {
+    "boolean": (bool, np.bool_),
+    "int64": (int, np.integer),
+    "float64": (float, np.floating),
+}
 
 
 class _Array(NamedTuple):

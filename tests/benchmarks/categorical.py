@@ -109,6 +109,7 @@ def speed(name, discrete_rival, mixed_rival, cells):
     heading(
         f"`{name}` against {discrete_rival} or {mixed_rival}",
         *("Cell", "Its seconds", "Our restarts", "Score reached", "Our seconds", "Ratio"),
+        "Our mean score less its",
     )
     for cell in cells:
         rival = RIVALS[discrete_rival if is_discrete(cell) else mixed_rival]
@@ -120,14 +121,14 @@ def speed(name, discrete_rival, mixed_rival, cells):
             options = {} if restarts is None else {"restarts": restarts}
             ours = partial(ck.discover, algorithm=name, penalty=1, n_jobs=1, **options)
             runs = [timed(ours, frame) for frame in frames]
-            reached = sum(
-                bic(frame, result.graph.edges) <= aim + 1e-6 * abs(aim)
-                for frame, (_, result), aim in zip(frames, runs, targets, strict=True)
-            )
+            scores = [bic(f, run[1].graph.edges) for f, run in zip(frames, runs, strict=True)]
+            gaps = np.subtract(scores, targets)
+            reached = int((gaps <= 1e-6 * np.abs(targets)).sum())
             if 2 * reached > len(frames):
                 break
         theirs, own = median(seconds), median([taken for taken, _ in runs])
-        row(cell, theirs, restarts or 0, f"{reached} of {len(frames)}", own, theirs / own)
+        share = f"{reached} of {len(frames)}"
+        row(cell, theirs, restarts or 0, share, own, theirs / own, float(gaps.mean()))
 
 
 def auto_speed(cells):

@@ -10,7 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from harness import SEEDS, heading, median, row, timed, workload
+from typed_tables import table as typed_table
 
 import causalkit as ck
 import causalkit_plugins
@@ -35,7 +37,7 @@ def starting():
         just_installed(folder)
 
         def ours(*command):
-            return partial(process, *command, PYTHONPATH=folder)
+            return partial(process, *command, PYTHONPATH=folder, NUMBA_CACHE_DIR=folder)
 
         numpy = "`import numpy`", [sys.executable, "-c", "import numpy"]
         if "BENCHMARK_DATA" in os.environ:
@@ -57,15 +59,20 @@ def just_installed(folder):
 
 
 def compiling():
-    heading("Compiling: whole processes on 60 variables", "Algorithm", "First run", "Later runs")
+    heading("Whole processes on 30 columns", "Algorithm", "Table", "First run", "Later runs")
     with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "table.csv")
-        np.savetxt(table, workload(60, 4, 1000, 0, noise="laplace")[0], delimiter=",")
-        for name in ("auto", "boss", "pc", "ges", "lingam"):
-            just_installed(copy := Path(folder, name))
-            command = [BIN / "causalkit", "discover", table, "--no-header", "--algorithm", name]
-            run = partial(process, *command, PYTHONPATH=str(copy), CAUSALKIT_COMPILE="always")
-            row(f"`{name}`", run(), run())
+        just_installed(folder)
+        for kind, noise in (("Gaussian", "gaussian"), ("Laplace", "laplace")):
+            rows = workload(30, 4, 1000, SEEDS[0], noise=noise)[0]
+            pd.DataFrame(rows).add_prefix("x").to_csv(Path(folder, f"{kind}.csv"), index=False)
+        for kind, cell in (("mixed", "all/30/1000"), ("categories", "insurance/1000")):
+            typed_table(cell, SEEDS[0])[0].to_csv(Path(folder, f"{kind}.csv"), index=False)
+        jobs = [("auto", kind) for kind in ("Gaussian", "Laplace", "categories", "mixed")]
+        for name, kind in jobs + [(name, "Gaussian") for name in ("boss", "ges", "pc")]:
+            command = [BIN / "causalkit", "discover", Path(folder, f"{kind}.csv")]
+            own = {"PYTHONPATH": folder, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+            run = partial(process, *command, "--algorithm", name, CAUSALKIT_COMPILE="auto", **own)
+            row(f"`{name}`", kind, run(), run())
 
 
 def long_tables():

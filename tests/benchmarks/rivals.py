@@ -23,7 +23,7 @@ from typed_tables import errors, is_discrete, table
 
 import causalkit as ck
 
-CACHE = Path(os.environ.get("BENCHMARK_CACHE", Path.home() / ".cache/causalkit-rivals.jsonl"))
+CACHE = Path(os.environ.get("BENCHMARK_CACHE", Path.home() / ".cache/causalkit"), "rivals.jsonl")
 RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
 # CPU seconds: the most for one run, and the total in a cell after which a rival gets no new seed.
 CAP = int(os.environ.get("BENCHMARK_CAP", "600"))

@@ -15,9 +15,9 @@ def distinct_rows(values: Floats, keys: list[Floats | Ints]) -> Ints | None:
     """The first of each set of equal rows. None if there are no more repeats than chance makes."""
     if not _may_repeat(values, keys):
         return None
-    codes = [np.unique(each, return_inverse=True)[1] for each in (*values.T, *keys)]
+    codes = [_codes(each) for each in (*values.T, *keys)]
     rng = np.random.default_rng(0)
-    parts = [rng.integers(2**64, size=each.max() + 1, dtype=np.uint64) for each in codes]
+    parts = [rng.integers(2**64, size=int(each.max()) + 1, dtype=np.uint64) for each in codes]
     whole = np.zeros(len(values), dtype=np.uint64)
     for part, each in zip(parts, codes, strict=True):
         whole += part[each]
@@ -34,6 +34,15 @@ def distinct_rows(values: Floats, keys: list[Floats | Ints]) -> Ints | None:
         if _CLOSE * near * share > repeated * (1 - share):
             return None
     return np.sort(first)
+
+
+def _codes(column: Floats | Ints) -> Ints:
+    """A small number for each value. A category has those already, which spares the sorting."""
+    with np.errstate(invalid="ignore"):
+        small = column.astype(np.uint8)
+    if (small == column).all():
+        return small.astype(np.int64)
+    return np.unique(column, return_inverse=True)[1]
 
 
 def _pairs(counts: Ints) -> float:
