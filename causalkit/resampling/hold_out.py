@@ -101,12 +101,12 @@ def hold_out(
     refuse_categories(table, "An interval for each coefficient")
     searched, held = _split(table, share, Run(seed).seed)
     result = discover(_part(table, searched), algorithm, seed=seed, **options)
-    dag = result.dag()
+    graph = result.graph if result.graph.kind == "pag" else result.dag()
     held = held[np.isin(held, usual_rows(table, result.changes))]
     groups = _jackknife_groups(table, held)
-    fitted = Fit(_part(table, held), dag)
+    fitted = Fit(_part(table, held), graph)
     without_each = [
-        list(Fit(_part(table, np.setdiff1d(held, group)), dag).coefficients.values())
+        list(Fit(_part(table, np.setdiff1d(held, group)), graph).coefficients.values())
         for group in groups
     ]
     spread = np.sqrt((len(groups) - 1) * np.var(without_each, axis=0))

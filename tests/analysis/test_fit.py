@@ -156,8 +156,6 @@ def test_mistakes_are_named():
         ck.fit(DIABETES, ck.Graph.from_edges([("BMI", "bp")]))
     with pytest.raises(ck.DataError, match="'one', left out"):
         ck.fit(DIABETES.assign(one=1), ck.Graph.from_edges([("one", "bp")]))
-    with pytest.raises(ck.GraphError, match="hidden causes"):
-        ck.fit(DIABETES, ck.Graph.from_edges([("bmi", "bp", "o-o")]))
     with pytest.raises(ck.GraphError, match="not list"):
         ck.fit(DIABETES, [("bmi", "bp")])
     with pytest.raises(ck.GraphError, match="bmi --> bp, not the reverse"):

@@ -15,6 +15,7 @@ SPEED = [
     "constraint",
     "constraint slow",
     "classics",
+    "confounded",
     "filtering",
     "averaging",
     "tables",

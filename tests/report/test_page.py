@@ -45,14 +45,12 @@ def test_stability_lists_the_edges_and_their_rivals(weather, tmp_path):
     assert "kite and wind|no|100%|" in words
 
 
-@pytest.mark.parametrize(
-    ("mark", "reason"), [("o-o", "A PAG allows hidden causes"), ("---", "No DAG fits this graph")]
-)
-def test_a_graph_with_no_dag_degrades_in_words(weather, tmp_path, mark, reason):
+@pytest.mark.parametrize("mark", ["o-o", "---"])
+def test_a_graph_with_no_dag_degrades_in_words(weather, tmp_path, mark):
     ring = ["rain", "wet", "sun", "slip", "rain"]
     graph = ck.Graph.from_edges([(*ring[i : i + 2], mark) for i in range(4)], weather.names)
     words = sections(written(result_of(graph, weather), tmp_path))
-    assert reason in words["equations"] and "no fit" in words["fit"]
+    assert "No DAG fits this graph" in words["equations"] and "no fit" in words["fit"]
     assert words["edges"].count("|") == 4 and "no coefficients" in words["graph"]
 
 

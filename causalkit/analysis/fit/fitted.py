@@ -36,7 +36,8 @@ def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
 
     Args:
         data: A table, in any form that `discover` takes.
-        graph: A `Graph`, a graph file or a networkx graph, with no hidden variables.
+        graph: A `Graph`, a graph file or a networkx graph, with no hidden nodes. In a PAG,
+            the errors of each `<->` pair may correlate.
         wishart: Make chi-square n - 1 times the discrepancy, as LISREL does, and not n times, as
             lavaan does.
 
@@ -104,8 +105,8 @@ class Fit(LinearFit):
         if most <= 0:
             return []
         if self._equations and self.has_indices and all(map(self.is_linear, self._printed)):
-            return most_contradicted(self.data, self._equations, most)
-        return by_residuals(self.mechanisms, most)
+            return most_contradicted(self.data, self._equations, most, self._spouse_places)
+        return by_residuals(self.mechanisms, most, self._spouse_places)
 
     def sample(
         self, rows: int, seed: int = 0, do: Mapping[str, Value] | None = None
@@ -117,10 +118,14 @@ class Fit(LinearFit):
             seed: The same seed gives each variable the same noise, whatever is set.
             do: Variables to set from outside, with a number or a level for each.
         """
+        if do and self.graph.kind == "pag":
+            raise GraphError("A PAG's equations need not be causal. Ask for an effect instead.")
+        self._refuse_spouses()
         return simulation.drawn(self.mechanisms, rows, seed, do or {})
 
     def to_bif(self, path: PathLike | None = None) -> str:
         """A discrete model as BIF, which pgmpy and bnlearn read. It is written to any `path`."""
+        self._refuse_spouses()
         text = simulation.to_bif(self.mechanisms)
         if path is not None:
             write_file(path, text, [self.data.source] if self.data.source else [])
@@ -132,7 +137,7 @@ class Fit(LinearFit):
         coded = dict.fromkeys(each for name in lines for each in (*self.dag.parents(name), name))
         notes = [self._caveat(), *unit_notes(self.data, coded), *usual_notes(self.data)]
         if chosen := [str(edge) for edge in self.dag.edges if self.graph.edge(*edge[:2]) != edge]:
-            equivalent = self.graph.kind == "cpdag" and len(lines) == len(self._printed)
+            equivalent = self.graph.kind in ("cpdag", "pag") and len(lines) == len(self._printed)
             fit = (
                 "but not chi-square"
                 if equivalent and self.has_indices
@@ -141,6 +146,11 @@ class Fit(LinearFit):
             notes.append(
                 f"The graph leaves some directions open. The equations take {listed(chosen)}; "
                 f"another of its DAGs changes coefficients, {fit}."
+            )
+        if self.graph.kind == "pag":
+            notes.append(
+                "A PAG's coefficients may include what hidden causes do, so they are not effects. "
+                "Ask for an effect, which is given only where the graph identifies it."
             )
         if self.has_indices and len(lines) < len(self._printed):
             notes.append("The indices are those of straight lines, which some mechanisms are not.")
@@ -166,6 +176,7 @@ class Fit(LinearFit):
                 for name in self._children
                 if not self.is_linear(name)
             },
+            "error_correlations": [[*pair, r] for pair, r in self.error_correlations.items()],
             "measures": {name: or_none(each.value) for name, each in self.measures.items()},
             "r2": self.r2,
             "intercepts": self.intercepts,
@@ -177,7 +188,7 @@ class Fit(LinearFit):
 
     def summary(self) -> str:
         """The equations and the indices as text."""
-        used, edges = self.data.rows_used, len(self.dag.edges)
+        used, edges = self.data.rows_used, len(self.graph.edges)
         count = f"{used:,} rows" + (f" (worth {self.n:,})" if used != self.n else "")
         blocks = [[f"{count}, {self.data.p:,} variables, {edges:,} edge{'s' * (edges != 1)}"]]
         blocks.append(self._lines())
@@ -189,6 +200,8 @@ class Fit(LinearFit):
                 blocks[-1] += [f"    {term.ljust(width)}  {text}" for term, text in rows]
         if more := len(self._children) - len(self._printed):
             blocks.append([f"  and {more:,} more equations: see to_dict(), or --format json"])
+        if shared := [[f"{a} <-> {b}", figure(r)] for (a, b), r in self.error_correlations.items()]:
+            blocks.append(aligned([["", "correlation of errors"], *shared[:_MOST_PRINTED]]))
         blocks.append(self._indices())
         if worst := self.contradictions():
             rows_ = [[str(each), f"{each.partial:.3f}", p_text(each.p_value)] for each in worst]
@@ -222,6 +235,10 @@ class Fit(LinearFit):
             lines.append(f"RMSEA {self.rmsea:.3f}, CFI {self.cfi:.3f}")
         lines += [f"SRMR {self.srmr:.3f}, BIC {self.bic:,.1f}"] if self.has_indices else []
         return lines + [f"{each.title} {each.text}" for each in self.measures.values()]
+
+    def _refuse_spouses(self) -> None:
+        for a, b in self.spouses:
+            raise GraphError(f"The mechanisms leave out the hidden cause behind {a} <-> {b}.")
 
     def _caveat(self) -> str:
         return (

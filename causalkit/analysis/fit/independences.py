@@ -11,6 +11,7 @@ from causalkit.analysis.equations import Equations
 from causalkit.arrays import LEAST_VARIANCE, Bools
 from causalkit.data.data import Data
 from causalkit.graph.names import in_name_order
+from causalkit.graph.pattern import Pair
 
 
 class Independence(NamedTuple):
@@ -26,12 +27,14 @@ class Independence(NamedTuple):
         return f"{self.a} and {self.b}" + (f" given {', '.join(self.given)}" if self.given else "")
 
 
-def most_contradicted(data: Data, equations: Equations, most: int) -> list[Independence]:
+def most_contradicted(
+    data: Data, equations: Equations, most: int, spouses: Sequence[Pair] = ()
+) -> list[Independence]:
     """The worst failures of "given its parents, a variable is independent of its non-descendants".
 
     Together those statements imply every other independence of the DAG. A pair is listed once.
     """
-    tested, names = untouched(equations.parents, equations.order), data.names
+    tested, names = untouched(equations.parents, equations.order, spouses), data.names
     found, least = [], [0.0] * (2 * most)  # a heap of the greatest z, as each pair may come twice
     for fitted, row in ((each, row) for each in equations.fits for row in range(len(each.at))):
         a, (shared, left) = int(fitted.child[row]), fitted.partial_out(row)
@@ -48,13 +51,20 @@ def most_contradicted(data: Data, equations: Equations, most: int) -> list[Indep
     return worst_once(found, int(np.count_nonzero(tested)), most)
 
 
-def untouched(parents: Sequence[Collection[int]], order: Sequence[int]) -> Bools:
-    """At [a, b]: b is no parent of a, and is not downstream of it."""
+def untouched(
+    parents: Sequence[Collection[int]], order: Sequence[int], spouses: Sequence[Pair]
+) -> Bools:
+    """At [a, b]: b is no parent of a, and is not downstream of it or of a spouse of it."""
     tested = np.ones((len(parents),) * 2, dtype=bool)
     np.fill_diagonal(tested, False)
     for child in reversed(order):
         for parent in parents[child]:
             tested[parent] &= tested[child]
+    beside = tested.copy() if spouses else tested
+    for a, b in spouses:
+        tested[a] &= beside[b]
+        tested[b] &= beside[a]
+    for child in order:
         tested[child, list(parents[child])] = False
     return tested
 

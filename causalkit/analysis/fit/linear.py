@@ -9,12 +9,14 @@ import attrs
 import numpy as np
 
 from causalkit.analysis.equations import Equations, equations_of
+from causalkit.analysis.fit.correlated import correlated_errors
 from causalkit.analysis.fit.measures import Measured, measured
 from causalkit.analysis.graph_data import NEEDS_TABLE
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import DataError, GraphError
 from causalkit.graph.graph import Graph
+from causalkit.graph.pag.member import member_of
 
 Arrow = tuple[str, str]
 _Value = TypeVar("_Value")
@@ -52,7 +54,7 @@ class LinearFit:
         if self.graph.confounded:
             a, b = self.graph.confounded[0]
             raise GraphError(f"A fit needs every cause in the table, but {a} <-> {b} hides one.")
-        return self.graph.dag()
+        return member_of(self.graph)[0]
 
     @_numbers.default
     def _ordered(self) -> Data:
@@ -69,6 +71,32 @@ class LinearFit:
             return equations_of(self.data, self.dag)
         edges = [edge for edge in self.dag.edges if edge.target in self._lined]
         return equations_of(self._numbers, Graph(self._numbers.names, edges))
+
+    @cached_property
+    def spouses(self) -> list[Arrow]:
+        """The pairs of a PAG that share a hidden cause. Their errors are left free to correlate."""
+        return [(a, b) for a, b, mark in self.graph.edges if mark == "<->"]
+
+    @cached_property
+    def error_correlations(self) -> dict[Arrow, float]:
+        """For each pair of `spouses`, by maximum likelihood."""
+        if self._correlated is None:
+            return {}
+        covariance = self._correlated[1]
+        return {
+            pair: float(covariance[a, b] / math.sqrt(covariance[a, a] * covariance[b, b]))
+            for pair, (a, b) in zip(self.spouses, self._spouse_places, strict=True)
+        }
+
+    @property
+    def _spouse_places(self) -> list[tuple[int, int]]:
+        return [(self.dag.index(a), self.dag.index(b)) for a, b in self.spouses]
+
+    @cached_property
+    def _correlated(self) -> tuple[Floats, Floats] | None:
+        if not self.spouses or self._equations is None or not self.has_indices:
+            return None
+        return correlated_errors(self.data.correlation, self._equations, self._spouse_places)
 
     @cached_property
     def _lined(self) -> set[str]:
@@ -131,7 +159,7 @@ class LinearFit:
     @property
     def df(self) -> int:
         """Degrees of freedom: the pairs that have no edge."""
-        return math.comb(self.data.p, 2) - len(self.dag.edges)
+        return math.comb(self.data.p, 2) - len(self.graph.edges)
 
     @property
     def chi2(self) -> float:
@@ -160,8 +188,12 @@ class LinearFit:
         """The root mean square gap between observed and implied correlations."""
         if self._equations is None or not self.has_indices:
             return math.nan
-        squares = 0.0
-        for block, gaps in self._equations.implied_columns():
+        squares, columns = 0.0, self._equations.implied_columns()
+        if self._correlated:
+            to_errors, covariance = self._correlated
+            implied = np.linalg.solve(to_errors, np.linalg.solve(to_errors, covariance).T)
+            columns = iter([(slice(None), np.asarray(implied, dtype=float))])
+        for block, gaps in columns:
             gaps -= self.data.correlation[:, block]
             squares += float(np.vdot(gaps, gaps) + np.square(gaps[block].diagonal()).sum())
         return math.sqrt(squares / (self.data.p * (self.data.p + 1)))
@@ -173,7 +205,7 @@ class LinearFit:
             return math.nan
         logs = math.log(2 * math.pi * math.e * (1 - 1 / self.n)) + 2 * np.log(self.data.sd)
         deviance = self.n * (float(logs.sum()) + self._log_unexplained)
-        return deviance + (len(self.dag.edges) + self.data.p) * math.log(self.n)
+        return deviance + (len(self.graph.edges) + self.data.p) * math.log(self.n)
 
     @property
     def message_length(self) -> float:
@@ -184,7 +216,7 @@ class LinearFit:
     @cached_property
     def measures(self) -> dict[str, Measured]:
         """The measures that plugins offer, by name. Each has a `value`."""
-        return measured(self.data, self.dag, self.has_indices)
+        return {} if self.spouses else measured(self.data, self.dag, self.has_indices)
 
     def _by_arrow(
         self, of_child: Callable[[Equations, int], Floats], in_units: bool = True
@@ -203,6 +235,8 @@ class LinearFit:
     def _log_unexplained(self) -> float:
         if self._equations is None or not self.has_indices:
             return math.nan
+        if self._correlated:
+            return float(np.linalg.slogdet(self._correlated[1])[1])
         return float(np.log(self._equations.unexplained).sum())
 
     @property

@@ -5,7 +5,7 @@ leave of b (Shah and Peters 2020). A category has one residual for each level.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,18 +16,19 @@ from causalkit.analysis.fit.independences import Independence, untouched, worst_
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.arrays import Floats
 from causalkit.data.groups import adjusted
+from causalkit.graph.pattern import Pair
 
 _ROWS_A_FEATURE = 10
 _MOST_ROWS = 50_000
 _WIDEST = 150  # products of two categories' levels; beyond, Pillai's trace is the test
 
 
-def by_residuals(model: Mechanisms, most: int) -> list[Independence]:
+def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> list[Independence]:
     data, dag = model.data, model.dag
     blocks = [np.nan_to_num(basis_of(data, at).block(LINE)) for at in range(data.p)]
     features, starts = np.hstack(blocks), np.cumsum([0, *(each.shape[1] for each in blocks)])
     pattern = dag.to_pattern()
-    tested = untouched(pattern.parents, pattern.causal_order())
+    tested = untouched(pattern.parents, pattern.causal_order(), spouses)
     found = [
         each
         for a in np.flatnonzero(tested.any(axis=1)).tolist()

@@ -2,6 +2,7 @@
 
 from causalkit.graph.formats.stand_ins import encoded, stand_ins
 from causalkit.graph.graph import Graph
+from causalkit.graph.pag.member import member_of
 
 _RESERVED = {
     *("if", "else", "repeat", "while", "function", "for", "in", "next", "break"),
@@ -12,8 +13,8 @@ _RESERVED = {
 
 
 def write(graph: Graph) -> str:
-    """The DAG's model and no other, whatever `sem()` would add by default."""
-    dag, name = graph.dag(), stand_ins(graph.nodes, _allowed)
+    """One member's model and no other, whatever `sem()` would add by default."""
+    (dag, spouses), name = member_of(graph), stand_ins(graph.nodes, _allowed)
     lines = ["# Fit with lavaan::sem(model, data, fixed.x = FALSE)."]
     lines += [f"# {new} is the column {encoded(old)}" for old, new in name.items() if new != old]
     if chosen := [f"{name[a]} -> {name[b]}" for a, b, _ in dag.edges if graph.mark(a, b) != "-->"]:
@@ -26,10 +27,12 @@ def write(graph: Graph) -> str:
             outcomes += [name[node]] * (not dag.children(node))
         else:
             roots.append(name[node])
+    lines += [f"{name[a]} ~~ {name[b]}" for a, b in spouses]
+    free = {frozenset((name[a], name[b])) for a, b in spouses}
     lines += ["# Left to itself, sem() lets the first causes covary, and the final outcomes too."]
     for group in (roots, outcomes):
         for at, first in enumerate(group):
-            zeros = [f"0*{other}" for other in group[at + 1 :]]
+            zeros = [f"0*{other}" for other in group[at + 1 :] if {first, other} not in free]
             lines.append(f"{first} ~~ {' + '.join([first, *zeros])}")
     return "\n".join(lines) + "\n"
 

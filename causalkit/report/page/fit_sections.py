@@ -43,16 +43,19 @@ def _equations(fit: Fit, told: list[str]) -> list[str]:
             rows.append(tag("tr", cells, tag("td", number(fit.r2[effect])), class_="equation"))
         for cause in causes:
             arrow = cause, effect
-            chosen = tag("small", " (direction chosen)") * (fit.graph.mark(*arrow) == "---")
+            chosen = tag("small", " (direction chosen)") * (fit.graph.mark(*arrow) != "-->")
             values = map(_in_units, (fit.coefficients[arrow], fit.standard_errors[arrow]))
             term = Markup(name(cause) + chosen)
             rows.append(row([term, *values, number(fit.standardised[arrow]), ""], class_="term"))
     if not rows:
         return [tag("p", "The graph has no edges, so there are no equations.")]
     lead = "Each variable is regressed on its causes. A coefficient is a direct effect."
-    if fit.dag.edges != fit.graph.edges:
+    if fit.graph.kind == "pag":
+        lead = "Each variable is regressed on its parents in one graph that the PAG stands for."
+    elif fit.dag.edges != fit.graph.edges:
         lead += " These are the equations of one of the DAGs that the graph stands for."
-    heads = ["Equation and causes", "Direct effect", "Standard error", "Standardised", "R²"]
+    size = "Coefficient" if fit.graph.kind == "pag" else "Direct effect"
+    heads = ["Equation and causes", size, "Standard error", "Standardised", "R²"]
     notes = [note for note in fit.notes if note not in told]
     return [tag("p", lead), table(heads, rows), tag("div", bullets(notes), class_="aside")]
 

@@ -130,7 +130,7 @@ def test_names_stay_text_in_lavaan():
     assert renamed == set(HOSTILE) - {"a.b", "graph", "größe", "source", "target", "日本"}
 
 
-@pytest.mark.parametrize("format", ["lavaan", "networkx", "gcastle", "lingam", "pcalg"])
+@pytest.mark.parametrize("format", ["networkx", "gcastle", "lingam", "pcalg"])
 def test_a_pag_is_refused_where_a_dag_is_needed(format):
     with pytest.raises(ck.GraphError, match="hidden causes"):
         ck.write_graph(ck.Graph("ab", [("a", "b")], "pag"), format=format)
