@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
+_NOISES = ("gaussian", "uniform", "exponential", "laplace", "gumbel", "student", "mixed")
 _RANGE: dict[str, Any] = {"type": float, "nargs": 2, "metavar": "LOW HIGH"}
 _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "variables": ({"type": int}, "Observed variables.  [default: 10]"),
@@ -25,13 +26,17 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     ),
     "levels": ({**_RANGE, "type": int}, "Levels of a category.  [default: 2 5]"),
     "tables": ({"type": float}, "Share of categories that follow tables.  [default: 0.5]"),
+    "curves": (
+        {"type": click.Choice(["smooth", "saturating", "threshold", "interacting", "spread"])},
+        "How numbers follow their parents.  [default: along lines]",
+    ),
     "degree": ({"type": float}, "Mean number of neighbours.  [default: 4]"),
     "graph": ({"type": click.Choice(["random", "scale-free"])}, "[default: random]"),
     "hubs": ({"type": click.Choice(["causes", "effects"])}, "If scale-free.  [default: causes]"),
     "weights": (_RANGE, "Sizes of the coefficients.  [default: 0.25 1]"),
     "variances": (_RANGE, "Variances of the noise.  [default: 0.5 2]"),
     "noise": (
-        {"type": click.Choice(["gaussian", "uniform", "exponential", "laplace", "mixed"])},
+        {"type": click.Choice(_NOISES)},
         "[default: gaussian]",
     ),
     "hidden": ({"type": int}, "Hidden common causes.  [default: 0]"),

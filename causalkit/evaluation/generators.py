@@ -20,7 +20,9 @@ def random_model(
     hubs: Literal["causes", "effects"] = "causes",
     weights: tuple[float, float] = (0.25, 1),
     variances: tuple[float, float] = (0.5, 2),
-    noise: Literal["gaussian", "uniform", "exponential", "laplace", "mixed"] = "gaussian",
+    noise: Literal[
+        "gaussian", "uniform", "exponential", "laplace", "gumbel", "student", "mixed"
+    ] = "gaussian",
     hidden: int = 0,
     reach: int = 2,
     standardised: bool = False,
@@ -70,7 +72,7 @@ def random_model(
     nodes = names + unseen
     sizes = rng.uniform(*weights, len(edges)) * rng.choice([-1, 1], len(edges))
     spread = rng.uniform(*variances, len(nodes))
-    shapes = rng.choice(list(NOISES), len(nodes), p=[1 / 2, 1 / 6, 1 / 6, 1 / 6])
+    shapes = rng.choice(list(NOISES)[:4], len(nodes), p=[1 / 2, 1 / 6, 1 / 6, 1 / 6])
     model = Model.from_edges(
         [(a, b, size) for (a, b), size in zip(edges, sizes.tolist(), strict=True)],
         nodes,

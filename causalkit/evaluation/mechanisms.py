@@ -1,8 +1,8 @@
 """How a simulated variable of each type follows from its parents."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, get_args
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 import attrs
 import numpy as np
@@ -11,12 +11,18 @@ from numpy.typing import ArrayLike
 
 from causalkit.arrays import Floats, Ints
 from causalkit.errors import OptionError, unknown
+from causalkit.evaluation.model import NOISES
 
 Column: TypeAlias = Literal["number", "category", "scale", "count", "flag", "amount"]
 Columns: TypeAlias = Mapping[str, Floats]
 
 _ROUNDING = 0.02  # what probabilities printed to two decimals may miss a sum of 1 by
 _MOST_LOG_MEAN = 20.0  # keeps a count's mean within what numpy's Poisson draws take
+_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "cos": np.cos,
+    "tanh": np.tanh,
+    "step": np.sign,
+}
 
 
 def _floats(values: ArrayLike) -> Floats:
@@ -113,9 +119,7 @@ class Additive:
             raise OptionError("It needs one cut.")
         if self.cuts.ndim != 1 or (np.diff(self.cuts) < 0).any():
             raise OptionError("Its cuts must be a list of rising numbers.")
-        for name, weights in self.weights.items():
-            if weights.shape != (shape := (len(causes[name].levels) or 1, sums)):
-                raise OptionError(f"The weights of its parent {name!r} need the shape {shape}.")
+        _check_weights(self.weights, causes, sums)
 
     def draw(self, causes: "Mechanisms", values: Columns, rows: int, rng: Generator) -> Floats:
         sums = np.tile(self.intercept, (rows, 1))
@@ -135,7 +139,64 @@ class Additive:
         return passed + (self.column == "scale")
 
 
-Mechanism: TypeAlias = Table | Additive
+@attrs.frozen(eq=False)
+class Curved:
+    """A number that follows its parents along curves: `intercept` + Σ heights f(s) + noise.
+
+    Each s is one of the `offsets` plus the parents' effects, with `weights[parent]` as in
+    `Additive`. The `function` f is "cos", "tanh" or "step". The noise has the given `shape`, and
+    the standard deviation `noise` times exp(Σ spreads tanh(s)).
+    """
+
+    function: str
+    weights: Mapping[str, Floats] = attrs.field(converter=_arrays)
+    offsets: Floats = attrs.field(converter=_floats)
+    heights: Floats = attrs.field(converter=_floats)
+    spreads: Floats = attrs.field(converter=_floats)
+    intercept: float = attrs.field(converter=float, default=0.0)
+    noise: float = attrs.field(converter=float, default=1.0)
+    shape: str = "gaussian"
+
+    column: ClassVar[Column] = "number"
+    levels: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return tuple(self.weights)
+
+    def check(self, causes: "Mechanisms") -> None:
+        if self.function not in tuple(_FUNCTIONS):
+            raise OptionError(unknown("function", self.function, _FUNCTIONS))
+        if self.shape not in tuple(NOISES):
+            raise OptionError(unknown("noise", self.shape, NOISES))
+        if not self.offsets.shape == self.heights.shape == self.spreads.shape == (self._sums,):
+            raise OptionError("It needs as many heights and spreads as offsets.")
+        _check_weights(self.weights, causes, self._sums)
+
+    @property
+    def _sums(self) -> int:
+        return self.offsets.size
+
+    def terms(self, causes: "Mechanisms", values: Columns, rows: int) -> tuple[Floats, Floats]:
+        """Each f(s) and tanh(s), as [row, sum]."""
+        sums = np.tile(self.offsets, (rows, 1))
+        for name, weights in self.weights.items():
+            sums += effect(causes[name], values[name], weights)
+        return _FUNCTIONS[self.function](sums), np.tanh(sums)
+
+    def draw(self, causes: "Mechanisms", values: Columns, rows: int, rng: Generator) -> Floats:
+        bent, bounded = self.terms(causes, values, rows)
+        noise = self.noise * np.exp(bounded @ self.spreads) * NOISES[self.shape](rng, rows)
+        return np.asarray(self.intercept + bent @ self.heights + noise)
+
+
+def _check_weights(weights: Mapping[str, Floats], causes: "Mechanisms", sums: int) -> None:
+    for name, each in weights.items():
+        if each.shape != (shape := (len(causes[name].levels) or 1, sums)):
+            raise OptionError(f"The weights of its parent {name!r} need the shape {shape}.")
+
+
+Mechanism: TypeAlias = Table | Additive | Curved
 Mechanisms: TypeAlias = Mapping[str, Mechanism]
 
 
@@ -161,6 +222,8 @@ def to_plain(mechanism: Mechanism) -> dict[str, Any]:
 
 
 def from_plain(plain: Mapping[str, Any]) -> Mechanism:
+    if "function" in plain:
+        return Curved(**plain)
     return Table(**plain) if "probabilities" in plain else Additive(**plain)
 
 

@@ -26,6 +26,8 @@ NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
     "uniform": lambda rng, size: rng.uniform(-math.sqrt(3), math.sqrt(3), size),
     "exponential": lambda rng, size: rng.standard_exponential(size) - 1,
     "laplace": lambda rng, size: rng.laplace(0, math.sqrt(0.5), size),
+    "gumbel": lambda rng, size: (rng.gumbel(size=size) - np.euler_gamma) * math.sqrt(6) / math.pi,
+    "student": lambda rng, size: rng.standard_t(4, size) / math.sqrt(2),
 }
 BLOCK = 4096  # rows drawn at a time, so that a tall table is held in memory only once
 _MOST_VALUES = 1_000_000_000
@@ -107,7 +109,8 @@ class Model(Simulator):
             edges: The triples.
             nodes: The order of the columns, with any lone variables.
             variances: Of the noise: one value for all variables, or values by name.
-            noise: Its shape, likewise: "gaussian", "uniform", "exponential" or "laplace".
+            noise: Its shape, likewise: "gaussian", "uniform", "exponential", "laplace", "gumbel"
+                or "student", which is t with 4 degrees of freedom.
             intercepts: Likewise.
             hidden: The variables that samples leave out.
         """

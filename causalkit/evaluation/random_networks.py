@@ -10,8 +10,10 @@ import numpy as np
 
 from causalkit.arrays import Floats
 from causalkit.errors import OptionError, unknown
+from causalkit.evaluation.curves import Form, random_curves
 from causalkit.evaluation.generators import check_range, random_model
 from causalkit.evaluation.mechanisms import Additive, Column, Mechanism, Table, effect
+from causalkit.evaluation.model import NOISES
 from causalkit.evaluation.network import Network
 from causalkit.graph.graph import Graph
 from causalkit.options import check_count, check_share
@@ -37,6 +39,8 @@ def random_network(
     levels: tuple[int, int] = (2, 5),
     weights: tuple[float, float] = (0.25, 1),
     tables: float = 0.5,
+    curves: Form | None = None,
+    noise: str = "gaussian",
     hidden: int = 0,
     seed: int = 0,
 ) -> Network:
@@ -55,6 +59,9 @@ def random_network(
         levels: The fewest and the most levels of a category.
         weights: The range of the standard deviation of one parent's effect, in units of the noise.
         tables: The chance that a category follows a table of probabilities, not additive logits.
+        curves: How a number follows its parents, if not along lines: "smooth", "saturating",
+            "threshold", "interacting", or "spread" for noise whose size depends on them too.
+        noise: The shape of such a number's noise, as in `Model.from_edges`.
         hidden: The number of hidden variables, each a cause of two observed ones.
         seed: The same seed gives the same network.
 
@@ -69,7 +76,13 @@ def random_network(
     check_range("weights", weights)
     check_share("tables", tables, zero=True, one=True)
     shape = random_model(variables, degree=degree, graph=graph, hubs=hubs, hidden=hidden, seed=seed)
-    maker = MechanismMaker(np.random.default_rng([seed, 1]), levels, weights, tables)
+    if curves not in (None, *get_args(Form)):
+        raise OptionError(unknown("kind of curves", curves, get_args(Form)))
+    if noise not in tuple(NOISES):
+        raise OptionError(unknown("noise", noise, NOISES))
+    if noise != "gaussian" and not curves:
+        raise OptionError("`noise` would be ignored: with `types`, it needs `curves` too.")
+    maker = MechanismMaker(np.random.default_rng([seed, 1]), levels, weights, tables, curves, noise)
     return Network(maker.for_dag(shape.full_graph, columns), shape.hidden)
 
 
@@ -90,6 +103,8 @@ class MechanismMaker:
     levels: tuple[int, int]
     weights: tuple[float, float]
     tables: float
+    curves: Form | None = None
+    noise: str = "gaussian"
     made: dict[str, Mechanism] = attrs.Factory(dict)
     pilot: dict[str, Floats] = attrs.Factory(dict)
 
@@ -100,7 +115,14 @@ class MechanismMaker:
         return {name: self.made[name] for name in dag.nodes}
 
     def _add(self, name: str, column: Column, parents: list[str]) -> None:
-        made = self._category(parents) if column == "category" else self._number(column, parents)
+        made: Mechanism
+        if column == "category":
+            made = self._category(parents)
+        elif column == "number" and self.curves:
+            given = self.made, self.pilot, self.rng
+            made = random_curves(self.curves, self.noise, parents, self.weights, *given)
+        else:
+            made = self._number(column, parents)
         self.pilot[name] = made.draw(self.made, self.pilot, _PILOT_ROWS, self.rng)
         self.made[name] = made
 

@@ -12,6 +12,7 @@ from causalkit.data.limits import FEWEST_ROWS
 from causalkit.errors import GraphError, OptionError, listed
 from causalkit.evaluation.generators import random_model
 from causalkit.evaluation.interventions import experiments
+from causalkit.evaluation.mechanisms import Curved
 from causalkit.evaluation.model import Model
 from causalkit.evaluation.network import Network, load_model
 from causalkit.evaluation.random_networks import random_network
@@ -33,7 +34,7 @@ class Truth:
 
     graph: Graph
     observed: tuple[str, ...]
-    gaussian: bool  # or not known to be otherwise
+    gaussian: bool  # and linear, or not known to be otherwise
     mixed: bool = False  # neither all numbers nor all categories
 
 
@@ -66,7 +67,8 @@ class Simulated:
         model = self._model(repeat)
         if isinstance(model, Network):
             mixed = set(model.types.values()) not in ({"category"}, {"number"})
-            return Truth(model.full_graph, model.names, True, mixed)
+            curved = any(isinstance(each, Curved) for each in model.mechanisms.values())
+            return Truth(model.full_graph, model.names, mixed or not curved, mixed)
         return Truth(model.full_graph, model.names, set(model.noise.values()) == {"gaussian"})
 
     def _model(self, repeat: int) -> AnyModel:
@@ -93,6 +95,8 @@ def model_maker(model: ModelLike | None, simulation: dict[str, Any]) -> Callable
     """
     if model is None:
         options: dict[str, Any] = {"variables": VARIABLES, **simulation}
+        if "curves" in options:
+            options.setdefault("types", ["number"])
         make: Callable[..., AnyModel] = random_network if "types" in options else random_model
         if "types" not in options and (idle := sorted(options.keys() & {"levels", "tables"})):
             raise OptionError(f"{listed(idle)} would be ignored: give the columns' `types` too.")
