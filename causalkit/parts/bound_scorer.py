@@ -37,6 +37,10 @@ _SECONDS_A_FORMULA, _SECONDS_IN_PYTHON, _SECONDS_A_STEP, _SECONDS_A_ROW = 1e-8, 
 _NO_MOMENTS = read_only(np.zeros((1, 1)))
 
 
+def _members(parents: Collection[int]) -> Ints:
+    return np.array(sorted(parents), dtype=np.int64)
+
+
 class BoundScorer(Bound):
     """A scorer made ready for one table, by `bind`, with the cache that all its searches share.
 
@@ -161,6 +165,23 @@ class BoundScorer(Bound):
             return np.full(len(dag), self.directed)
         return self._answers(self.traits.telling, dag, "variable", "b")
 
+    def grounds(self, child: int, parents: Collection[int]) -> str:
+        """Why a `telling` variable's edges have directions, as a clause."""
+        if self.traits.grounds is None:
+            return f"the scorer {self.name!r} has evidence for it at {self.data.names[child]}"
+        with self.blamed():
+            return str(self.traits.grounds(child, _members(parents)))
+
+    def misfit(self, child: int, parents: Collection[int]) -> float:
+        """The nits that the scorer's model misses in a family: zero, if it does not say."""
+        with self.blamed():
+            nits = (
+                float(self.traits.misfit(child, _members(parents))) if self.traits.misfit else 0.0
+            )
+        if not 0 <= nits < math.inf:
+            raise self.fault(f"gave a misfit of {nits}, which is no number of nits.")
+        return nits
+
     @cached_property
     def ridge(self) -> Floats:
         """The ridge for each child."""
@@ -171,7 +192,7 @@ class BoundScorer(Bound):
         """The family as the scorer fits it. For a scorer of moments, that is a line by default."""
         fit = self.traits.mechanism or (Line.of if self._method <= pricing.MOMENTS else None)
         with self.blamed():
-            return fit and fit(self.data, child, np.array(sorted(parents), dtype=np.int64))
+            return fit and fit(self.data, child, _members(parents))
 
     # The compiled path
 

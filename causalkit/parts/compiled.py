@@ -56,6 +56,8 @@ class Compiled:
     score_equivalent: bool | None = None
     directed: bool | None = None
     telling: Callable[[Pattern], ArrayLike] | None = None
+    grounds: Callable[[int, Ints], str] | None = None
+    misfit: Callable[[int, Ints], float] | None = None
     edge_cost: Callable[[Ints], ArrayLike] | None = None
     dag_cost: Callable[[Pattern], float] | None = None
     screen: object = None

@@ -89,16 +89,21 @@ class Problem:
     def test(self) -> BoundTest:
         return self._part("test")  # type: ignore[no-any-return]
 
-    def adapt(self, pilot: Pattern) -> BoundScorer:
-        """The scorer fitted to a first DAG, if it can be. The result explains its edges by this."""
-        scorer = self.scorer
+    def adapt(self, pilot: Pattern, scorer: BoundScorer | None = None) -> BoundScorer:
+        """The scorer fitted to a first DAG, if it can be. The result explains its edges by this.
+
+        What comes back may adapt in its turn: pass it as `scorer`, with a DAG that suits it.
+        """
+        earlier = self.details.get("pilots", []) if scorer else []
+        scorer = scorer or self.scorer
         if scorer.traits.adapt is None:
             return scorer
         with scorer.blamed():
             adapted = scorer.traits.adapt(self, pilot)
         if not isinstance(adapted, BoundScorer):
             raise scorer.fault(f"must adapt to a bound scorer (see ck.bind), not {adapted!r}.")
-        self._trace.scorer, self.details["pilot"] = adapted, [*map(list, pilot.arrows())]
+        self._trace.scorer = adapted
+        self.details["pilots"] = [*earlier, [*map(list, pilot.arrows())]]
         return adapted
 
     @property

@@ -25,7 +25,7 @@ class Trace:
     within: Graph | None = None  # the earlier graph whose adjacencies limited the search
     score: float | None = None
     complete: bool = True
-    scorer: BoundScorer | None = None  # as it adapted; `details["pilot"]` can make it again
+    scorer: BoundScorer | None = None  # as it adapted; `details["pilots"]` can make it again
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"scorer": None}

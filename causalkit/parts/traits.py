@@ -40,6 +40,9 @@ class Traits:
             evidence for the directions of that variable's edges.
         settles: A finer `telling`. For a DAG, a cause and its effect, whether the scorer has
             evidence for that arrow's direction.
+        grounds: From such a variable and its parents, that evidence in words, for `explain`.
+        misfit: From a child and its parents, the nits by which a better model would beat the
+            scorer's. An arrow is sure only if its evidence stands out above that.
         ridge: Added to the parents' variances in each regression: one number, or one a child.
         edge_cost: The cost of a graph's having so many edges, for an array of counts.
         dag_cost: A further cost of the whole DAG.
@@ -73,6 +76,8 @@ class Traits:
     directed: bool = attrs.field(default=False, converter=bool)
     telling: Callable[[Pattern], ArrayLike] | None = None
     settles: Callable[[Pattern, int, int], bool] | None = None
+    grounds: Callable[[int, Ints], str] | None = None
+    misfit: Callable[[int, Ints], float] | None = None
     ridge: ArrayLike = 0.0
     edge_cost: Callable[[Ints], ArrayLike] | None = None
     dag_cost: Callable[[Pattern], float] | None = None
@@ -110,6 +115,7 @@ _OF_KIND = {
     "scorer": (
         *("score_equivalent", "directed", "telling", "ridge", "edge_cost", "dag_cost"),
         *("screen", "slack", "adapt", "mechanism", "settles", "general"),
+        *("grounds", "misfit"),
     ),
     "test": ("alpha", "depth"),
     "search": ("uses", "defaults", "assumptions", "explain"),

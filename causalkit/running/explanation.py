@@ -1,6 +1,7 @@
 """Why a link is in a graph, or is not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from causalkit.algorithm import Algorithm, build
 from causalkit.errors import DataError
@@ -29,12 +30,12 @@ def recorded_reasons(
         yield "The search kept within an earlier search's graph, where the pair is not adjacent."
     if (a, b) in trace.ties or (b, a) in trace.ties:
         yield "Only a tie decided its direction: the data do not support this arrow."
-    pair = min(a, b), max(a, b)
+    pair, toss_up = (min(a, b), max(a, b)), False
     if trace.marks is not None:
         yield _chances(trace.marks.get(pair, {}), names[pair[0]], names[pair[1]])
     elif trace.probabilities is not None:
         there, back, line = trace.probabilities.get(pair, (0.0, 0.0, 0.0))
-        first, second = names[pair[0]], names[pair[1]]
+        first, second, toss_up = names[pair[0]], names[pair[1]], there + back > line
         yield (
             f"The probability that they are adjacent is {there + back + line:.2f}: {there:.2f} for "
             f"{first} --> {second}, {back:.2f} for {second} --> {first}, and {line:.2f} for a "
@@ -42,7 +43,7 @@ def recorded_reasons(
         )
     yield from trace.remarks.get(pair, ())
     if edge and graph.kind in ("cpdag", "pdag") and pair not in trace.remarks:
-        yield from _orientation(graph, knowledge, *edge)
+        yield from _orientation(graph, knowledge, toss_up, *edge)
 
 
 def _chances(marks: dict[str, float], x: str, y: str) -> str:
@@ -52,9 +53,13 @@ def _chances(marks: dict[str, float], x: str, y: str) -> str:
     return f"{linked}: {each}." if each else f"{linked}."
 
 
-def _orientation(graph: Graph, knowledge: Knowledge, x: str, y: str, mark: str) -> Iterator[str]:
-    if mark == "---":
-        yield "Its direction is undecided: the evidence does not favour either way."
+def _orientation(
+    graph: Graph, knowledge: Knowledge, toss_up: bool, x: str, y: str, mark: str
+) -> Iterator[str]:
+    if mark == "---" and toss_up:
+        yield "Its direction is a toss-up: the likely graphs direct it, but not all the same way."
+    elif mark == "---":
+        yield "Its direction is undecided: either way fits data like these equally well."
     elif (x, y) in knowledge.required or knowledge.ban(y, x):
         yield "Knowledge gives its direction."
     elif others := [z for z in graph.parents(y) if z != x and not graph.edge(x, z)]:
@@ -94,8 +99,7 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
         with stage.search.blamed():
             yield from explain(problem, graph, a, b)
     if problem.has("scorer") and graph.kind != "pag":
-        known = "dag" in trace.details
-        dag = _saved(trace, "dag", len(names)) if known else graph.to_pattern(names).extended()
+        dag = _priced_dag(graph, trace, names, a, b)
         scorer = adapted_scorer(stage, trace)
         for cause, effect in ((a, b), (b, a)):
             if cause in dag.parents[effect] or (not adjacent and problem.candidates[cause, effect]):
@@ -112,18 +116,29 @@ def adapted_scorer(stage: Stage, trace: Trace) -> BoundScorer:
         return trace.scorer
     scratch = Trace(details=dict(trace.details))
     problem = stage.problem(Run(), scratch, {"within": trace.within} if trace.within else {})
-    if "pilot" in trace.details:
-        trace.scorer = problem.adapt(_saved(trace, "pilot", stage.data.p))
+    for pilot in trace.details.get("pilots", ()):
+        trace.scorer = problem.adapt(_saved(pilot, stage.data.p), trace.scorer)
     return trace.scorer or problem.scorer
 
 
-def _saved(trace: Trace, key: str, variables: int) -> Pattern:
+def _priced_dag(graph: Graph, trace: Trace, names: Sequence[str], a: int, b: int) -> Pattern:
+    """The search's best DAG, if it kept one that agrees with the graph on this pair."""
+    drawn = graph.to_pattern(names)
+    if arrows := trace.details.get("dag") or trace.details.get("best"):
+        dag = _saved(arrows, len(names))
+        turned = any(x in dag.parents[y] and y in drawn.parents[x] for x, y in ((a, b), (b, a)))
+        if dag.adjacent(a, b) == drawn.adjacent(a, b) and not turned:
+            return dag
+    return drawn.extended()
+
+
+def _saved(arrows: Any, variables: int) -> Pattern:
     try:
-        dag = Pattern(variables, trace.details[key])
+        dag = Pattern(variables, arrows)
     except (LookupError, TypeError, ValueError) as error:
-        raise DataError(f"The search's saved {key!r} is damaged: {error!r}.") from error
+        raise DataError(f"A DAG in the search's saved details is damaged: {error!r}.") from error
     if dag.cycle():
-        raise DataError(f"The search's saved {key!r} is damaged: it has a cycle.")
+        raise DataError("A DAG in the search's saved details is damaged: it has a cycle.")
     return dag
 
 

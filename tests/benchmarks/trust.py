@@ -1,10 +1,11 @@
 """Whether `auto`'s probabilities and arrows can be believed, on its own ground and off it."""
 
 import sys
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
-from harness import FIRST_SEED, heading, row, workload
+from curves import curved
+from harness import FIRST_SEED, SEEDS, heading, row, workload
 
 import causalkit as ck
 from causalkit.evaluation import Model, random_model
@@ -88,31 +89,79 @@ def coarsened(table, rng):
     return np.where(rng.random(table.shape[1]) < 0.4, np.clip(table.round(), -2, 2), table)
 
 
-FLAWS = {
-    "Gaussian": ({}, lambda table, rng: table),
-    "Gaussian, then exp": ({}, lambda table, rng: np.exp(table)),
-    "Gaussian, then mild skew": ({}, lambda table, rng: np.exp(table / 3)),
-    "Gaussian, 1% outliers": ({}, with_outliers),
-    "Gaussian, 40% of columns cut to 5 values": ({}, coarsened),
-    "Exponential, 3 hidden causes": ({"noise": "exponential", "hidden": 3}, lambda table, _: table),
-    "Exponential": ({"noise": "exponential"}, lambda table, rng: table),
+def linear(spoil=lambda table, rng: table, **options):
+    def draw(rows, seed):
+        model = random_model(20, degree=3, seed=seed, **options)
+        table = model.sample(rows, seed)
+        table = (table - table.mean(axis=0)) / table.std(axis=0)
+        return spoil(table, np.random.default_rng(seed)), model.full_graph
+
+    return draw
+
+
+def bent(form, noise, spoil=lambda table, rng: table, **options):
+    def draw(rows, seed):
+        table, model = curved(form, noise, 20, seed, rows, **options)
+        return spoil(table, np.random.default_rng(seed)), model.full_graph
+
+    return draw
+
+
+def distorted(table, rng):
+    ways = [np.exp, np.tanh, lambda x: x**3, lambda x: np.exp(x / 3), lambda x: x]
+    return np.column_stack([ways[rng.integers(len(ways))](each) for each in table.T])
+
+
+def blurred(table, rng):
+    return table + 0.4 * rng.normal(size=table.shape)
+
+
+def multiplied(rows, seed):
+    """A mechanism that `auto` lacks: the largest of the parents' effects, times skewed noise."""
+    rng, dag = np.random.default_rng(seed), random_model(20, degree=3, seed=seed).graph
+    pattern, table = dag.to_pattern(), np.zeros((rows, 20))
+    for child in pattern.causal_order():
+        parents = sorted(pattern.parents[child])
+        effects = table[:, parents] * rng.choice([-1, 1], len(parents))
+        column = np.tanh(effects.max(axis=1, initial=-1) + rng.normal(size=rows) / 2)
+        column = (2 + column) * rng.gamma(30, size=rows)
+        table[:, child] = (column - column.mean()) / column.std()
+    return table, dag
+
+
+HIDDEN = {"hidden": 4, "reach": 3}
+GROUPS = {
+    "Linear, Gaussian": linear(),
+    "Linear, exponential": linear(noise="exponential"),
+    "Curved": bent("smooth", "gumbel"),
+    "Curved and weak": bent("saturating", "student", weights=(0.15, 0.6)),
+    "Hidden causes, Gaussian": linear(**HIDDEN),
+    "Hidden causes, exponential": linear(noise="exponential", **HIDDEN),
+    "Hidden causes, curved": bent("smooth", "gaussian", hidden=4),
+    "Distorted, Gaussian": linear(distorted),
+    "Distorted, exponential": linear(distorted, noise="exponential"),
+    "Distorted, curved": bent("saturating", "gaussian", distorted),
+    "1% outliers": linear(with_outliers),
+    "40% of columns cut to 5 values": linear(coarsened),
+    "Errors of measurement": linear(blurred, noise="uniform"),
+    "Maxima, with multiplied noise": multiplied,
 }
 
 
-def wrong_arrows():
-    columns = ["Undecidable edges found", "Directed by shape", "Of those, wrong"]
-    heading("Arrows from the noise's shape, in 50 tables of 10 variables", "Data", "Rows", *columns)
-    for label, (options, spoil) in FLAWS.items():
-        for rows in (200, 2000):
-            found = directed = wrong = 0
-            for seed in range(FIRST_SEED, FIRST_SEED + 50):
-                table, dag = workload(10, 2, rows, seed, **options)
-                result = ck.discover(spoil(table, np.random.default_rng(seed)))
-                lines = [edge for edge in dag.cpdag().edges if edge.mark == "---"]
-                found += sum(result.graph.edge(a, b) is not None for a, b, _ in lines)
-                directed += len(arrows := result.details["directed_by_shape"])
-                wrong += sum(dag.mark(a, b) != "-->" for a, b in arrows)
-            row(label, rows, found, directed, wrong)
+def sure_arrows(groups=GROUPS):
+    """An arrow is right if its source is a cause of its target, direct or not."""
+    columns = "Arrows", "At 0.9 or more", "Of those, right", "Sure by the mechanisms"
+    heading(f"Sure arrows in {2 * len(SEEDS)} tables of 30 edges", "Data", *columns)
+    for label, draw in groups.items():
+        counts = np.zeros(4, dtype=int)
+        for rows, seed in product((500, 3000), SEEDS):
+            table, dag = draw(rows, seed)
+            result = ck.discover(table)
+            for a, b, _ in (edge for edge in result.graph.edges if edge.mark == "-->"):
+                sure = result.probability(a, b).forward >= 0.9
+                shaped = [a, b] in result.details["directed_by_shape"]
+                counts += 1, sure, sure and dag.path(a, b) is not None, sure and shaped
+        row(label, *counts[:2], f"{counts[2] / max(counts[1], 1):.0%}", counts[3])
 
 
 def pure_noise():
@@ -124,7 +173,7 @@ def pure_noise():
 
 
 def main(*chosen):
-    for part in (calibrations, wrong_arrows, pure_noise):
+    for part in (calibrations, sure_arrows, pure_noise):
         if not chosen or part.__name__ in chosen:
             part()
 

@@ -90,7 +90,10 @@ class Mechanisms(Mapping[str, Mechanism]):
         data, default = self.data.select(list(self._at)), as_algorithm(DEFAULT_ALGORITHM).scorer
         parts = {"scorer": bind("scorer", default, data)}
         problem = Problem(data, Knowledge().constraints(data.names), parts, Run(), Trace())
-        return problem.adapt(self.dag.to_pattern(data.names))
+        scorer = problem.scorer
+        while scorer.traits.adapt:
+            scorer = problem.adapt(self.dag.to_pattern(data.names), scorer)
+        return scorer
 
 
 @attrs.frozen(eq=False)

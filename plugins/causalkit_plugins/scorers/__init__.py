@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from causalkit_plugins.scorers.adaptive import AdaptiveMml, NoiseMml
+from causalkit_plugins.scorers.adaptive import AdaptiveMml, AdditiveMml, NoiseMml
 from causalkit_plugins.scorers.bic import Bic
 from causalkit_plugins.scorers.categorical import LogitMml, TableMml
 from causalkit_plugins.scorers.discrete.bdeu import Bdeu
@@ -19,6 +19,7 @@ SCORERS: dict[str, Callable[..., Any]] = {
     "mixture": Mixture,
     "mml": Mml,
     "mml-adaptive": AdaptiveMml,
+    "mml-additive": AdditiveMml,
     "mml-full": FullMml,
     "mml-logit": LogitMml,
     "mml-noise": NoiseMml,

@@ -1,6 +1,7 @@
 """The message lengths that go beyond Gaussian noise and a fixed prior."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 import attrs
@@ -23,23 +24,42 @@ class NoiseMml:
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.Scorer:
-        from causalkit_plugins.scorers.linear.noise.columns import Columns
-        from causalkit_plugins.scorers.linear.noise.model import Noise
         from causalkit_plugins.scorers.linear.refined import refined
+        from causalkit_plugins.scorers.noise.columns import Columns
+        from causalkit_plugins.scorers.noise.model import Noise
 
         gaussian = ck.bind("scorer", linear_message(data, self.strength, self.density), data)
-        return refined(gaussian, noise=Noise.uninformed(Columns.of(data)))
+        return refined(gaussian, noise=Noise.uninformed(Columns.of(data), checked=data))
+
+
+@attrs.frozen
+class AdditiveMml:
+    """Message length with curves, which can direct more edges. It needs no first DAG.
+
+    Each parent of a continuous child acts by a line or a smooth curve, whichever is shorter. Pairs
+    of parents interact, and the noise has a size that depends on them and a shape, where that pays.
+    A discrete child mixes `mml-table` and `mml-logit`.
+    """
+
+    kinds: ClassVar = ("number", "ordinal", "category")
+    needs_rows: ClassVar = True
+
+    def prepare(self, data: ck.Data) -> ck.Compiled:
+        from causalkit_plugins.scorers.additive.scorer import scales_of
+        from causalkit_plugins.scorers.conditional.selection import mixture_of
+
+        return mixture_of(data, None, scales_of(data), [])
 
 
 @attrs.frozen
 class AdaptiveMml:
     """Message length whose priors are learnt from the table. It starts as `mml`.
 
-    From a first DAG, which the search `sample` gives it, it learns how large the coefficients are.
-    With `shapes`, it also takes whichever makes the shortest message: Gaussian noise, noise of
-    other shapes, or Gaussian data seen through monotone transforms. A discrete child mixes
-    `mml-table` and `mml-logit`. The scorers in `also` join that mixture, and are used where they
-    pay: see `mixture`.
+    From a first DAG, which the search `sample` gives it, it learns how large the coefficients are,
+    and how many rows the model's misfit leaves the table worth. With `shapes`, a continuous child
+    may have curves, interactions, and noise of any size and shape, on its own scale or on normal
+    scores. A discrete child mixes `mml-table` and `mml-logit`. The scorers in `also` join that
+    mixture, and are used where they pay: see `mixture`.
     """
 
     shapes: bool = True
@@ -62,17 +82,18 @@ class AdaptiveMml:
             return linear_message(data)
         from causalkit_plugins.scorers.conditional.screen import screen
 
-        return screen(data, self._others(data))
+        return screen(data, [ck.bind("scorer", each, data) for each in self.also])
 
     def adapt(self, problem: ck.Problem, pilot: ck.Pattern) -> ck.BoundScorer:
-        if problem.scorer.formula:
-            from causalkit_plugins.scorers.linear.pilot import adapted
+        if not problem.scorer.formula:
+            return self._any_kind(None if self.shapes else False, problem, pilot)
+        from causalkit_plugins.scorers.linear.pilot import adapted
 
-            return adapted(problem, pilot, self.shapes)
-        from causalkit_plugins.scorers.conditional import selection
+        return adapted(partial(self._any_kind, True) if self.shapes else None, problem, pilot)
 
-        scorer = selection.adapted(problem, pilot, self._others(problem.data), self.shapes)
-        return ck.BoundScorer(problem.scorer.name, scorer, problem.data)
+    def _any_kind(
+        self, curves: bool | None, problem: ck.Problem, pilot: ck.Pattern
+    ) -> ck.BoundScorer:
+        from causalkit_plugins.scorers.conditional.selection import adapted
 
-    def _others(self, data: ck.Data) -> list[ck.BoundScorer]:
-        return [ck.bind("scorer", each, data) for each in self.also]
+        return adapted(self.also, curves, problem, pilot)

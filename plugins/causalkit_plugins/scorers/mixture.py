@@ -63,6 +63,10 @@ def mixed(
         prefers_rows=any(each.traits.prefers_rows for each in parts),
         edge_cost=parts[0].traits.edge_cost,
         telling=partial(_telling, parts, names),
+        grounds=lambda *family: _best(parts, names, *family).grounds(*family),
+        misfit=(lambda *family: _best(parts, names, *family).misfit(*family))
+        if any(each.traits.misfit for each in parts)
+        else None,
         mechanism=partial(_mechanism, parts, names),
         screen=screen,
         slack=slack,
@@ -94,5 +98,11 @@ def _telling(parts: Sequence[ck.BoundScorer], names: ck.Floats, dag: ck.Pattern)
 def _mechanism(
     parts: Sequence[ck.BoundScorer], names: ck.Floats, data: ck.Data, child: int, parents: ck.Ints
 ) -> ck.Mechanism | None:
+    return _best(parts, names, child, parents).mechanism(child, parents.tolist())
+
+
+def _best(
+    parts: Sequence[ck.BoundScorer], names: ck.Floats, child: int, parents: ck.Ints
+) -> ck.BoundScorer:
     costs = np.array([each.costs([child], [parents.tolist()])[0] for each in parts]) + names
-    return parts[int(np.argmax(costs < costs.min() + ck.MARGIN))].mechanism(child, parents.tolist())
+    return parts[int(np.argmax(costs < costs.min() + ck.MARGIN))]

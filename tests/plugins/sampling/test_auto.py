@@ -37,7 +37,7 @@ def test_a_chance_misfit_does_not_undo_the_arrows_of_a_hub():
 
 def test_explain_says_what_gave_each_direction():
     shaped = ck.discover(chain("uniform"))
-    assert "noise's shape: that of x0 and x1 is not Gaussian" in shaped.explain("x0", "x1")
+    assert "the noise of x0 is not Gaussian; the noise of x1 is" in shaped.explain("x0", "x1")
     known = ck.discover(chain("gaussian"), knowledge=ck.Knowledge(forbidden=[("x1", "x0")]))
     assert "Knowledge gives its direction" in known.explain("x0", "x1")
     assert "follows from x0 --> x1" in known.explain("x1", "x2")
@@ -110,11 +110,12 @@ def test_missing_cells_do_not_hide_the_shape():
     assert len(by_shape(rows)) == 3
 
 
-def test_a_poor_fit_discounts_the_rows_and_says_so():
+def test_noise_whose_size_follows_the_cause_directs_the_edge():
     rng = np.random.default_rng(0)
-    x, *noise = rng.uniform(-1, 1, size=(3, 20_000))
+    x, *noise = rng.uniform(-1, 1, size=(3, 2000))
     result = ck.discover(np.column_stack([x, *(x + each * (1.2 + x) for each in noise)]))
-    assert not result.details["directed_by_shape"] and "rows count as" in result.notes[-1]
+    assert list(map(str, result.graph.edges)) == ["x0 --> x1", "x0 --> x2"]
+    assert "noise whose size depends on x0" in result.explain("x0", "x1")
 
 
 @pytest.mark.parametrize(("rows", "p"), [(50, 100), (1000, 100), (30, 10), (1000, 10)])

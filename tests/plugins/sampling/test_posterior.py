@@ -6,11 +6,9 @@ import pytest
 
 import causalkit as ck
 from causalkit.evaluation import Model, random_model
-from causalkit_plugins.searches.sampling.decision import decide
-from causalkit_plugins.searches.sampling.tally import Tally
+from causalkit_plugins.searches.sampling.decision import decide, likely
 from oracles.markov_classes import every_class, every_dag, shared
 from oracles.score_searches import all_dags, cost_of_every_dag, obeys, random_knowledge, table
-from oracles.toy_parts import problem_of
 
 EXACT = "sample"
 CHAINS = ck.part("sample", exact_up_to=1, effort=20)
@@ -99,21 +97,14 @@ def test_the_graph_always_has_a_member(seed):
     data = table(10 + seed, seed, 25, degree=4)
     result = ck.discover(data, "mml-average", effort=0.3)
     assert len(result.dag().edges) == len(result.graph.edges) > 0
-    unlikely = [
-        (a, b) for a, b, _ in result.graph.edges if result.probability(a, b).adjacent < 0.49
-    ]
-    assert all(
-        f"{a} and {b}" in result.notes[-1] or f"{b} and {a}" in result.notes[-1]
-        for a, b in unlikely
-    )
+    for a, b, mark in result.graph.edges:
+        chance = result.probability(a, b)
+        assert chance.adjacent >= 0.5 and (mark == "---" or chance.forward > chance.backward)
 
 
 def test_a_sure_edge_with_a_toss_up_direction_stays_as_a_line():
-    problem = problem_of(table(3, 0))
-    tally = Tally(problem, telling=np.ones(3, dtype=bool))
-    tally.add(ck.Pattern(3, [(0, 1), (1, 2)]), 0.56)
-    tally.add(ck.Pattern(3, [(1, 0), (1, 2)]), 0.44)
-    pattern = decide(tally)
+    shares = np.array([[0.56, 0.44, 0, 0], [1, 0, 0, 0]])
+    pattern = decide(3, np.array([1, 5]), shares, likely(shares))
     assert (list(pattern.lines()), list(pattern.arrows())) == ([(0, 1)], [(1, 2)])
 
 

@@ -5,12 +5,13 @@ from scipy import integrate, stats
 import causalkit as ck
 from causalkit.evaluation import random_model
 from causalkit.kernels import runner
-from causalkit_plugins.scorers.linear.noise import checks, shapes
-from causalkit_plugins.scorers.linear.noise.columns import Columns
-from causalkit_plugins.scorers.linear.noise.gain import shape_gain
-from causalkit_plugins.scorers.linear.noise.model import Noise
 from causalkit_plugins.scorers.linear.sizes.learning import LADDER, learn_weights
 from causalkit_plugins.scorers.linear.sizes.prior import SizePrior, size_gain
+from causalkit_plugins.scorers.noise import shapes
+from causalkit_plugins.scorers.noise.columns import Columns
+from causalkit_plugins.scorers.noise.curvature import curved_rows
+from causalkit_plugins.scorers.noise.gain import shape_gain
+from causalkit_plugins.scorers.noise.model import Noise
 from oracles.score_searches import table
 
 
@@ -66,12 +67,12 @@ def test_the_typical_size_is_learnt(size):
     assert np.exp(weights @ np.log(LADDER)) == pytest.approx(size, rel=0.25)
 
 
-def test_a_true_model_seldom_misfits_and_a_reversed_one_does():
+def test_a_true_model_looks_straight_and_a_reversed_one_does_not():
     model = random_model(100, degree=2, noise="exponential", seed=0)
-    columns, dag = Columns.of(ck.Data.from_rows(model.sample(1000))), model.graph.to_pattern()
-    assert len(checks.misfits(columns, dag)) <= 3 and checks.objection(columns, dag) is None
-    backwards = ck.Pattern(100, [(b, a) for a, b in dag.arrows()])
-    assert len(checks.misfits(columns, backwards)) > 50
+    data, dag = ck.Data.from_rows(model.sample(1000)), model.graph.to_pattern()
+    every = ~np.eye(100, dtype=bool)
+    assert not curved_rows(data, dag, every).any()
+    assert curved_rows(data, ck.Pattern(100, [(b, a) for a, b in dag.arrows()]), every).sum() > 50
 
 
 def test_the_noise_scorer_directs_edges_in_any_search_but_only_with_cause():

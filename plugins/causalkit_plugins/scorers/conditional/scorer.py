@@ -45,6 +45,15 @@ class Conditional:
         opens = self.terms.opens if opens is None else opens
         return attrs.evolve(self, terms=self.terms._replace(takes=children, opens=opens))
 
+    def capped(self) -> "Conditional":
+        """With what regression saves a tabled child tending to its entropy."""
+        counts, rows = (
+            (np.bincount(each) for each in self.encoding.coarse.values),
+            self.encoding.rows,
+        )
+        entropies = np.array([1 - each @ np.log(each / rows) for each in counts], dtype=float)
+        return attrs.evolve(self, terms=self.terms._replace(ceilings=entropies))
+
     def workspace(self) -> Workspace:
         blocks, sets = self.encoding.blocks, np.zeros((3, self.encoding.p + 1), dtype=np.int64)
         factors = new_factor(blocks), new_factor(blocks)
@@ -103,11 +112,11 @@ def by_message(data: ck.Data, strength: float | None = None) -> Conditional:
     return Conditional(encoding, encoding.coarse, terms, dirichlet_costs(encoding.coarse))
 
 
-def regressions(model: Conditional) -> Conditional:
-    """For just the families that no logit model takes: those of a continuous child, and those
-    that hold a wide category."""
+def regressions(model: Conditional, continuous: bool = True) -> Conditional:
+    """For just the families that no logit model takes: those that hold a wide category, and with
+    `continuous`, those of a continuous child."""
     wide = np.array([each.wide for each in model.encoding.columns])
-    return model.taking(~model.encoding.discrete | wide, wide)
+    return model.taking((continuous & ~model.encoding.discrete) | wide, wide)
 
 
 def by_tables(model: Conditional, bins: int, fine: bool) -> Conditional:
@@ -136,11 +145,9 @@ def by_discriminant(model: Conditional, data: ck.Data) -> Conditional:
     Least squares overrates a near-certain prediction, and a coincidence of rare levels. So what it
     saves tends to the child's entropy, and a tabled parent alone saves no more than by its table.
     """
-    encoding, p = model.encoding, model.encoding.p
-    counts = (np.bincount(each) for each in encoding.coarse.values)
-    entropies = np.array([1 - each @ np.log(each / encoding.rows) for each in counts], dtype=float)
-    terms = model.terms._replace(
-        margins=np.zeros(p, dtype=bool), takes=encoding.tabled, ceilings=entropies
+    encoding = model.encoding
+    terms = model.capped().terms._replace(
+        margins=np.zeros(encoding.p, dtype=bool), takes=encoding.tabled
     )
     additive = attrs.evolve(model, terms=terms)
     excess = _first_parents(model, data) - _first_parents(additive, data)

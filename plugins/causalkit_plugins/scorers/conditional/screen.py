@@ -22,10 +22,21 @@ _IMAGINED = 2  # tables that follow the prior weights, so that no weight falls t
 
 
 def screen(
-    data: ck.Data, others: Sequence[ck.BoundScorer], pilot: ck.Pattern | None = None
+    data: ck.Data,
+    others: Sequence[ck.BoundScorer],
+    pilot: ck.Pattern | None = None,
+    continuous: bool = True,
 ) -> ck.Compiled:
-    """Regressions on the Gram matrix, tables of counts, and the screens of any `others`."""
+    """Regressions on the Gram matrix, tables of counts, and the screens of any `others`.
+
+    Unless `continuous`, those are left to price a continuous child with no wide parent.
+    """
     model = learnt(data.view(by_message), pilot)
+    if not continuous:
+        wide = np.array([each.wide for each in model.encoding.columns])
+        # It credits a tabled child with its parents' departure from the Gaussian, which the others
+        # now state themselves.
+        model = model.taking(model.encoding.discrete, wide).capped()
     encoding, parts = model.encoding, [model.compiled(EdgeCode(data.p))]
     if encoding.tabled.any() and not encoding.unordered.all():
         parts.append(learnt(data.view(_coarse_tables), pilot).compiled())

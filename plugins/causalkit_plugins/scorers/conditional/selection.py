@@ -1,66 +1,111 @@
 """The mechanisms that `mml-adaptive` weighs for columns of any kind, fitted to a first DAG."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import get_args
 
 import attrs
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers import background
+from causalkit_plugins.scorers.additive.scorer import Additive, scales_of, surveyed
+from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.scorer import by_message, by_tables, regressions
 from causalkit_plugins.scorers.conditional.screen import NAME, learnt, screen
 from causalkit_plugins.scorers.discrete.logit import Form, Logit, suits
 from causalkit_plugins.scorers.edge_code import EdgeCode
 from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
-from causalkit_plugins.scorers.linear.noise import learning
-from causalkit_plugins.scorers.linear.noise.columns import Columns
-from causalkit_plugins.scorers.linear.pilot import SHAPED
-from causalkit_plugins.scorers.linear.refined import refined
+from causalkit_plugins.scorers.encoding.table import encoding_of
 from causalkit_plugins.scorers.mixture import mixed
+from causalkit_plugins.scorers.noise.curvature import beyond_lines
 
 _SLACK = 3.0  # nits; about how far the screen's priors are from the exact ones, for one parent
 _BINS = (2, 3, 5)  # into which a table may cut its ordered parents: each about doubles its rows
 _SLOPE_SDS = (0.5, 1.0, 2.0, 4.0)  # from odds that a parent doubles, to those that it settles
 _MOST_CHILDREN = 3  # by which a variable with no parents is judged
+# Curves take passes over the rows, and are approximations that more rows would only show up.
+_CURVED_CELLS, _CURVED_ROWS = 400_000, (3000, 20_000)
+_NEGLIGIBLE = 0.5  # nits, at an edge that only just pays
 
 
 def adapted(
-    problem: ck.Problem, pilot: ck.Pattern, others: Sequence[ck.BoundScorer], shapes: bool
-) -> ck.Compiled:
-    """A regression for each continuous child. A discrete one has tables, and a logit model."""
+    also: Sequence[ck.ScorerLike], curves: bool | None, problem: ck.Problem, pilot: ck.Pattern
+) -> ck.BoundScorer:
+    """With `curves` of None, the pilot's residuals decide whether to offer them."""
     data = problem.data
-    model, cheap = data.view(by_message), screen(data, others, pilot)
-    encoding, parts, weights = model.encoding, [], []
+    if curves is None:
+        curves = not data.ranked and beyond_lines(data, pilot, problem.candidates)
+    most = int(np.clip(_CURVED_CELLS // data.p, *_CURVED_ROWS))
+    if curves and data.row_count > most:
+        problem.note(f"Curves were fitted to {most:,} of the {data.rows_used:,} rows.")
+        data = data.take(np.sort(np.random.default_rng(0).permutation(data.row_count)[:most]))
+    scales = scales_of(data) if curves else []
+    scorer = mixture_of(data, pilot, scales, [ck.bind("scorer", each, data) for each in also])
+    finish = partial(_finished, scorer, scales)
+    if not scales:
+        return finish(problem, pilot)
+    return ck.BoundScorer(problem.scorer.name, attrs.evolve(scorer, adapt=finish), data)
+
+
+def mixture_of(
+    data: ck.Data, pilot: ck.Pattern | None, scales: list[Additive], others: list[ck.BoundScorer]
+) -> ck.Compiled:
+    """A continuous child has regressions or `scales`. A discrete one has tables and a logit."""
+
+    def bound(parts: Sequence[ck.Compiled]) -> list[ck.BoundScorer]:
+        return [ck.BoundScorer(NAME, each, data) for each in parts]
+
+    encoding = data.view(encoding_of)
+    parts, weights = [each.exact(scales[-1]) for each in scales], [1 / 2] * len(scales)
+    screens = bound([each.screen() for each in scales]) + [each.screen for each in others]
+    if encoding.discrete.any() or not scales:
+        model = data.view(by_message)
+        parts.append(regressions(learnt(model, pilot), continuous=not scales).compiled())
+        weights.append(1.0)
+        cheap = screen(data, screens, pilot, continuous=not scales)
+    else:
+        cheap = allowing_for_holes(NAME, mixed(screens), data)
     if encoding.discrete.any():
         cuts = _BINS[:1] if encoding.unordered.all() else _BINS
         parts += [learnt(by_tables(model, bins, fine=True), pilot).compiled() for bins in cuts]
-        parts += [each.compiled() for each in _logits(data, pilot)]
-        weights += [1 / len(cuts)] * len(cuts) + [1.0] * (len(parts) - len(cuts))
-    lines = regressions(learnt(model, pilot)).compiled(EdgeCode(data.p))
-    bound = [*(ck.BoundScorer(NAME, each, data) for each in (lines, *parts)), *others]
-    # Of ours, a continuous child has one mechanism to choose from, and a discrete one two.
-    weights = [1.0, *(each / 2 for each in weights), *[1.0] * len(others)]
-    weights = [each / (1 + len(others)) for each in weights]
-    exact = mixed(bound, weights, ck.BoundScorer(NAME, cheap, data), _SLACK)
-    exact = allowing_for_holes(NAME, exact, data)
+        weights += [1 / len(cuts) / 2] * len(cuts)
+        parts += (logits := [each.compiled() for each in _logits(data, pilot)])
+        weights += [1 / 2] * len(logits)
+    weights = [each / (1 + len(others)) for each in (*weights, *[1.0] * len(others))]
+    exact = mixed([*bound(parts), *others], weights, bound([cheap])[0], _SLACK)
+    return allowing_for_holes(NAME, attrs.evolve(exact, edge_cost=EdgeCode(data.p)), data)
+
+
+def _finished(
+    scorer: ck.Compiled, scales: list[Additive], problem: ck.Problem, pilot: ck.Pattern
+) -> ck.BoundScorer:
+    """Coarsened by what the mechanisms miss at the pilot."""
+    data = scales[0].data if scales else problem.data
+    bound, misfits = ck.BoundScorer(problem.scorer.name, scorer, data), np.zeros(data.p)
     problem.details["noise"] = "gaussian"
-    if not shapes or others or data.ranked or (~encoding.discrete).sum() < 2:
-        return exact
-    reversible = problem.candidates.T & ~problem.required
-    verdict, _, noise = learning.shapes_in(Columns.among(encoding, data), pilot, reversible)
-    if noise is None:
-        return exact
-    problem.details["noise"] = verdict
-    problem.note(SHAPED)
-    return refined(ck.BoundScorer(NAME, exact, data), noise=noise)
+    if scales:
+        misfits = surveyed(scales, problem, pilot)
+    power = background.power_of_rows(data, pilot, problem.candidates)
+    background.report(problem, data.row_count, power)
+    if (1 - power) * np.log(data.row_count) + misfits.max() < _NEGLIGIBLE:
+        return bound
+    return ck.BoundScorer(bound.name, coarsened(bound, power, misfits), data)
 
 
-def _logits(data: ck.Data, pilot: ck.Pattern) -> list[Logit]:
+def _logits(data: ck.Data, pilot: ck.Pattern | None) -> list[Logit]:
     """One form for each child, and one size of slopes for all: those that state the pilot best.
 
     A variable with no parents there is judged by its children, which may prove to be its parents.
     """
     encoding = data.view(by_message).encoding
+    if pilot is None:
+        unordered = suits(encoding, "labels") & encoding.unordered
+        forms = [
+            Logit(data, "labels", unordered, 1.0),
+            Logit(data, "order", suits(encoding, "order"), 1.0),
+        ]
+        return [each for each in forms if each.takes.any()]
     sets = [
         parents or sorted(children)[:_MOST_CHILDREN]
         for parents, children in zip(pilot.parents, pilot.children, strict=True)

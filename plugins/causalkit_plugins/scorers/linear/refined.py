@@ -9,9 +9,9 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Handles, kernel, price_by, toggled
-from causalkit_plugins.scorers.linear.noise.gain import ShapeTable, no_shapes, shape_gain
-from causalkit_plugins.scorers.linear.noise.model import Noise
 from causalkit_plugins.scorers.linear.sizes.prior import SizePrior, SizeTable, no_sizes, size_gain
+from causalkit_plugins.scorers.noise.gain import ShapeTable, no_shapes, shape_gain
+from causalkit_plugins.scorers.noise.model import Noise
 
 # The noise's shape can make a parent pay that misses by a little under Gaussian noise.
 _SHAPE_SLACK = 1.0  # nits
@@ -57,12 +57,12 @@ def refined(
         workspace=workspace,
         steps=200 + (5 * noise.columns.rows + noise.log_densities.size if noise else 0),
         parts=[base],
-        kinds=("number",) if base.reads_moments else base.traits.kinds,
+        kinds=("number",),
         edge_cost=base.traits.edge_cost,
-        mechanism=base.traits.mechanism,
         telling=noise.telling if noise else None,
+        grounds=lambda child, _: f"the noise of {base.data.names[child]} is not Gaussian",
         screen=base.screen,
-        slack=max(base.traits.slack, _SHAPE_SLACK if noise else 0.0),
+        slack=_SHAPE_SLACK if noise else 0.0,
         base=base,
         sizes=sizes,
         noise=noise,

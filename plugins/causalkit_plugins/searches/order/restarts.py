@@ -20,16 +20,23 @@ _REPRICINGS = 8
 
 
 def best_dag(
-    problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, restarts: int | None
+    problem: ck.Problem,
+    scorer: ck.BoundScorer,
+    start: ck.Pattern,
+    restarts: int | None,
+    streams: Callable[..., np.random.Generator] | None = None,
 ) -> ck.Pattern:
-    """The cheapest DAG that the search finds from `start`, which must obey the knowledge."""
+    """The cheapest DAG that the search finds from `start`, which must obey the knowledge.
+
+    `streams` stands in for `problem.rng`.
+    """
     if problem.expired():
         return start
     # A restart shakes every part of the graph at once, so a large graph needs no more of them.
     usual = _MOST if problem.data.p <= _LARGE else _PATIENCE
     most = usual if restarts is None else restarts
     patience = _PATIENCE if restarts is None else most
-    searcher = _Searcher(problem, scorer, patience)
+    searcher = _Searcher(problem, scorer, patience, streams or problem.rng)
     spread = map if scorer.holds_the_gil else problem.map
     best, done, last_gain = searcher.first(start), 0, 0
     while done < min(most, last_gain + patience) and not problem.expired():
@@ -69,7 +76,14 @@ def _spare_parent(scorer: ck.BoundScorer) -> float:
 class _Searcher:
     """Runs restarts. Each depends only on the seed, its number and the optimum that it is given."""
 
-    def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer, restarts: int) -> None:
+    def __init__(
+        self,
+        problem: ck.Problem,
+        scorer: ck.BoundScorer,
+        restarts: int,
+        streams: Callable[..., np.random.Generator],
+    ) -> None:
+        self._streams = streams
         self.problem, self.scorer, self.edge_cost = problem, scorer, edge_costs(scorer)
         self.n, self.p = scorer.n, scorer.data.p
         self._allowed = problem.allowed_to_score
@@ -84,12 +98,12 @@ class _Searcher:
         phases, edges = schedule.descent(self.n), self.p
         if dag.parents != self._required.parents:
             phases, edges = phases[-1:], sum(map(len, dag.parents))
-        return self._follow(self._start(dag, self._lateness()), phases, edges, self.problem.rng(0))
+        return self._follow(self._start(dag, self._lateness()), phases, edges, self._streams(0))
 
     def restart(self, best: Optimum, number: int) -> Optimum:
         if self.problem.expired():
             return best
-        rng = self.problem.rng(0, number)
+        rng = self._streams(0, number)
         spare = self._spare + edge_price(self.edge_cost, len(best.parents), self.p)
         if phases := schedule.shake(self.n, self.p, spare, number):
             nearby = max(len(best.parents) + int(rng.integers(-2, 3)), 0)

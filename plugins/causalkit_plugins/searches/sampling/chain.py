@@ -19,7 +19,7 @@ class Chain:
         self, problem: ck.Problem, scorer: ck.BoundScorer, rng: np.random.Generator, steps: float
     ) -> None:
         p, depth = problem.data.p, problem.max_parents
-        self._problem, self._scorer, self._rng = problem, scorer, rng
+        self._problem, self._scorer, self.rng = problem, scorer, rng
         self._pricer = self._screen = Pricer(scorer, problem.allowed_to_score, depth)
         if scorer.screen is not scorer:
             self._screen = Pricer(scorer.screen, problem.allowed_to_score, depth)
@@ -34,7 +34,7 @@ class Chain:
         """Continue from this DAG, and aim proposals at the edges that are plausible beside it."""
         p, edges = len(dag), sum(map(len, dag.parents))
         times = np.empty(p)
-        times[dag.causal_order()] = np.sort(self._rng.random(p))
+        times[dag.causal_order()] = np.sort(self.rng.random(p))
         counts = np.array([list(map(len, side)) for side in (dag.parents, dag.children)])
         ends = np.zeros((2, p, 2 * counts.max() + 6), dtype=np.int64)
         members = [v for side in (dag.parents, dag.children) for each in side for v in sorted(each)]
@@ -81,7 +81,7 @@ class Chain:
             burst, state = min(steps, self._pace.size), self._state._replace(edge_costs=edge_costs)
             settings = self._likely, self._price, temperature, self._slack, burst
             with self._pace.timing(burst):
-                left = self._advance(state, self._pricer.prices, self._rng, *settings)
+                left = self._advance(state, self._pricer.prices, self.rng, *settings)
             self._pricer.check()
             steps -= burst - left
             if left:

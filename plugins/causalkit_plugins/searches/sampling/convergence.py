@@ -1,5 +1,6 @@
 """Several chains, run until they agree."""
 
+from collections.abc import Callable
 from functools import reduce
 
 import attrs
@@ -25,21 +26,30 @@ class Effort:
 
 
 def run_chains(
-    problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: Effort
+    problem: ck.Problem,
+    scorer: ck.BoundScorer,
+    start: ck.Pattern,
+    effort: Effort,
+    streams: Callable[..., np.random.Generator],
 ) -> Tally | ck.Pattern:
-    """The chains' draws, or the best DAG so far if time runs out before they begin."""
+    """The chains' draws, or the best DAG so far if time runs out before they begin.
+
+    They look for a better start with `streams`, and then draw with the user's seed.
+    """
     if problem.expired():
         return start
     steps = effort.draws * effort.spacing
     chains = [
-        Chain(problem, scorer, problem.rng(2, number), 2 * effort.chains * steps)
+        Chain(problem, scorer, streams(2, number), 2 * effort.chains * steps)
         for number in range(effort.chains)
     ]
     # A screen with slack may be far off. Rounds that count rows are slow, so there is one only.
     for _ in range((2 if scorer.reads_moments else 1) * (scorer.traits.slack > 0)):
         start = _annealed(problem, scorer, chains, start, steps // 2)
     telling = scorer.telling(start)
-    tallies = [Tally(problem, telling) for _ in chains]
+    tallies = [Tally(problem, scorer, start, telling) for _ in chains]
+    for number, chain in enumerate(chains):
+        chain.rng = problem.rng(2, number)
 
     classes: dict[bytes, bytes] = {}  # of the DAGs seen
 

@@ -4,6 +4,7 @@ This is the dynamic programme of Koivisto and Sood (2004). Sets of variables are
 all whole-array work, so a small table never waits for a compiler.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.shared.pace import Pace
 
 _UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price
-_MOST_REFINED = 3000  # families
+_MOST_REFINED = (1000, 1500, 500)  # families, in each round
 
 
 class Draws(NamedTuple):
@@ -34,21 +35,48 @@ def as_pattern(masks: list[int]) -> ck.Pattern:
 class Enumeration:
     """The cost of every family, and draws from the posterior that they define."""
 
-    def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer) -> None:
+    def __init__(
+        self, problem: ck.Problem, scorer: ck.BoundScorer, pilots: Sequence[ck.Pattern] = ()
+    ) -> None:
         self._p, self._scorer = problem.data.p, scorer
         self._edge_cost = edge_costs(scorer)
         self._sizes = np.bitwise_count(np.arange(2**self._p)).astype(np.int64)
         self._costs = _every_cost(problem, scorer.screen)
         self._edges = self._p
         if scorer.screen is not scorer:
-            self.draw(problem.rng(1), 50)
-            likely = self._family_probabilities().round(3).ravel()
-            kept = np.argsort(-likely, kind="stable")[:_MOST_REFINED]
-            kept = kept[likely[kept] > -_UNLIKELY]
-            children, masks = np.divmod(kept, 2**self._p)
-            if (exact := _refined(problem, scorer, children, masks)) is not None:
-                self._costs = np.full(self._costs.shape, np.inf)
-                self._costs[children, masks] = exact
+            self._refine(problem, pilots)
+
+    def _refine(self, problem: ck.Problem, pilots: Sequence[ck.Pattern]) -> None:
+        """Keep only the families that are worth an exact price.
+
+        A screen is better at choosing parents within an order than at choosing the order. So first
+        come the families that are best within some order, and the pilots'. Any other is taken to be
+        as far from its screened cost as the best of them inside it, and the likeliest follow.
+        """
+        screened, exact = self._costs, np.full(self._costs.shape, np.nan)
+        sets, rng = np.arange(2**self._p), np.random.default_rng(0)
+        for stage, most in enumerate(_MOST_REFINED):
+            self.draw(rng, 50)
+            likely = self._family_probabilities().round(3)
+            priced = screened + edge_price(self._edge_cost, self._edges, self._p) * self._sizes
+            if stage == 0:
+                wanted = np.isfinite(screened) & (_best_subsets(priced) == sets)
+                likely[range(self._p), np.isfinite(screened).argmax(axis=1)] = np.inf
+                for pilot in pilots:
+                    at = range(self._p), [sum(1 << a for a in each) for each in pilot.parents]
+                    wanted[at], likely[at] = True, np.inf
+            else:
+                wanted = np.isnan(exact) & (likely > -_UNLIKELY)
+            kept = np.flatnonzero(wanted)[np.argsort(-likely[wanted], kind="stable")[:most]]
+            if (found := _refined(problem, self._scorer, *np.divmod(kept, 2**self._p))) is None:
+                return
+            exact.flat[kept] = found
+            known = np.isfinite(exact)
+            errors = np.subtract(exact, screened, out=np.zeros(exact.shape), where=known)
+            nearest = _best_subsets(np.where(known, priced, np.inf))
+            guessed = screened + np.take_along_axis(errors, nearest, axis=1)
+            self._costs = np.where(np.isnan(exact), guessed, exact)
+        self._costs[np.isnan(exact)] = np.inf
 
     def draw(self, rng: np.random.Generator, count: int) -> Draws:
         """Weighted draws.
@@ -130,6 +158,17 @@ def _subset_sums(logs: ck.Floats) -> list[ck.Floats]:
         np.logaddexp(halves[:, :, 0], halves[:, :, 1], out=halves[:, :, 1])
         stages.append(halves.reshape(logs.shape))
     return stages
+
+
+def _best_subsets(costs: ck.Floats) -> ck.Ints:
+    """For each child and set, the subset that costs least."""
+    p = len(costs)
+    least, best = costs.round(6), np.tile(np.arange(2**p), (p, 1))
+    for v in range(p):
+        low, at = least.reshape(p, -1, 2, 2**v), best.reshape(p, -1, 2, 2**v)
+        np.copyto(at[:, :, 1], at[:, :, 0], where=low[:, :, 0] <= low[:, :, 1])
+        np.minimum(low[:, :, 0], low[:, :, 1], out=low[:, :, 1])
+    return best
 
 
 def _forward(steps: ck.Floats) -> ck.Floats:

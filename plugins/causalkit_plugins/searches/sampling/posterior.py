@@ -1,6 +1,7 @@
 """The two routes to a posterior. Each first finds one good DAG, for the scorer to adapt to."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,29 +9,56 @@ import causalkit as ck
 from causalkit_plugins.searches.sampling.enumerated import Enumeration, as_pattern, by_class
 from causalkit_plugins.searches.sampling.tally import Tally
 
+_PILOT_DRAWS = 200
+_MOST_ROUNDS = 5
 _CLASS_WORK = 60_000  # classes that are worked out, times the square of the number of variables
 
 
-def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
-    p, rng, pilot = problem.data.p, problem.rng(2), ck.Pattern(problem.data.p)
-    if problem.scorer.traits.adapt:
-        first = Enumeration(problem, problem.scorer.screen)
-        pilot = first.best(first.draw(rng, 100))
+def _streams(*key: int) -> np.random.Generator:
+    """For the pilots. The model that a scorer adapts to must not depend on the user's seed."""
+    return np.random.default_rng(key)
+
+
+def _adapted(
+    problem: ck.Problem, search: Callable[[ck.BoundScorer, list[ck.Pattern]], ck.Pattern]
+) -> tuple[ck.BoundScorer, list[ck.Pattern]]:
+    """The scorer once it has finished adapting, and its pilots."""
+    scorer, pilots = problem.scorer, list[ck.Pattern]()
+    while scorer.traits.adapt and len(pilots) < _MOST_ROUNDS:
+        # A formula's refinements are cheap enough to search by.
+        pilots.append(search(scorer if pilots and scorer.screen.formula else scorer.screen, pilots))
         if problem.expired():
-            return pilot
-    scorer = problem.adapt(pilot)
-    sums = Enumeration(problem, scorer)
+            break
+        if len(pilots) > 1:  # a screen may be far off
+            pilots[-1] = _cheapest(scorer, pilots)
+        scorer = problem.adapt(pilots[-1], scorer if len(pilots) > 1 else None)
+    return scorer, pilots
+
+
+def _cheapest(scorer: ck.BoundScorer, dags: list[ck.Pattern]) -> ck.Pattern:
+    return min(reversed(dags), key=lambda dag: round(scorer.total(dag), 4))
+
+
+def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
+    def best(sums: Enumeration) -> ck.Pattern:
+        return sums.best(sums.draw(_streams(2), _PILOT_DRAWS))
+
+    p, rng = problem.data.p, problem.rng(2)
+    scorer, pilots = _adapted(problem, lambda *given: best(Enumeration(problem, *given)))
+    if pilots and problem.expired():
+        return pilots[-1]
+    dag = best(sums := Enumeration(problem, scorer, pilots))
     draws = sums.draw(rng, math.ceil(effort * max(3000, 600_000 / p**2)))
     if problem.expired():  # the sums leave out the families that there was no time for
-        return pilot if problem.scorer.traits.adapt else sums.best(draws)
-    telling = scorer.telling(sums.best(draws))
+        return pilots[-1] if pilots else dag
+    telling = scorer.telling(dag)
     fixed = problem.required | ~problem.candidates.T | telling | telling[:, None]
     fixed |= scorer.traits.settles is not None
     parents, weights = by_class(draws, fixed)
     if len(weights) > (most := math.ceil(effort * _CLASS_WORK / p**2)):  # systematic resampling
         marks = np.floor(weights.cumsum() * most + rng.random())
         weights = np.diff(marks, prepend=0.0)
-    tally = Tally(problem, telling)
+    tally = Tally(problem, scorer, dag, telling)
     for masks, weight in zip(parents[weights > 0].tolist(), weights[weights > 0], strict=True):
         tally.add(as_pattern(masks), float(weight))
     problem.details.update(chains=0, draws=len(draws.weights), agree=True)
@@ -42,15 +70,23 @@ def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pat
 
 
 def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, ck.Pattern]:
-    """The scorer as it adapts to the order search's DAG, and a good DAG under it."""
+    """The scorer once it has adapted, and the order search's best DAG by its screen."""
     from causalkit_plugins.searches.order.restarts import best_dag
 
-    p, allowed = problem.data.p, problem.allowed_to_score
-    restarts = 4 * min(round(effort * 400 / max(p, 100)), 20)
-    start = best_dag(problem, problem.scorer.screen, problem.start(allowed), restarts)
-    scorer = problem.scorer if problem.expired() else problem.adapt(start)
-    if scorer is not problem.scorer:
-        start = best_dag(problem, scorer.screen, start, restarts // 2)
+    restarts = 4 * min(round(effort * 400 / max(problem.data.p, 100)), 20)
+
+    def search(stage: ck.BoundScorer, pilots: list[ck.Pattern]) -> ck.Pattern:
+        if stage.screen is not stage:
+            return best_dag(problem, stage, pilots[-1], 0, _streams)
+        start = problem.start(problem.allowed_to_score)
+        return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)
+
+    scorer, pilots = _adapted(problem, search)
+    if not pilots:
+        return scorer, search(scorer.screen, [])
+    start = best_dag(problem, scorer.screen, pilots[-1], restarts // 2, _streams)
+    if len(pilots) > 1 and not problem.expired():
+        start = _cheapest(scorer, [pilots[-1], start])
     return scorer, start
 
 
@@ -62,4 +98,4 @@ def from_start(
     p = problem.data.p
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
     spacing = p * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
-    return run_chains(problem, scorer, start, Effort(chains, draws, spacing))
+    return run_chains(problem, scorer, start, Effort(chains, draws, spacing), _streams)

@@ -3,8 +3,9 @@
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.sampling.decision import decide
-from causalkit_plugins.searches.sampling.tally import ABSENT, Tally, pattern_of
+from causalkit_plugins.searches.sampling.decision import ODDS, decide, likely
+from causalkit_plugins.searches.sampling.doubts import doubted
+from causalkit_plugins.searches.sampling.tally import ABSENT, LINE, Tally, pattern_of
 
 _LEAST_SHARE = 0.005  # of a pair or a class that is worth recording
 _MOST_CLASSES = 5
@@ -16,8 +17,10 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
     p, names = problem.data.p, problem.data.names
     pairs, shares = tally.shares()
     seen = shares[:, ABSENT] <= 1 - _LEAST_SHARE
-    shares = np.floor(shares[seen] * 1e4 + 1e-4) / 1e4  # downwards, so that they never sum past 1
-    rows = zip(pairs[seen].tolist(), shares.tolist(), strict=True)
+    pairs, drawn = pairs[seen], likely(shares[seen])
+    shares = doubted(tally, pairs, shares[seen])
+    shares = np.floor(shares * 1e4 + 1e-4) / 1e4  # downwards, so that they never sum past 1
+    rows = zip(pairs.tolist(), shares.tolist(), strict=True)
     problem.report_probabilities({divmod(pair, p): (a, b, c) for pair, (a, b, c, _) in rows})
     classes = tally.classes()
     counts = np.diff(np.round(np.cumsum([0, *(share for _, share in classes)]) * _MOST_GRAPHS))
@@ -35,20 +38,19 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
         for codes, share in classes[:_MOST_CLASSES]
         if share >= least
     ]
-    pattern = decide(tally)
-    _remark_on_arrows(problem, pattern, tally.telling)
-    doubtful = (divmod(pair, p) for pair in pairs[seen][shares[:, ABSENT] > 0.5].tolist())
-    if kept := [f"{names[a]} and {names[b]}" for a, b in doubtful if pattern.adjacent(a, b)]:
-        problem.note(
-            "These pairs are linked only so that some DAG fits the graph, and are more likely not "
-            f"to be: {'; '.join(kept[:10])}{f', and {len(kept) - 10} more' * (len(kept) > 10)}."
-        )
+    problem.details["best"] = [*map(list, tally.best.arrows())]
+    pattern = decide(p, pairs, shares, drawn)
+    for a, b in pattern.arrows():
+        chances = shares[pairs.searchsorted(min(a, b) * p + max(a, b))]
+        if chances[int(a > b)] <= max(ODDS * chances[int(a < b)], chances[LINE] / ODDS):
+            problem.flag_tie(a, b)  # it is there only so that some DAG fits
+    _remark_on_arrows(problem, pattern, tally)
     return ck.Graph.from_pattern(pattern, names, "cpdag" if pattern.is_class() else "pdag")
 
 
-def _remark_on_arrows(problem: ck.Problem, pattern: ck.Pattern, telling: ck.Bools) -> None:
+def _remark_on_arrows(problem: ck.Problem, pattern: ck.Pattern, tally: Tally) -> None:
     """Explain the arrows that no collider or knowledge accounts for."""
-    names, dag = problem.data.names, pattern.extended()
+    names, dag, telling = problem.data.names, pattern.extended(), tally.telling
     plain = dag.equivalence_class()
     problem.settle(plain, dag)
     shaped = plain.copy()
@@ -61,9 +63,7 @@ def _remark_on_arrows(problem: ck.Problem, pattern: ck.Pattern, telling: ck.Bool
             problem.remark(a, b, "Its direction comes from colliders in most of the likely graphs.")
             continue
         by_shape.append([names[a], names[b]])
-        if tellers := [names[v] for v in (a, b) if telling[v]]:
-            text = f"the noise's shape: that of {' and '.join(tellers)} is not Gaussian"
-        else:
-            text = "the noise's shape, which directs an edge nearby"
-        problem.remark(a, b, f"Its direction comes from {text}.")
+        grounds = [tally.scorer.grounds(v, tally.best.parents[v]) for v in (a, b) if telling[v]]
+        text = "; ".join(grounds) or "they direct an edge nearby"
+        problem.remark(a, b, f"Its direction comes from the mechanisms: {text}.")
     problem.details["directed_by_shape"] = by_shape

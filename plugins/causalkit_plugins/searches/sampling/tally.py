@@ -36,6 +36,8 @@ class Tally:
     """The weight of each class seen. A class keeps the directions that are settled within it."""
 
     problem: ck.Problem
+    scorer: ck.BoundScorer
+    best: ck.Pattern  # one good DAG, which does not depend on the seed
     telling: ck.Bools
     weights: dict[bytes, float] = attrs.Factory(lambda: defaultdict(float))
 
@@ -69,4 +71,4 @@ class Tally:
         weights = Counter(self.weights)
         for other in others:
             weights.update(other.weights)
-        return Tally(self.problem, self.telling, dict(weights))
+        return attrs.evolve(self, weights=dict(weights))

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import causalkit as ck
-from causalkit_plugins.scorers.encoding.table import Encoding
 
 _MOST_ROWS = 3000  # more would cost time, and say nothing that these do not
 _FEWEST_VALUES = 20
 _COMMONEST_SHARE = 0.2
+_STRAY = 2.5  # times as far as the 97.5th percentile, which a Gaussian is once in a million
 
 
 @attrs.frozen(eq=False)
@@ -29,40 +29,20 @@ class Columns:
     moments: ck.Data
 
     @classmethod
-    def of(cls, data: ck.Data, scores: ck.Floats | None = None) -> "Columns":
-        """From the table's rows, or from `scores` that stand for them."""
-        whole = _whole_rows(data.filled, data.row_count)
-        values = np.ascontiguousarray((data.rows if scores is None else scores)[whole].T)
-        return cls._adjusted(data, values, np.ones(data.p, dtype=bool), np.zeros((0, len(whole))))
-
-    @classmethod
-    def among(cls, encoding: Encoding, data: ck.Data) -> "Columns":
-        """From a table with columns of any kind. Each discrete one is adjusted for as a block."""
-        whole = _whole_rows(np.isnan(data.values), data.row_count)
-        values = np.array(
-            [each.scaled[whole] / max(each.scaled.std(), 1e-300) for each in encoding.columns]
-        )
-        codes = [*encoding.fine.values[encoding.discrete], encoding.fine.stratum]
-        dummies = np.vstack([np.unique(each[whole])[1:, None] == each[whole] for each in codes])
-        return cls._adjusted(data, values, ~encoding.discrete, dummies)
-
-    @classmethod
-    def _adjusted(
-        cls, data: ck.Data, values: ck.Floats, numbers: ck.Bools, dummies: ck.Floats
-    ) -> "Columns":
+    def of(cls, data: ck.Data) -> "Columns":
+        values = np.ascontiguousarray(data.rows[_whole_rows(data.filled, data.row_count)].T)
         rows, shaped = values.shape[1], np.zeros(data.p, dtype=bool)
         if rows >= _FEWEST_VALUES:
-            shaped = _continuous(values) & numbers
+            shaped = continuous(values)
             values -= values.mean(axis=1, keepdims=True)
-            dummies = dummies - dummies.mean(axis=1, keepdims=True)
-        if len(coarse := np.vstack([values[numbers & ~shaped], dummies])) and shaped.any():
+        if len(coarse := values[~shaped]) and shaped.any():
             values -= np.linalg.lstsq(coarse.T, values.T)[0].T @ coarse
-        scale = np.sqrt(np.square(values).sum(axis=1) / max(values.shape[1], 1))
+        scale = np.sqrt(np.square(values).sum(axis=1) / max(rows, 1))
         shaped &= (scale > 1e-6) & (2 * len(coarse) < rows)
         values *= (shaped / np.maximum(scale, 1e-6))[:, None]
-        correlation = values @ values.T / max(values.shape[1], 1)
+        correlation = values @ values.T / max(rows, 1)
         np.fill_diagonal(correlation, 1.0)
-        moments = ck.Data.from_correlation(correlation, n=values.shape[1], names=data.names)
+        moments = ck.Data.from_correlation(correlation, n=rows, names=data.names)
         return cls(values, shaped, correlation.copy(), moments)
 
     @property
@@ -81,8 +61,16 @@ def _whole_rows(holes: ck.Bools | None, count: int) -> ck.Ints:
     return whole[:: -(-len(whole) // _MOST_ROWS) or 1]
 
 
-def _continuous(values: ck.Floats) -> ck.Bools:
+def continuous(values: ck.Floats) -> ck.Bools:
+    """Which rows of `values` have enough distinct values, and no spike, to show a shape."""
     ordered, run = np.sort(values, axis=1), max(int(_COMMONEST_SHARE * values.shape[1]), 2)
     distinct = 1 + (np.diff(ordered, axis=1) > 0).sum(axis=1)
     recurs = (ordered[:, run:] == ordered[:, :-run]).any(axis=1)
     return np.asarray((distinct >= _FEWEST_VALUES) & ~recurs)
+
+
+def stray_cells(values: ck.Floats) -> ck.Bools:
+    """The cells of each row of `values` that lie far beyond the tail on their side."""
+    low, middle, high = np.quantile(values, [0.025, 0.5, 0.975], axis=1, keepdims=True)
+    below, above = (middle + _STRAY * (each - middle) for each in (low, high))
+    return np.asarray((values < below) | (values > above))

@@ -4,28 +4,13 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.linear.noise import checks
-from causalkit_plugins.scorers.linear.noise.columns import Columns
-from causalkit_plugins.scorers.linear.noise.model import Noise
-from causalkit_plugins.scorers.linear.noise.shapes import histogram
+from causalkit_plugins.scorers.noise.curvature import DECISIVE
+from causalkit_plugins.scorers.noise.model import Noise
+from causalkit_plugins.scorers.noise.shapes import histogram
 
-_DECISIVE = 5.0  # nits by which the table as a whole must favour some non-Gaussian noise
 _STRAY_SHARE = 0.02
 _KEPT_SHAPES = 12
 _MOST_PASSES = 30
-
-
-def shapes_in(
-    columns: Columns, dag: ck.Pattern, reversible: ck.Bools
-) -> tuple[str, ck.Pattern, Noise | None]:
-    """The verdict on the noise; the equivalent DAG that suits it; and its model, if "shaped"."""
-    noise = Noise.uninformed(columns)
-    if not has_shape(noise, dag):
-        return "gaussian", dag, None
-    dag = turned(noise, dag, reversible)
-    if objection := checks.objection(columns, dag):
-        return objection, dag, None
-    return "shaped", dag, fitted(noise, dag)
 
 
 def has_shape(noise: Noise, dag: ck.Pattern) -> bool:
@@ -56,7 +41,7 @@ def _pays(noise: Noise, residuals: ck.Floats) -> bool:
         for share in (0.1, 0.5, 0.99)
         for each in (saved, own)
     ]
-    return bool(np.logaddexp.reduce(np.concatenate(models)) > _DECISIVE)
+    return bool(np.logaddexp.reduce(np.concatenate(models)) > DECISIVE)
 
 
 def turned(noise: Noise, dag: ck.Pattern, reversible: ck.Bools) -> ck.Pattern:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def _distributions() -> Iterator[tuple[ck.Floats, ck.Floats]]:
 
 
 @lru_cache(maxsize=8)
-def log_densities(rows: int) -> ck.Floats:
+def log_densities(rows: int, coefficients: int = 1) -> ck.Floats:
     """One row a shape, measured against the Gaussian's mean.
 
     Residuals are noise plus errors of estimation, so sharp edges are blurred by about that much,
@@ -39,7 +39,7 @@ def log_densities(rows: int) -> ck.Floats:
     """
     stray = np.exp(-np.abs(GRID) / 2) / 4
     shapes = []
-    for blur in (min(max(1.5 / math.sqrt(rows), SPACING), 0.25), 0.4):
+    for blur in (min(max(1.5 * math.sqrt(coefficients / rows), SPACING), 0.25), 0.4):
         reach = math.ceil(5 * blur / SPACING)
         bell = np.exp(-((np.arange(-reach, reach + 1) * SPACING / blur) ** 2) / 2)
         for points, weights in _distributions():
@@ -49,6 +49,13 @@ def log_densities(rows: int) -> ck.Floats:
             density = np.convolve(histogram(points[None], weights)[0], bell / bell.sum(), "same")
             shapes.append(density / SPACING * (1 - 0.5 / rows) + stray * 0.5 / rows)
     return np.log(shapes) - GAUSSIAN
+
+
+@cache
+def even_odds() -> ck.Floats:
+    """Log weights: half shared among the shapes, and then half on the Gaussian."""
+    count = 2 * sum(1 for _ in _distributions())
+    return np.asarray(np.log(np.append(np.full(count, 0.5 / count), 0.5)))
 
 
 def histogram(values: ck.Floats, weights: ck.Floats | float = 1.0) -> ck.Floats:

@@ -1,0 +1,196 @@
+"""One additive family as it was fitted: to predict and draw from, and to check."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit.kernels import runner
+from causalkit_plugins.scorers.additive.design import Design
+from causalkit_plugins.scorers.additive.residuals import RESIDUALS, Workspace, exact_costs
+from causalkit_plugins.scorers.additive.stepwise import DEPTH, SLOPES, price_of
+from causalkit_plugins.scorers.noise.columns import stray_cells
+from causalkit_plugins.scorers.noise.marginal import own_gains
+
+_WAVES, _MOST_WAVES = 12, 64  # for each parent, and in all: as many again as a curve has features
+_STAM = 1.5  # how far skewed and heavy-tailed noise is above that bound, in simulations
+_EXCEPTION = 3.0  # nits to state a stray cell's value, once its row is named
+_QUANTILES = (np.arange(64) + 0.5) / 64
+
+
+@attrs.frozen(eq=False)
+class Fitted:
+    """Features are numbered as in the design's `terms`."""
+
+    design: Design
+    names: Sequence[str]
+    child: int
+    parents: ck.Ints
+    features: ck.Ints
+    factors: ck.Ints  # [product, :]: its two smooth features
+    slopes: ck.Floats  # of the features, and then of the products
+    size_slopes: ck.Floats  # of each smooth feature, on the logarithm of the noise's size
+    residuals: ck.Floats  # standardised by that size
+
+    @classmethod
+    def of(
+        cls, design: Design, names: Sequence[str], work: Workspace, child: int, parents: ck.Ints
+    ) -> Self:
+        terms, fit = design.terms, work.fit
+        runner(exact_costs, 40 * design.encoding.rows)(
+            work, child, parents, parents[:0], np.zeros(1)
+        )
+        depth = fit.sizes[DEPTH]
+        sources, slopes = work.sources[fit.chosen[:depth]], fit.vectors[SLOPES, :depth]
+        plain, factors = sources >= 0, work.factors[-1 - sources[sources < 0]]
+        spreads = terms.smooth[factors].prod(axis=1).std(axis=1)
+        size_slopes = np.zeros(len(terms.smooth))
+        for parent in parents[work.sizing[: len(parents)]] if work.shaped[child] else ():
+            own = slice(*terms.smooth_starts[parent : parent + 2])
+            size_slopes[own] = work.size_slopes[own]
+        slopes = np.append(slopes[plain], slopes[~plain] / spreads)
+        found = sources[plain], factors, slopes, size_slopes, work.rows[RESIDUALS].copy()
+        return cls(design, names, child, parents, *found)
+
+    # As a mechanism
+
+    def predict(self, parents: ck.Floats) -> ck.Floats:
+        mean, size, noise = self._parts(parents)
+        if self.design.warps[self.child] is None:
+            return self._in_units(mean + size * noise.mean())
+        draws = mean[:, None] + size[:, None] * np.quantile(noise, _QUANTILES)
+        return np.asarray(self._in_units(draws).mean(axis=1))
+
+    def sample(self, parents: ck.Floats, rng: np.random.Generator) -> ck.Floats:
+        mean, size, noise = self._parts(parents)
+        return self._in_units(mean + size * rng.choice(noise, len(mean)))
+
+    def _parts(self, values: ck.Floats) -> tuple[ck.Floats, ck.Floats, ck.Floats]:
+        """The mean and the noise's size at these values, and the noise of the table's rows."""
+        design, terms = self.design, self.design.terms
+        features, smooth = (
+            {
+                starts[parent] + at: row
+                for parent, column in zip(self.parents, values.T, strict=True)
+                for at, row in enumerate(blocks[parent](column))
+            }
+            for blocks, starts in (
+                (design.blocks, terms.starts),
+                (design.smooth, terms.smooth_starts),
+            )
+        )
+        used = [features[f] for f in self.features] + [
+            smooth[a] * smooth[b] for a, b in self.factors
+        ]
+        logs = sum((self.size_slopes[f] * row for f, row in smooth.items()), np.zeros(len(values)))
+        left = terms.features[terms.starts[self.child]] - self.slopes @ self._own_design()
+        mean = left.mean() + self.slopes @ np.reshape(used, (len(used), len(values)))
+        return mean, np.exp(logs), (left - left.mean()) * np.exp(-self.size_slopes @ terms.smooth)
+
+    def _own_design(self) -> ck.Floats:
+        terms = self.design.terms
+        return np.vstack([terms.features[self.features], terms.smooth[self.factors].prod(axis=1)])
+
+    def _in_units(self, standardised: ck.Floats) -> ck.Floats:
+        block, warp = self.design.blocks[self.child], self.design.warps[self.child]
+        scaled: ck.Floats = standardised / block.weights[0, 0] + block.centre[0]
+        return scaled if warp is None else warp.inverse(scaled)
+
+    def __str__(self) -> str:
+        terms = self.design.terms
+
+        def named(features: ck.Ints, starts: ck.Ints) -> list[str]:
+            owners = starts.searchsorted(features, side="right") - 1
+            return [self.names[each] for each in np.unique(owners)]
+
+        owners = terms.starts.searchsorted(self.features, side="right") - 1
+        curved = named(
+            self.features[self.features >= (terms.starts[:-1] + terms.fixed)[owners]], terms.starts
+        )
+        pairs = sorted({" × ".join(named(each, terms.smooth_starts)) for each in self.factors})
+        sizing = named(np.flatnonzero(self.size_slopes), terms.smooth_starts)
+        extras = [
+            f"{words} {', '.join(names)}"
+            for words, names in (
+                ("a curve in" if len(curved) == 1 else "curves in", curved),
+                ("the interaction" + "s" * (len(pairs) > 1), pairs),
+                ("noise whose size depends on", sizing),
+            )
+            if names
+        ]
+        ranked = any(self.design.warps[each] for each in (self.child, *self.parents))
+        words = "an additive model" if curved or pairs else "a linear regression"
+        return words + " on normal scores" * ranked + f", with {'; '.join(extras)}" * bool(extras)
+
+    # As a model to check
+
+    def wasted(self) -> float:
+        """About the nits that least squares wastes, where the noise has a size or a shape.
+
+        A coefficient wastes (J - 1) / 2 for a Fisher information J, which is at least what a row
+        gains over Gaussian noise (Stam 1959).
+        """
+        logs = self.size_slopes @ self.design.terms.smooth
+        by_shape = own_gains(self.residuals[None], np.ones(1, dtype=bool))[0] / len(logs)
+        return float(_STAM * len(self.slopes) * (by_shape + math.log(np.exp(2 * logs).mean()) / 2))
+
+    def strays(self) -> float:
+        """The nits at stake in a few far-out cells, which may be errors that no effect follows."""
+        if any(self.design.warps) or not len(self.parents):
+            return 0.0
+        columns = [self.design.encoding.columns[at] for at in (self.child, *self.parents)]
+        stray = np.any(
+            [stray_cells(each.values[None])[0] for each in columns if not each.discrete], axis=0
+        )
+        return float(stray.sum() * (math.log(len(stray)) + _EXCEPTION))
+
+    def misfit(self) -> tuple[float, float]:
+        """The nits that the residuals' dependence on the parents would save, beyond chance: by
+        their mean, and by their size and skew."""
+        terms, e = self.design.terms, np.clip(self.residuals, -4, 4)
+        spans = [range(*terms.smooth_starts[parent : parent + 2]) for parent in self.parents]
+        smooth = terms.smooth[[f for span in spans for f in span[:3]]]
+        places = terms.smooth[
+            [f for a, span in zip(self.parents, spans, strict=True) for f in span[: terms.fixed[a]]]
+        ]
+        count = min(_WAVES * len(self.parents), _MOST_WAVES, len(e) // 10)
+        if not count or not len(smooth):
+            return 0.0, 0.0
+        # Random waves stand for any smooth function of all the parents (Rahimi and Recht 2007).
+        rng = np.random.default_rng(0)
+        angles = rng.standard_normal((count, len(places))) @ places
+        waves = np.cos((angles + rng.uniform(0, 2 * math.pi, (count, 1))).astype(np.float32))
+        # With a mean slope of zero, errors in the coefficients do not move these.
+        odd, even = np.tanh(e), np.exp(-e * e / 2)
+        shapes = np.array([odd - (1 - odd * odd).mean() * e, even + (e * even).mean() * e])
+        share = terms.rows / len(e)
+        return (
+            _beyond_chance(e[None], waves, self._own_design(), share),
+            _beyond_chance(shapes, smooth, smooth[:0], share),
+        )
+
+
+def _beyond_chance(
+    responses: ck.Floats, features: ck.Floats, given: ck.Floats, share: float
+) -> float:
+    """What the features explain, as far as stating their coefficients is likely to pay."""
+    rows = np.vstack([given, features, responses])
+    rows -= rows.mean(axis=1, keepdims=True)
+    gram, k, r = rows @ rows.T / rows.shape[1], len(given), len(responses)
+    gram = gram[k:, k:] - gram[k:, :k] @ np.linalg.solve(
+        gram[:k, :k] + 1e-8 * np.eye(k), gram[:k, k:]
+    )
+    left, right = _whitening(gram[:-r, :-r]), _whitening(gram[-r:, -r:])
+    if not (count := left.shape[1] * right.shape[1]):
+        return 0.0
+    gain = share * (rows.shape[1] - k) / 2 * np.square(left.T @ gram[:-r, -r:] @ right).sum()
+    odds = max(gain - price_of(gain, count), -50)
+    return float(max(gain - count / 2, 0) / (1 + math.exp(-odds)))
+
+
+def _whitening(gram: ck.Floats) -> ck.Floats:
+    sizes, axes = np.linalg.eigh(gram)
+    return np.asarray(axes[:, sizes > 1e-4] / np.sqrt(sizes[sizes > 1e-4]))

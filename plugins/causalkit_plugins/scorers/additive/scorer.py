@@ -1,0 +1,170 @@
+"""The additive mechanism as a scorer, on the columns' own scales and on their normal scores."""
+
+import math
+from collections.abc import Collection
+from functools import cached_property, partial
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.scorers.additive.design import Design
+from causalkit_plugins.scorers.additive.fitted import Fitted
+from causalkit_plugins.scorers.additive.residuals import Workspace, exact_costs, new_workspace
+from causalkit_plugins.scorers.additive.stepwise import Screen, new_fit, screen_costs
+from causalkit_plugins.scorers.encoding.table import encoding_of
+from causalkit_plugins.scorers.noise import shapes
+from causalkit_plugins.scorers.noise.columns import continuous
+from causalkit_plugins.scorers.noise.curvature import DECISIVE
+from causalkit_plugins.scorers.noise.gain import Shapes
+from causalkit_plugins.scorers.noise.marginal import TELLING, own_gains
+
+_WIDEST = 12  # features of a curve: enough for a step, or for five turns
+_MOST_FEATURES = 4000  # of all the curves, whose Gram matrix then takes 128 MB
+_COEFFICIENTS = 20  # about, of a family with curves: their errors blur the shape of its residuals
+_STAND_IN = 0.25  # of a family's misfit: the most that a false parent took up, in simulations
+_MOST_CREDIT = 15.0  # nits; more than any edge costs
+_ANY_KIND = ("number", "ordinal", "category")
+
+
+@attrs.frozen(eq=False, slots=False)
+class Additive:
+    """The model on one table and one scale."""
+
+    design: Design
+    shaped: ck.Bools
+    data: ck.Data
+
+    def workspace(self) -> Workspace:
+        rows, terms = self.design.encoding.rows, self.design.terms
+        densities = shapes.log_densities(rows, _COEFFICIENTS) * (terms.rows / rows)
+        return new_workspace(terms, Shapes.of(densities, shapes.even_odds()), self.shaped)
+
+    def screen(self) -> ck.Compiled:
+        """With Gaussian noise and no interactions, which takes no pass over the rows."""
+        terms, credits = self.design.terms, self._credits()
+
+        def workspace() -> Screen:
+            return Screen(terms, new_fit(len(credits)), credits, np.zeros((2, len(terms.gram))))
+
+        return ck.Compiled(
+            kernel=screen_costs, workspace=workspace, steps=500, kinds=_ANY_KIND, needs_rows=True
+        )
+
+    def exact(self, plainest: "Additive") -> ck.Compiled:
+        """`plainest` is the model whose lines and Gaussian noise could direct no edge."""
+        return attrs.evolve(
+            self._priced,
+            telling=partial(self._telling, plainest),
+            grounds=self._grounds,
+            misfit=self._misfit,
+            mechanism=lambda _, child, parents: self.fitted(child, parents),
+        )
+
+    @cached_property
+    def _priced(self) -> ck.Compiled:
+        return ck.Compiled(
+            kernel=exact_costs,
+            workspace=self.workspace,
+            steps=40 * self.design.encoding.rows,
+            kinds=_ANY_KIND,
+            needs_rows=True,
+        )
+
+    def costs(self, dag: ck.Pattern) -> ck.Floats:
+        return ck.BoundScorer("additive", self._priced, self.data).costs(
+            range(len(dag)), dag.parents
+        )
+
+    def fitted(self, child: int, parents: Collection[int]) -> Fitted:
+        members = np.array(sorted(parents), dtype=np.int64)
+        return Fitted.of(self.design, self.data.names, self.workspace(), child, members)
+
+    def _misfit(self, child: int, parents: ck.Ints) -> float:
+        fitted = self.fitted(child, parents.tolist())
+        return sum(fitted.misfit()) + fitted.strays()
+
+    def _telling(self, plainest: "Additive", dag: ck.Pattern) -> ck.Bools:
+        """How a discrete neighbour was recorded would pass for evidence, so one rules it out."""
+        costs, undecided = self.costs(dag), dag.equivalence_class().undecided
+        return np.array(
+            [
+                bool(parents and self.shaped[[child, *undecided[child]]].all())
+                and costs[child] < plainest.by_lines(child, parents) - TELLING
+                for child, parents in enumerate(dag.parents)
+            ]
+        )
+
+    def _grounds(self, child: int, parents: ck.Ints) -> str:
+        name, words = self.data.names[child], str(self.fitted(child, parents))
+        if "with" in words.split():
+            return f"{name} is best stated by {words}"
+        return f"the noise of {name} is not Gaussian"
+
+    def by_lines(self, child: int, parents: Collection[int]) -> float:
+        """The cost with lines and Gaussian noise alone, which equivalent DAGs share."""
+        terms = self.design.terms
+        at = [f for a in parents for f in range(terms.starts[a], terms.starts[a] + terms.fixed[a])]
+        shared = terms.gram[at, terms.starts[child]]
+        left = 1 - shared @ np.linalg.lstsq(terms.gram[np.ix_(at, at)], shared)[0]
+        prices = terms.constant[child] + terms.prices[list(parents)].sum()
+        return float(prices + terms.rows / 2 * math.log(max(float(left), ck.LEAST_VARIANCE)))
+
+    def _credits(self) -> ck.Floats:
+        """What the screen allows a parent whose mean effect says less than its effect on size."""
+        terms, n = self.design.terms, self.design.encoding.rows
+        lines = terms.features[np.minimum(terms.starts[:-1], len(terms.features) - 1)]
+        sizes = abs(lines) - abs(lines).mean(axis=1, keepdims=True)
+        sizes /= np.maximum(sizes.std(axis=1, keepdims=True), 1e-9)
+
+        def by_parent(correlations: ck.Floats, starts: ck.Ints) -> ck.Floats:
+            sums = np.pad((terms.rows * correlations**2 / 2 - 0.5).cumsum(axis=1), [(0, 0), (1, 0)])
+            return np.asarray(np.diff(sums[:, starts], axis=1))
+
+        on_size = by_parent(sizes @ terms.smooth.T / n, terms.smooth_starts)
+        on_mean = by_parent(lines @ terms.features.T / n, terms.starts)
+        excess = (
+            on_size - 2 * np.maximum(np.maximum(on_mean, on_mean.T), 0) - np.log(len(lines)) - 5
+        )
+        return np.asarray(np.clip(2 * excess, 0, _MOST_CREDIT) * self.shaped[:, None])
+
+
+def scales_of(data: ck.Data) -> list[Additive]:
+    """The model on the columns' own scales; then on normal scores, unless all look Gaussian."""
+    encoding = data.view(encoding_of)
+    if encoding.discrete.all():
+        return []
+    encoding.refuse_collinear()
+    rows = ck.Blocks.of([encoding.columns[0].values], encoding.adjusted_for).n
+    numbers = np.flatnonzero(~encoding.discrete)
+    values = np.array([encoding.columns[at].values for at in numbers.tolist()])
+    values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+    shaped, gains = np.zeros(data.p, dtype=bool), np.zeros(data.p)
+    shaped[numbers] = continuous(values)
+    gains[numbers] = own_gains(values, shaped[numbers])
+    width = int(np.clip(min(_MOST_FEATURES // data.p - 1, rows // 8), 2, _WIDEST))
+    found = [Additive(Design.of(encoding, width, rows), shaped, data)]
+    if gains.any():
+        found.append(Additive(Design.of(encoding, width, rows, gains), shaped, data))
+    return found
+
+
+def surveyed(scales: list[Additive], problem: ck.Problem, dag: ck.Pattern) -> ck.Floats:
+    """Say how a DAG's families are stated, and return what a false parent might gain in each."""
+    costs = np.array([each.costs(dag) for each in scales])
+    best, misfits = costs.round(6).argmin(axis=0), np.zeros((len(dag), 2))
+    children = [v for v in np.flatnonzero(np.isfinite(costs.min(axis=0))) if dag.parents[v]]
+    wasted = np.zeros(len(dag))
+    for child in children:
+        fitted = scales[best[child]].fitted(child, dag.parents[child])
+        misfits[child], wasted[child] = fitted.misfit(), fitted.wasted()
+    ranked, rough = best[children].sum(), (misfits.sum(axis=1) > DECISIVE).sum()
+    model = "skew" if 2 * ranked > len(children) else "shaped"
+    problem.details["noise"] = (
+        "dependence" if model == "shaped" and 2 * rough > len(children) else model
+    )
+    problem.note(
+        "Lines with Gaussian noise do not suffice, so each number took the curves, noise and scale "
+        "that state it best. Where those fit, they count as evidence on directions."
+    )
+    return np.asarray(np.maximum(_STAND_IN * misfits[:, 0], wasted))

@@ -1,0 +1,110 @@
+"""How far a table is from the exact independences that any DAG claims.
+
+In a real table nearly every pair is related a little: Meehl's (1990) crud. With enough rows all of
+that would show as edges, and would decide their directions. So an absent edge stands for a partial
+correlation near zero, with a standard deviation τ. A pair's t then has the variance 1 + nτ², just
+as if the table had n / (1 + nτ²) rows. That is Miller and Dunson's (2019) coarsened posterior.
+"""
+
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column
+from causalkit_plugins.scorers.encoding.table import encoding_of
+
+_MOST_VARIABLES = 100  # their 5,000 pairs fix τ well enough
+_MOST_ROWS = 20_000
+_WORTH_SAYING = 2 / 3  # of the rows; a small table loses less just by leaving τ in doubt
+# Even odds on exact zeros. A larger τ than these would take in the edges that matter to users.
+_SPREADS = np.array([0, 0.005, 0.007, 0.01, 0.014, 0.02, 0.028])
+_EDGE_SIZES = np.geomspace(0.1, 3.2, 6)  # standard deviations of a true edge's size, all as likely
+_DENSITIES = np.geomspace(0.01, 0.9, 12)
+
+
+def power_of_moments(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> float:
+    """The share of the rows that count, for a linear model. `tested` is indexed [cause, effect]."""
+    order = dag.causal_order()[:_MOST_VARIABLES]
+    gram = data.correlation[np.ix_(order, order)]
+    return _power(gram, np.arange(len(order) + 1), order, dag, tested, data.n, data.n)
+
+
+def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> float:
+    """The same, for columns of any kind and relations of any form."""
+    encoding, order = data.view(encoding_of), dag.causal_order()[:_MOST_VARIABLES]
+    rows = slice(None, None, -(-encoding.rows // _MOST_ROWS))
+    groups = None if encoding.adjusted_for is None else encoding.adjusted_for[:, rows]
+    blocks = ck.Blocks.of([_features(encoding.columns[at], rows) for at in order], groups)
+    return _power(blocks.gram, blocks.starts, order, dag, tested, blocks.n, encoding.rows)
+
+
+def report(problem: ck.Problem, rows: int, power: float) -> None:
+    problem.details["effective_rows"] = round(power * rows)
+    if power < _WORTH_SAYING:
+        problem.note(
+            "Many unlinked pairs are faintly related, so an edge or an arrow had to stand out "
+            f"above that: the {rows:,} rows count as {round(power * rows):,}."
+        )
+
+
+def _features(column: Column, rows: slice) -> ck.Floats:
+    """The first of them stands for the column in a pair. All are held fixed when it is a parent."""
+    values = column.values[rows]
+    if column.unordered:
+        firsts = np.unique(column.values, return_index=True)[1]
+        common = column.distinct[np.lexsort((firsts, -column.counts))]
+        kept = common[: max(min(len(common) - 1, MOST_CONTRASTS), 1)]
+        return np.asarray(values[:, None] == kept, dtype=float)
+    scores = ck.normal_scores(values[:, None])
+    return np.column_stack([scores ** np.arange(1, min(len(column.distinct), 4)), values])
+
+
+def _power(
+    gram: ck.Floats,
+    starts: ck.Ints,
+    order: list[int],
+    dag: ck.Pattern,
+    tested: ck.Bools,
+    rows: int,
+    all_rows: int,
+) -> float:
+    """The posterior mean of 1 / (1 + nτ²), when each pair is an edge or not (Efron 2004)."""
+    place, found = {v: at for at, v in enumerate(order)}, [np.zeros(0)]
+    for at, child in enumerate(order):
+        parents = sorted(place[each] for each in dag.parents[child])
+        given = [f for each in parents for f in range(starts[each], starts[each + 1])]
+        if rows < 2 * len(given) + 4:
+            continue
+        others = starts[
+            [b for b in range(at) if b not in parents and tested[order[b], child]] + [at]
+        ]
+        inverse = np.linalg.inv(gram[np.ix_(given, given)] + 1e-7 * np.eye(len(given)))
+        shared = gram[given][:, others]
+        slopes = inverse @ shared
+        left = np.maximum(1 - (shared * slopes).sum(axis=0), 1e-7)
+        partial = (
+            (gram[others, starts[at]] - shared[:, -1] @ slopes)[:-1] ** 2 / left[:-1] / left[-1]
+        )
+        # An arrow is judged by its parent's whole block, so that no curve is taken for a weak line.
+        gains = []
+        for each in parents:
+            own = [given.index(f) for f in range(starts[each], starts[each + 1])]
+            explained = slopes[own, -1] @ np.linalg.solve(
+                inverse[np.ix_(own, own)], slopes[own, -1]
+            )
+            gains.append(max(explained / left[-1] - (len(own) - 1) / rows, 0.0))
+        found.append((rows - len(given) - 2) * np.append(-np.log1p(-partial.clip(0, 0.99)), gains))
+    squares = np.concatenate(found)[:, None]
+
+    def densities(spreads: ck.Floats) -> ck.Floats:
+        variances = 1 + rows * spreads**2
+        return np.asarray(np.exp(-squares / variances / 2) / np.sqrt(variances))
+
+    absent, present = (
+        densities(_SPREADS),
+        densities(_EDGE_SIZES).mean(axis=1, keepdims=True) + 1e-12,
+    )
+    logs = np.logaddexp.reduce(
+        [np.log((1 - q) * absent + q * present).sum(axis=0) for q in _DENSITIES]
+    )
+    weights = np.exp(logs - logs.max()) * np.where(_SPREADS > 0, 1, len(_SPREADS) - 1)
+    return float(weights @ (1 / (1 + all_rows * _SPREADS**2)) / weights.sum())
