@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from causalkit.analysis.effects import Effect, Estimator
     from causalkit.analysis.effects.answer import Value
     from causalkit.analysis.effects.drivers import Drivers
+    from causalkit.analysis.effects.horizon import Horizon
     from causalkit.analysis.fit import Fit
     from causalkit.analysis.stability.stability import Stability
     from causalkit.analysis.total_effects import TotalEffects
@@ -239,19 +240,38 @@ class Result:
             scorer=self._scorer,
         )
 
+    @overload
     def effect(
         self,
         cause: str,
         effect: str,
         change: tuple[Value, Value] | None = None,
         outcome: Value | None = None,
-    ) -> Effect:
+    ) -> Effect: ...
+    @overload
+    def effect(
+        self, cause: str, effect: str, change: tuple[Value, Value] | None = None, *, horizon: int
+    ) -> Horizon: ...
+    def effect(
+        self,
+        cause: str,
+        effect: str,
+        change: tuple[Value, Value] | None = None,
+        outcome: Value | None = None,
+        *,
+        horizon: int | None = None,
+    ) -> Effect | Horizon:
         """How far `effect` moves with `cause`, with an interval that allows for other graphs.
 
-        `change` and `outcome` are those of `ck.effect`.
+        `change` and `outcome` are those of `ck.effect`. After a search with lags, `horizon` follows
+        the effect for so many steps.
         """
+        if horizon is not None:
+            if outcome is not None:
+                raise OptionError("An effect over a horizon is on a mean, so it takes no outcome.")
+            return self._estimator.over_time(cause, effect, horizon, change)
         self._pair(cause, effect)
-        return self._estimator.effect(cause, effect, change, outcome)
+        return self._estimator.effect(*self._window.latest(cause, effect), change, outcome)
 
     def advice(self, most: int = 10) -> Advice:
         """The `most` useful experiments and questions: those that would direct the most edges."""

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 @click.argument("names", nargs=-1, metavar="[CAUSE] EFFECT")
 @click.option("--change", nargs=2, metavar="FROM TO", help="Move the cause so.  [default: up by 1]")
 @click.option("--outcome", metavar="LEVEL", help="The level of EFFECT whose probability is wanted.")
+@click.option("--horizon", type=int, metavar="STEPS", help="Follow the effect through time.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 def command(
     names: tuple[str, ...],
     change: tuple[str, str] | None,
     outcome: str | None,
+    horizon: int | None,
     form: str,
     **options: Any,
 ) -> None:
@@ -36,7 +38,7 @@ def command(
     from causalkit.analysis import effects
     from causalkit.analysis.total_effects import total_effects
 
-    if len(names) not in (1, 2) or (change and len(names) == 1):
+    if len(names) not in (1, 2) or ((change or horizon is not None) and len(names) == 1):
         raise click.UsageError("Name a CAUSE and an EFFECT. To rank its causes, name only EFFECT.")
     saved = saved_from(options)
     if len(names) == 1:
@@ -48,6 +50,13 @@ def command(
         click.echo(json.dumps(ranking.to_dict()) if form == "json" else ranking.summary())
         return
     cause, effect = names
+    if horizon is not None:
+        if saved.result is None or outcome:
+            raise click.UsageError("--horizon needs a saved result, and takes no --outcome.")
+        path = saved.result.effect(cause, effect, change, horizon=horizon)
+        saved.tell_notes(names)
+        click.echo(json.dumps(path.to_dict()) if form == "json" else path.summary())
+        return
     ask = saved.result.effect if saved.result else partial(effects.effect, saved.data, saved.graph)
     answer = ask(cause, effect, change=change, outcome=outcome)
     saved.tell_notes(names, answer.notes)

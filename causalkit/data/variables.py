@@ -239,6 +239,17 @@ class Variables:
             adjusted_names=self.adjusted_names + names,
         )
 
+    def across_subjects(self) -> Self:
+        """The table not adjusted for its subjects, each of which is then a cluster."""
+        cases, subject = self.cases.holding(self.values), self.structure.subject
+        kept = [at for at, name in enumerate(self.adjusted_names) if name != subject]
+        dependence = attrs.evolve(cases.dependence, clusters=cases.dependence.subjects)
+        groups = np.array([cases.all_groups[at] for at in kept]) if kept else None
+        return self._with_cases(
+            attrs.evolve(cases, groups=groups, dependence=dependence),
+            adjusted_names=tuple(self.adjusted_names[at] for at in kept),
+        )
+
     def rebuilt(self, names: tuple[str, ...], cases: Cases, labelled: Mapping[str, Levels]) -> Self:
         """Other variables, made from these."""
         numeric = tuple(name for name in self.declared_numeric if name in names)

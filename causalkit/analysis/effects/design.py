@@ -63,7 +63,8 @@ class Design:
     def absorbed(self) -> int:
         """The number of groups that are taken out by their means."""
         groups = self.data.adjusted_for
-        return 0 if groups is None or self._fixed.shape[1] > 1 else int(groups.max(axis=1).sum())
+        count = 0 if groups is None else int(groups.max(axis=1).sum())
+        return count if count > _MOST_DUMMIES else 0
 
     @cached_property
     def classes(self) -> tuple[float, ...]:
@@ -179,12 +180,15 @@ class Design:
 
 
 def group_dummies(data: Data) -> Floats:
-    """A constant, and a dummy for each group that the table is adjusted for if they are few."""
-    groups = data.adjusted_for
-    if groups is None or groups.max(axis=1).sum() > _MOST_DUMMIES:
-        return np.ones((data.row_count, 1))
-    dummies = [codes[:, None] == np.arange(1, codes.max() + 1) for codes in groups]
-    return np.hstack([np.ones((data.row_count, 1)), *dummies])
+    """A constant, and a dummy for each group that the table is adjusted for if they are few.
+
+    So is what time predicts for the discrete variables, which could not be subtracted from them.
+    """
+    groups, expected = data.adjusted_for, data.dependence.expected
+    given = [np.ones((data.row_count, 1)), *([] if expected is None else [expected])]
+    if groups is not None and groups.max(axis=1).sum() <= _MOST_DUMMIES:
+        given += [codes[:, None] == np.arange(1, codes.max() + 1) for codes in groups]
+    return np.hstack(given)
 
 
 def _filled_table(data: Data) -> tuple[Floats, Ints, list[Floats]] | None:

@@ -11,7 +11,9 @@ import attrs
 from causalkit.analysis.effects import pooling
 from causalkit.analysis.effects.answer import Contrast, Effect, Range, Value
 from causalkit.analysis.effects.cautions import cautions
+from causalkit.analysis.effects.dependent import table_for, through_time
 from causalkit.analysis.effects.graphs import Graphs
+from causalkit.analysis.effects.horizon import Horizon, horizon_of
 from causalkit.analysis.effects.model import Model
 from causalkit.analysis.effects.plans import Plan, plan_of
 from causalkit.analysis.effects.question import Question
@@ -99,7 +101,7 @@ class Estimator:
         )
         if not usable and not (graphs.is_pag or graphs.has_hidden):
             usable = plans
-        model = Model.of(self.data, question, usable)
+        model = Model.of(table_for(self.data, question), question, usable)
         found = model.pooled(first)
         ranges = self._ranges(model)
         if ranges.total.low < ranges.total.high:  # nothing tells these DAGs apart, however many
@@ -117,7 +119,7 @@ class Estimator:
             *unit_notes(self.data, (cause, effect)),
             *usual_notes(self.data),
         ]
-        return Effect(
+        answer = Effect(
             cause=cause,
             effect=effect,
             **contrasts[0]._asdict(),
@@ -129,6 +131,13 @@ class Estimator:
             **ranges._asdict(),
             notes=tuple(notes),
         )
+        return through_time(answer, self.data, graphs, question)
+
+    def over_time(self, cause: str, effect: str, horizon: int, change: object = None) -> Horizon:
+        refuse_left_out(self.table, (cause, effect))
+        x, y = (self.graphs.at.get(name) for name in (cause, effect))
+        size = 1.0 if x is None or y is None else Question.of(self.data, x, y, change, None).step
+        return horizon_of(self.data, self.graphs, cause, effect, horizon, size)
 
     def total(self, cause: str, effect: str) -> Range:
         """Only the range over the one graph's DAGs, by straight lines if the table allows them."""

@@ -88,7 +88,7 @@ class Graphs:
         return [(dag.pattern(), count) for dag, count in self.own.items()]
 
     @cached_property
-    def _dags(self) -> Counter[Dag]:
+    def dags(self) -> Counter[Dag]:
         return members(self.drawn.patterns()) if isinstance(self.drawn, Draws) else self.own
 
     @cached_property
@@ -110,7 +110,7 @@ class Graphs:
                     found[plans.in_pag(paths, self.names, x, y)] += count
             found[own] += 1 if self._pags else MOST_DRAWS
         else:
-            for dag, count in self._dags.items():
+            for dag, count in self.dags.items():
                 found[plans.in_dag(dag, x, y)] += count
         return found
 
@@ -118,7 +118,7 @@ class Graphs:
         """Its possible ancestors in the one graph, and its parents in any likely DAG."""
         found = self.paths.upstream([effect])
         if self.graph.kind != "pag" and not self.has_hidden:
-            found |= {self.names[at] for dag in self._dags for at in dag.parents[self.at[effect]]}
+            found |= {self.names[at] for dag in self.dags for at in dag.parents[self.at[effect]]}
         return [name for name in self.names if name in found]
 
     def tie_notes(self, cause: str, effect: str) -> list[str]:

@@ -65,7 +65,8 @@ class Model:
     def _solved(self, plans: Sequence[Plan]) -> Estimates:
         if self.design:
             return from_rows(_over(self.design, [*self.plans, *plans]), plans)
-        if self.unit is None or not self.data.has_moments:
+        fixed = {self.data.names[self.question.x], self.data.names[self.question.y]}
+        if self.unit is None or not self.data.has_moments or fixed & {*self.data.structure.fixed}:
             raise DataError(f"This effect needs the rows, which a result lacks. {NEEDS_TABLE}")
         return from_moments(self.data, self.question, plans, self.unit)
 

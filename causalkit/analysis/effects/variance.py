@@ -22,7 +22,7 @@ def sampling_variance(data: Data, rows: Bools, influence: Floats) -> tuple[Float
         influence = (
             sums.reshape(-1, *influence.shape[1:]) * (len(sums) / max(len(sums) - 1, 1)) ** 0.5
         )
-    return np.einsum("i...,i...->...", influence, influence), len(influence)
+    return np.einsum("i...,i...->...", influence, influence) / data.dependence.worth, len(influence)
 
 
 def scale_of(variance: Floats, freedom: Floats | int) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from itertools import combinations
 from typing import TypeVar
 
 import attrs
@@ -16,10 +17,12 @@ from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import DataError, GraphError
 from causalkit.graph.graph import Graph
+from causalkit.graph.lagged import Window
 from causalkit.graph.pag.member import member_of
 
 Arrow = tuple[str, str]
 _Value = TypeVar("_Value")
+_MOST_LINKED = 300  # variables; the work of linking all the lagged ones grows as the fourth power
 
 
 class _NoArrow(GraphError, KeyError):
@@ -46,6 +49,7 @@ class LinearFit:
     graph: Graph
     wishart: bool = False
     dag: Graph = attrs.field(init=False)
+    _whole: Graph = attrs.field(init=False)
     _numbers: Data = attrs.field(init=False)
     _equations: Equations | None = attrs.field(init=False)
 
@@ -54,7 +58,22 @@ class LinearFit:
         if self.graph.confounded:
             a, b = self.graph.confounded[0]
             raise GraphError(f"A fit needs every cause in the table, but {a} <-> {b} hides one.")
-        return member_of(self.graph)[0]
+        if not self.data.lags or self.graph.kind == "pag":
+            return member_of(self.graph)[0]
+        present = Window(self.data.copies).present(self.graph)
+        return Graph(self.graph.nodes, present, self.graph.kind).dag()
+
+    @_whole.default
+    def _with_its_past(self) -> Graph:
+        """The model is of the present given the past, so the lagged copies are all linked."""
+        past = [name for name in self.data.names if self.data.copies.get(name, ("", 0))[1]]
+        if not past or self.graph.kind == "pag" or self.data.p >= min(self.data.n, _MOST_LINKED):
+            return self.dag
+        return Graph(self.dag.nodes, [*self.dag.edges, *combinations(past, 2)])
+
+    @property
+    def _links(self) -> int:
+        return len((self.graph if self._whole is self.dag else self._whole).edges)
 
     @_numbers.default
     def _ordered(self) -> Data:
@@ -68,7 +87,7 @@ class LinearFit:
         if not self._numbers.has_moments:
             return None
         if not self.data.unordered:
-            return equations_of(self.data, self.dag)
+            return equations_of(self.data, self._whole)
         edges = [edge for edge in self.dag.edges if edge.target in self._lined]
         return equations_of(self._numbers, Graph(self._numbers.names, edges))
 
@@ -102,12 +121,18 @@ class LinearFit:
     def _lined(self) -> set[str]:
         """The variables that have a linear equation."""
         unordered = set(self.data.unordered)
-        return {*self.data.names} - unordered.union(*map(self.dag.children, unordered))
+        past = {name for name, (_, lag) in self.data.copies.items() if lag}
+        return {*self.data.names} - past - unordered.union(*map(self.dag.children, unordered))
 
     @property
     def has_indices(self) -> bool:
-        """Whether every variable has a linear equation, as the classic indices need."""
-        return self._equations is not None and not self.data.unordered
+        """Whether every variable has a linear equation, as the classic indices need.
+
+        They also need one sample size, which a variable that is fixed for each subject lacks.
+        """
+        unlinked = self.data.lags and self._whole is self.dag
+        fixed = not set(self.data.structure.fixed).isdisjoint(self.data.names)
+        return self._equations is not None and not (self.data.unordered or unlinked or fixed)
 
     @property
     def n(self) -> int:
@@ -159,7 +184,7 @@ class LinearFit:
     @property
     def df(self) -> int:
         """Degrees of freedom: the pairs that have no edge."""
-        return math.comb(self.data.p, 2) - len(self.graph.edges)
+        return math.comb(self.data.p, 2) - self._links
 
     @property
     def chi2(self) -> float:
@@ -205,7 +230,7 @@ class LinearFit:
             return math.nan
         logs = math.log(2 * math.pi * math.e * (1 - 1 / self.n)) + 2 * np.log(self.data.sd)
         deviance = self.n * (float(logs.sum()) + self._log_unexplained)
-        return deviance + (len(self.graph.edges) + self.data.p) * math.log(self.n)
+        return deviance + (self._links + self.data.p) * math.log(self.n)
 
     @property
     def message_length(self) -> float:
@@ -228,6 +253,7 @@ class LinearFit:
         return ByArrow(
             ((names[parent], names[child]), value * sd[child] / sd[parent])
             for child, parents in enumerate(fitted.parents)
+            if names[child] in self._lined
             for parent, value in zip(parents, of_child(fitted, child).tolist(), strict=True)
         )
 

@@ -66,7 +66,8 @@ class Mechanisms(Mapping[str, Mechanism]):
 
     def _fitted(self, name: str, parents: list[str]) -> Mechanism:
         found, data = None, self.data
-        if scorer := self._scorer:
+        # No scorer saw a variable that is fixed for each subject in these rows.
+        if {name, *parents}.isdisjoint(data.structure.fixed) and (scorer := self._scorer):
             found = scorer.mechanism(self._at[name], [self._at[each] for each in parents])
         if found is not None and not isinstance(found, Line):
             return found

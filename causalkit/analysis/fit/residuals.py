@@ -29,6 +29,7 @@ def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> 
     features, starts = np.hstack(blocks), np.cumsum([0, *(each.shape[1] for each in blocks)])
     pattern = dag.to_pattern()
     tested = untouched(pattern.parents, pattern.causal_order(), spouses)
+    tested[[at for at, name in enumerate(data.names) if data.copies.get(name, (0, 0))[1]]] = False
     found = [
         each
         for a in np.flatnonzero(tested.any(axis=1)).tolist()
