@@ -26,6 +26,7 @@ nav:
       - data.md
       - files.md
       - cleaning.md
+      - rows.md
   - Knowledge: knowledge.md
   - experiments.md
   - Results:

@@ -8,7 +8,8 @@ import numpy as np
 from causalkit.analysis.effects import logit
 from causalkit.analysis.effects.design import Design
 from causalkit.analysis.effects.features import CURVE, DETAIL, LINE, Term, basis_of
-from causalkit.arrays import Floats
+from causalkit.arrays import Floats, Ints
+from causalkit.data.groups import compact, group_sums
 
 # A term of the cause alone is let in easily, since leaving it out biases the estimate at once. The
 # others share their level. One that is let in by chance costs only a little precision.
@@ -25,6 +26,7 @@ def selected(design: Design) -> tuple[Term, ...]:
     seen = ~np.isnan(basis_of(data, x).values + basis_of(data, y).values)[design.rows]
     seen &= np.arange(len(seen)) % -(-len(seen) // _MOST_ROWS) == 0
     features, outcome = features[seen], outcome[seen]
+    clusters = None if data.clusters is None else compact(data.clusters[design.rows][seen])
     room = (len(features) - design.absorbed) // _ROWS_A_FEATURE
 
     def block(term: Term) -> Floats:
@@ -36,7 +38,8 @@ def selected(design: Design) -> tuple[Term, ...]:
         most = min(room - features.shape[1], _WIDEST)
         if not (waiting := {t: each for t, each in waiting.items() if 0 < each.shape[1] <= most}):
             break
-        p_values = _score_tests(features, outcome, list(waiting.values()), bool(design.classes))
+        blocks, odds = list(waiting.values()), bool(design.classes)
+        p_values = _score_tests(features, outcome, blocks, odds, clusters)
         own = np.array([len(term) == 1 and term[0][0] == x for term in waiting])
         margins = p_values / np.where(own, _LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS / len(own))
         if margins.min() > 1:
@@ -72,7 +75,9 @@ def _refinements(term: Term) -> list[Term]:
     return []
 
 
-def _score_tests(features: Floats, outcome: Floats, blocks: list[Floats], odds: bool) -> Floats:
+def _score_tests(
+    features: Floats, outcome: Floats, blocks: list[Floats], odds: bool, clusters: Ints | None
+) -> Floats:
     """The p-value of adding each block, with a variance that holds for uneven noise."""
     from scipy.special import chdtrc
 
@@ -84,11 +89,16 @@ def _score_tests(features: Floats, outcome: Floats, blocks: list[Floats], odds: 
     residuals = outcome - logit.Logit.of(features, outcome).chances if odds else left(outcome)
     residuals = residuals / (outcome.std(axis=0) + 1e-300)
     scores = left(np.hstack(blocks)).T[:, None] * residuals.T  # [feature, outcome, row]
+    if clusters is not None:
+        totals = group_sums(scores.reshape(-1, len(features)).T, clusters)
+        scores = totals.T.reshape(*scores.shape[:2], -1)
     widths = np.array([each.shape[1] for each in blocks])
     starts, found = widths.cumsum() - widths, np.ones(len(blocks))
     for width in np.unique(widths).tolist():
         which = np.flatnonzero(widths == width)
-        own = scores[starts[which, None] + np.arange(width)].reshape(len(which), -1, len(features))
+        own = scores[starts[which, None] + np.arange(width)].reshape(
+            len(which), -1, scores.shape[2]
+        )
         sums, spread = own.sum(axis=2, keepdims=True), own @ own.transpose(0, 2, 1)
         statistic = (sums * np.linalg.solve(spread + 1e-9 * np.eye(own.shape[1]), sums)).sum((1, 2))
         found[which] = chdtrc(own.shape[1], statistic)

@@ -57,15 +57,22 @@ def variables_of(columns: Columns) -> Variables:
         notes.append(_dropped_note(totals.count, scan.count, reading.missing))
     spare = [scan.moments] if scan.moments and values is columns.values and not holes else []
     cases = Cases(values, holes, groups, totals, spare, environments=environments)
+    weights = reading.weights or columns.counts
     table = Arrangement(reading, names, labelled, cases, keys, notes)
+    if columns.counts:
+        table.take(np.repeat(np.arange(len(values)), columns.named(columns.counts).astype(int)))
+        notes.append(
+            f"By {columns.counts!r}, the {len(values):,} rows stand for {len(table.cases):,}. "
+            f"If it is a variable and no count, name it in {option('numeric')}."
+        )
     if holes:
-        absent = np.isnan(values)
+        absent = np.isnan(table.cases.values())
         kept = _rows_kept(absent, reading.missing)
         if not kept.all():
             notes += [] if totals else [_dropped_note(int(kept.sum()), len(kept), reading.missing)]
             table.take(np.flatnonzero(kept))
         table.cases = attrs.evolve(table.cases, holes=bool(absent[kept].any()), totals=totals)
-    if not (reading.keep_repeats or reading.weights or reading.adjusts_text):
+    if not (reading.keep_repeats or weights or reading.adjusts_text):
         table.drop_repeats()
     table.allow_for_dependence()
     cases, names, reasons = table.cases, table.names, reasons | table.left_out
@@ -86,7 +93,7 @@ def variables_of(columns: Columns) -> Variables:
         ranked=bool(reading.transform),
         declared_numeric=tuple(name for name, old in origin.items() if old in numeric),
         adjusted_names=(*(columns.names[at] for at in adjusted), *table.adjusted),
-        structure=attrs.evolve(table.structure, weights=reading.weights),
+        structure=attrs.evolve(table.structure, weights=weights),
         labelled={name: labelled[old] for name, old in origin.items() if old in labelled},
         cases=cases,
     )

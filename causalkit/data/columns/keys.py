@@ -155,9 +155,11 @@ def _labels(columns: Columns, clock: Clock, free: list[str]) -> list[str]:
 
 
 def _row_numbers(columns: Columns, subjects: Ints | None) -> Floats:
-    """Each row's place in its series. Rising row labels show where rows were filtered out."""
-    n = len(columns.values)
-    places = np.arange(n, dtype=float)
+    """Each row's place in its series. Line numbers and rising row labels show where rows are gone."""
+    n, places = len(columns.values), np.asarray(columns.places, dtype=float)
+    texts = (word for each in columns.scan.words.values() for word in each.codes)
+    if (np.diff(places) < 1).any() or any("\n" in word for word in texts):
+        places = np.arange(n, dtype=float)
     for name in filter(names.ROW_LABEL.fullmatch, (*columns.table.index, *columns.names)):
         labels = columns.named(name)
         if (np.diff(labels) >= 1).all() and labels[-1] < 2**52:

@@ -37,6 +37,7 @@ PART = re.compile(
     r"(?i)(?P<year>year|yr)|(?P<quarter>quarter|qtr)|(?P<month>month|mnth|mon)|(?P<week>week)"
     r"|(?P<day>day)|(?P<hour>hour|hr)"
 )
+COUNT = re.compile(r"(?i)freq|frequency|counts?|n")
 NUMBERED = re.compile(r"\D*(\d{1,6})")
 BIRTH = re.compile(r"(?i)birth|born|dob")
 SUGGESTIVE = re.compile(  # any of them, in any letter case

@@ -87,7 +87,13 @@ def _suspects(columns: Columns) -> list[int]:
         spread = np.abs(last - first)
         varies = spread + np.abs(middle - first) > 1e-14 * np.abs(first)  # beyond rounding
     clear = varies & (spread != float(positions[-1] - positions[0]))
-    named = {*reading.adjust, *reading.keys, *reading.typed, *columns.table.declared}
+    named = {
+        *reading.adjust,
+        *reading.keys,
+        columns.counts,
+        *reading.typed,
+        *columns.table.declared,
+    }
     named.update(reading.environment_columns)
     suspects = {*(~clear).nonzero()[0].tolist(), *scan.missing.nonzero()[0].tolist()}
     suspects.update(scan.words, scan.infinite)
@@ -106,8 +112,12 @@ def _verdict(columns: Columns, at: int) -> Verdict:
         return Verdict("environment", "names the experiments or sites")
     if name in reading.adjust:
         return _grouping(columns, at)
-    if name in reading.keys:
-        return Verdict("weights", "the weights") if name == reading.weights else Verdict("left out")
+    if name in reading.keys or name == columns.counts:
+        return (
+            Verdict("weights", "the weights")
+            if name in (reading.weights, columns.counts)
+            else Verdict("left out")
+        )
     if not seen:
         return Verdict("left out", "empty")
     if name in reading.categorical or name in reading.ordinal:

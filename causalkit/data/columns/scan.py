@@ -150,6 +150,7 @@ class Columns:
     spoilt: frozenset[int] = frozenset()  # columns whose totals took in a cell that is set aside
     set_aside: Mapping[int, int] = attrs.Factory(dict)  # cells, by column; they count as missing
     notes: tuple[str, ...] = ()  # on those
+    counts: str | None = None  # a column that was found to hold frequencies
 
     def named(self, name: str) -> Floats:
         """A column, or a level of a frame's index."""

@@ -8,6 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from causalkit.data.columns.counts import count_column
 from causalkit.data.columns.names import is_identifier, may_be_key
 from causalkit.data.columns.sample import Sample
 from causalkit.data.columns.scan import Columns, Plan, Scan
@@ -47,6 +48,8 @@ def scanned(table: Table, reading: Reading) -> Columns | Matrix:
     check_rows(scan.count)
     rows = held.values, held.positions, held.places
     columns = Columns(table, reading, names, scan, *rows, apart.values if apart else None)
+    if counts := count_column(columns):
+        return attrs.evolve(columns, counts=counts)
     return cleaned(columns, held, apart)
 
 

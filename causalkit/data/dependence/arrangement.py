@@ -197,7 +197,7 @@ class Arrangement:
             if series.serial and not series.drifts():
                 self._leave_out(self.keys.time, "a date or time")
             return series.levels, Dependence(clusters=self._blocks() if series.serial else None)
-        self.used.update(self.keys.time)
+        self.used.update([*self.keys.time, self.keys.subject if series.lags else None])
         self.left_out |= {name: "a date or time" for name in self.keys.time if name in self.names}
         self._leave_out(
             self._without(series, series.determined()), "follows from the time or the past"
@@ -265,6 +265,7 @@ class Arrangement:
     def _note_time(self, lags: int, count: int) -> None:
         time, removed = self.keys.time, self.structure.removed
         order = f"Rows follow {listed(time)}" if time else "Rows are taken to be in time order"
+        order += f" within each {self.keys.subject!r}" * (self.keys.subject not in (None, *time))
         if self.reading.lags:
             chosen = ", as the message length chose" * (self.reading.lags == "auto")
             self.notes.append(

@@ -11,14 +11,14 @@ from causalkit.data.dependence.evidence import covariate_scores, f_scores, in_se
 from causalkit.data.groups import Projection
 
 TREND, SEASON, SHIFT, PERIODS = "a trend", "a season", "a shift", "each period's mean"
-_ROWS_A_TERM = 12  # so that no one pattern costs a tenth of the rows
+_ROWS_A_TERM = 10  # so that no one pattern costs over a tenth of the rows
 _SEASONS = (4, 5, 6, 7, 12, 24)  # quarters, working weeks, weeks, months and hours
 _MOST_WAVES, _MOST_SHIFTS = 8, 4
 # A series with this much memory may be a random walk, which smooth curves fit by chance: their F
 # statistic is then about 4, where it would be 1 (Dickey and Fuller 1981; Phillips 1998).
 _WANDERING, UNIT_ROOT = 0.85, 4.0
 _MOST_PERIODS = 200  # each is a dummy. Past this many, smooth curves must do
-_MOST_STEPS = 2**18  # of a periodogram
+_FEWEST_STEPS, _MOST_STEPS = 24, 2**18  # of a periodogram
 
 
 class Pattern(NamedTuple):
@@ -67,7 +67,7 @@ def shared_patterns(
         return chosen
     for size in (1, 3):
         adopt(Pattern(TREND, partial(_curves, start, span, size)))
-    for _ in range(_MOST_WAVES if span < _MOST_STEPS else 0):
+    for _ in range(_MOST_WAVES if _FEWEST_STEPS <= span < _MOST_STEPS else 0):
         if not adopt(Pattern(SEASON, partial(_wave, _peak(position - start, left))), span):
             break
     for _ in range(_MOST_SHIFTS):
