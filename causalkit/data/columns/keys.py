@@ -155,7 +155,7 @@ def _labels(columns: Columns, clock: Clock, free: list[str]) -> list[str]:
 
 
 def _row_numbers(columns: Columns, subjects: Ints | None) -> Floats:
-    """Each row's place in its series. Line numbers and rising row labels show where rows are gone."""
+    """Each row's place in its series. Line numbers and row labels show where rows are gone."""
     n, places = len(columns.values), np.asarray(columns.places, dtype=float)
     texts = (word for each in columns.scan.words.values() for word in each.codes)
     if (np.diff(places) < 1).any() or any("\n" in word for word in texts):

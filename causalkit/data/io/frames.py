@@ -87,7 +87,7 @@ def _index(index: Any, columns: Sequence[str], reading: Reading) -> dict[str, An
             continue
         if timed:
             stamps = level if level.dtype.kind in "Mm" else level.astype("M8[s]")
-            ticks = np.asarray(stamps.values)
+            ticks = np.asarray(stamps.tz_convert(None) if getattr(stamps, "tz", None) else stamps)
             levels[name] = (ticks - np.zeros(1, ticks.dtype)) / np.timedelta64(1, "D")
             dated.append(name)
         elif level.dtype.kind in _NUMERIC:

@@ -105,7 +105,7 @@ def test_a_column_that_is_fixed_counts_once_a_subject(tmp_path):
     assert edges(result) == {"age --> a", "a --- b", "height --- weight"}
     assert result.probability("height", "age").adjacent < 0.5 < result.probability("age", "a")[0]
     assert "one row for each 'patient_id': 60" in result.explain("age", "a")
-    assert len(ck.discover(table.ffill(), "boss", exclude="patient_id").graph.edges) > 6
+    assert ck.discover(table.ffill(), "boss", exclude="patient_id").graph.edge("sex", "height")
     result.save(tmp_path / "r.json")
     loaded = ck.Result.load(tmp_path / "r.json")
     assert loaded.data.structure == result.data.structure
