@@ -6,6 +6,7 @@ from causalkit.errors import GraphError
 from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 
+_IF_DRAWN = " If this is your own DAG and no PAG, give it in dagitty, or with kind='dag'."
 _ENDS = {"-": "tail", "<": "head", ">": "head", "o": "circle"}
 
 
@@ -42,7 +43,7 @@ class Paths:
             if not self._visible(cause, step):
                 raise GraphError(
                     f"{refusal} a hidden cause or the reverse direction may account for "
-                    f"{self.graph.edge(cause, step)}."
+                    f"{self.graph.edge(cause, step)}." + _IF_DRAWN * self._has_no_circles
                 )
         mediators = self.downstream(steps, cause) & self.upstream([effect], cause)
         relevant = self.upstream([cause, effect])
@@ -53,6 +54,10 @@ class Paths:
                 "whichever variables are held fixed."
             )
         return in_name_order(given)
+
+    @property
+    def _has_no_circles(self) -> bool:
+        return all("o" not in edge.mark for edge in self.graph.edges)
 
     def _visible(self, a: str, b: str) -> bool:
         """Whether the graph rules out a hidden common cause beside a --> b (Zhang 2008)."""

@@ -27,7 +27,7 @@ def unit_notes(data: Data, names: Iterable[str]) -> list[str]:
     """What one unit is, for those of these variables that are not in the table's own."""
     by_levels = defaultdict(list)
     for name in names:
-        if levels := data.levels[name]:
+        if (levels := data.levels[name]) and name not in data.unordered:
             by_levels[levels].append(name)
     return ["The table was ranked, so its units are normal scores."] * data.ranked + [
         f"In {listed(group)}, {levels[0]!r} is 0 and {levels[1]!r} is 1."

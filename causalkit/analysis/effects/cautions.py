@@ -16,7 +16,7 @@ _MOST_OUTSIDE = 0.25  # of the rows, that a step of 1 may take past the greatest
 # A row lacks overlap if a level is a tenth as likely there as overall. For two equal arms that is
 # the usual rule of a propensity under 0.05.
 _RARE, _MOST_WITHOUT_OVERLAP = 0.1, 0.1
-_FEWEST_ROWS = 10
+_FEWEST_ROWS, _MOST_NAMED = 10, 6
 _USUAL_REACH = 4  # standard deviations from the mean, where only the moments are known
 
 
@@ -49,15 +49,19 @@ def _overlap(data: Data, question: Question, given: Sequence[int]) -> Iterator[s
     name, values = data.names[question.x], basis_of(data, question.x).values
     seen, blocks = ~np.isnan(values), [basis_of(data, at).block(LINE) for at in given]
     features = np.nan_to_num(np.hstack([np.ones((len(values), 1)), *blocks]))[seen]
-    for setting in question.settings:
+    lacking = {}
+    for setting in question.settings[:_MOST_NAMED]:
         own, level = values[seen, None] == setting.value, label(data, question.x, setting.value)
         if (count := own.sum()) < _FEWEST_ROWS:
-            yield f"Only {count} rows have {name} at {shown(level)}."
+            yield f"Only {count} of the rows have {name} at {shown(level)}."
         elif given:
             chances = Logit.of(features, own.astype(float)).chances
             if (share := np.mean(chances < _RARE * own.mean())) > _MOST_WITHOUT_OVERLAP:
-                yield (
-                    f"The groups do not overlap: given {listed(data.names[at] for at in given)}, "
-                    f"{share:.0%} of the rows could hardly have had {name} at {shown(level)}. "
-                    "For those the answer is an extrapolation."
-                )
+                lacking[shown(level)] = f"{share:.0%} of the rows could hardly have had it"
+    if lacking:
+        held = f", given {listed(data.names[at] for at in given)}"
+        reasons = [f"at {level}, {why}" for level, why in lacking.items()]
+        yield (
+            f"The groups of {name} do not overlap{held}: {'; '.join(reasons)}. So the answer "
+            "is partly an extrapolation."
+        )

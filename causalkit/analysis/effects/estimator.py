@@ -116,8 +116,8 @@ class Estimator:
             *self._on_graphs(plans, ranges),
             *(cautions(self.data, question, model.likeliest) if first else ()),
             *(model.notes if first else ()),
-            *unit_notes(self.data, (cause, effect)),
             *usual_notes(self.data),
+            *unit_notes(self.data, [cause] * (change is None) + [effect] * (not question.levels)),
         ]
         answer = Effect(
             cause=cause,

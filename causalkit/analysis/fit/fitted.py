@@ -243,7 +243,7 @@ class Fit(LinearFit):
     def _caveat(self) -> str:
         return (
             "If these rows chose the graph, the standard errors are too small and the fit flatters "
-            "it. For intervals that allow for that, ask for an effect, or hold rows out."
+            "it. For intervals, ask for an effect, or hold rows out: ck.hold_out, or --hold-out."
         )
 
     def _columns(self) -> dict[str, ByArrow[float]]:
