@@ -18,6 +18,7 @@ _MOST_DUMMIES = 50  # groups that get a column each; more are taken out by their
 _MOST_LEVELS = 8  # of an outcome in one multinomial logit; the cost grows as their cube
 _MOST_SHARED = 40  # features of a table whose holes are filled once for all questions
 _FEWEST_ROWS = 4
+_NEARLY_ALL = 0.98  # of the rows; if so many are complete, filling the rest is not worth its time
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -108,8 +109,9 @@ class Design:
         rows = np.ones(len(self._outcome), dtype=bool)
         if self.classes or self.question.levels or self.absorbed:
             rows &= ~np.isnan(self._outcome[:, 0])
-        if self.absorbed:
-            rows &= ~np.isnan(self._features).any(axis=1)
+        complete = ~np.isnan(self._features).any(axis=1) & ~np.isnan(self._outcome[:, 0])
+        if self.absorbed or complete.sum() >= _NEARLY_ALL * rows.sum():
+            rows &= complete
         both = rows & ~np.isnan(self._outcome[:, 0] + basis_of(self.data, self.question.x).values)
         if both.sum() < _FEWEST_ROWS:
             names = f"{self.data.names[self.question.x]!r} and {self._y_name!r}"

@@ -9,7 +9,8 @@ from causalkit.arrays import Floats
 # A normal prior of standard deviation 10 on each coefficient: too weak to matter, except that it
 # keeps them finite when a feature separates the levels.
 _RIDGE = 0.01
-_MOST_STEPS, _SETTLED = 40, 1e-7
+_MOST_STEPS, _SETTLED = 40, 1e-5  # then within 0.003 standard errors of the maximum
+_PILOT_ROWS = 3000  # of a long table, which take the first steps
 
 
 def chances_of(odds: Floats) -> Floats:
@@ -25,10 +26,16 @@ class Logit(NamedTuple):
     information: Floats  # in the order of `coefficients.ravel()`
 
     @classmethod
-    def of(cls, features: Floats, outcome: Floats) -> Self:
-        """`outcome` is [row, level], with 1 for the row's own level unless that has no column."""
+    def of(cls, features: Floats, outcome: Floats, start: Floats | None = None) -> Self:
+        """`outcome` is [row, level], with 1 for the row's own level unless that has no column.
+
+        `start` is a guess at the coefficients.
+        """
         width, levels = features.shape[1], outcome.shape[1]
-        beta: Floats = np.zeros((width, levels))
+        beta: Floats = np.zeros((width, levels)) if start is None else start
+        if start is None and len(features) > 2 * _PILOT_ROWS:
+            every = len(features) // _PILOT_ROWS
+            beta = cls.of(features[::every], outcome[::every]).coefficients
         step, best = beta, -np.inf
         for _ in range(_MOST_STEPS):
             chances = chances_of(features @ beta)

@@ -11,6 +11,7 @@ import numpy as np
 from causalkit.analysis.effects import pooling
 from causalkit.analysis.effects.design import Design
 from causalkit.analysis.effects.features import basis_of
+from causalkit.analysis.effects.imputation import FILLINGS
 from causalkit.analysis.effects.plans import Given, Plan
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.regression import from_moments, from_rows
@@ -21,7 +22,8 @@ from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import DataError, listed
 
-_MOST_SLOW = 24  # plans, where each takes a logit or many fillings of holes
+# Plans, where each takes a logit or many fillings of holes. So much work takes a few seconds.
+_FEWEST_SLOW, _MOST_SLOW, _WORK = 6, 24, 10**9
 _RIVAL = 0.2  # the share at which a second plan has a say in the curves
 _BENT = 2  # standard errors between a line's answer and the curves', past which the line is wrong
 
@@ -40,7 +42,9 @@ class Model:
             return cls(data, question, plans, None)
         design = _over(Design(data, question, ()), list(plans))
         if design.classes or design.has_holes:
-            plans = pooling.fewer(plans, _MOST_SLOW)
+            size = len(design.columns(next(iter(plans)).direct)) * (len(design.classes) or 1)
+            work = data.row_count * size**2 * (FILLINGS if design.has_holes else 1)
+            plans = pooling.fewer(plans, min(max(_WORK // work, _FEWEST_SLOW), _MOST_SLOW))
         (best, _), *rest = plans.most_common(2)
         rivals = [plan.given for plan, count in rest if count >= _RIVAL * plans.total()]
         design = with_terms(_over(design, list(plans)), [best.given, best.direct, *rivals])

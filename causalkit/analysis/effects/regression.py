@@ -1,6 +1,7 @@
 """Standardisation (Robins' g-formula): fit the outcome, then average it under each setting."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ def from_rows(design: Design, plans: Sequence[Plan]) -> Estimates:
     _check_rows(rows, int(widths.max()) - 2)
     targets = len(question.sums) * design.readout.shape[1]
     step = max(_MOST_CELLS // (3 * rows * targets), 1)
-    fit = _by_logit if design.classes else _by_least_squares
+    fit = partial(_by_logit, {}) if design.classes else _by_least_squares
     means, variances, units = [], [], rows
     for features, outcome in design.filled():
         mean, variance = np.zeros((2, len(plans), 3, targets))
@@ -94,13 +95,17 @@ def _by_least_squares(design: Design, x: Floats, y: Floats, sets: list[Ints]) ->
     return _Fitted(values.reshape(shape), influence.reshape(rows, *shape), classical.reshape(shape))
 
 
-def _by_logit(design: Design, x: Floats, y: Floats, sets: list[Ints]) -> _Fitted:
+def _by_logit(
+    starts: dict[bytes, Floats], design: Design, x: Floats, y: Floats, sets: list[Ints]
+) -> _Fitted:
+    """`starts` keeps each set's coefficients, as a guess for the next filling of the holes."""
     (places, moved, defined), sums, readout = design.moved, design.question.sums, design.readout
     settings = np.repeat(x[None, defined], len(moved), axis=0)
     settings[:, :, places] = moved
     found = []
     for own in sets:
-        model, set_to = Logit.of(x[:, own], y), settings[:, :, own]
+        model, set_to = Logit.of(x[:, own], y, starts.get(own.tobytes())), settings[:, :, own]
+        starts[own.tobytes()] = model.coefficients
         chances = chances_of(set_to @ model.coefficients)  # [setting, row, class]
         read = chances @ readout
         slopes = chances[..., None] * (readout - read[:, :, None])  # [setting, row, class, level]

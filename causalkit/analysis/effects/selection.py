@@ -16,6 +16,7 @@ from causalkit.data.groups import compact, group_sums
 _LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS = 0.02, 0.02
 _ROWS_A_FEATURE = 15  # Harrell's rule of thumb
 _MOST_TERMS, _MOST_CROSSED, _WIDEST = 16, 10, 16  # bounds on the work
+_MOST_COEFFICIENTS = 200
 _MOST_ROWS = 20_000  # a term that so many rows cannot find is too small to matter
 
 
@@ -24,10 +25,11 @@ def selected(design: Design) -> tuple[Term, ...]:
     data, x, y = design.data, design.question.x, design.question.y
     features, outcome = next(design.filled())
     seen = ~np.isnan(basis_of(data, x).values + basis_of(data, y).values)[design.rows]
-    seen &= np.arange(len(seen)) % -(-len(seen) // _MOST_ROWS) == 0
+    classes = len(design.classes) or 1
+    seen &= np.arange(len(seen)) % -(-len(seen) * classes // _MOST_ROWS) == 0
     features, outcome = features[seen], outcome[seen]
     clusters = None if data.clusters is None else compact(data.clusters[design.rows][seen])
-    room = (len(features) - design.absorbed) // _ROWS_A_FEATURE
+    room = min((len(features) - design.absorbed) // _ROWS_A_FEATURE, _MOST_COEFFICIENTS // classes)
 
     def block(term: Term) -> Floats:
         found = design.within_groups(design.block(term)[design.rows])[seen]
