@@ -1,11 +1,13 @@
 """How often an effect's interval holds the truth, how wide it is, and what it costs in time.
 
-python tests/benchmarks/effects.py [coverage|width|speed] [words that a cell's name must hold]
+python tests/benchmarks/effects.py [coverage|width|speed|dagitty] [words of the cells' names]
 """
 
+import os
+import subprocess
 import sys
 import time
-from itertools import permutations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from harness import SEEDS, heading, row
 
 import causalkit as ck
 from causalkit.evaluation import random_model
+from causalkit.graph.formats import parse_graph
 
 sys.path.append(str(Path(__file__).parents[1]))
 from oracles.structural import Structural
@@ -142,7 +145,44 @@ def speed(wanted):
         row(f"{variables:,}", *seconds)
 
 
+_DAGITTY = """
+for (text in readLines(file("stdin"))) {
+  sets <- dagitty::adjustmentSets(dagitty::dagitty(text), "x", "y", type = "minimal")
+  cat(length(sets), sapply(sets, paste, collapse = ","), "\\n", sep = ";")
+}
+"""
+
+
+def dagitty(_):
+    """Needs R with dagitty: RSCRIPT names its Rscript."""
+    rng, texts, ours = np.random.default_rng(SEEDS[0]), [], []
+    while len(texts) < 500:
+        names = rng.permutation(["x", "y", *"abcdefghij"[: rng.integers(2, 11)]]).tolist()
+        lines = [f"{a} -> {b}" for a, b in combinations(names, 2) if rng.random() < 0.35]
+        lines += [f"{a} <-> {b}" for a, b in combinations(names, 2) if rng.random() < 0.05]
+        lines += [f"{name} [latent]" for name in names if name < "x" and rng.random() < 0.25]
+        graph = parse_graph(text := "dag { " + " ".join(names + lines) + " }")
+        if graph.path("x", "y") and (graph.hidden or graph.confounded):
+            data = ck.Data.from_covariance(np.eye(len(names)), n=100, names=names)
+            texts.append(text)
+            try:
+                ours.append(set(ck.effect(data, graph, "x", "y").adjustments[0].given))
+            except ck.GraphError:
+                ours.append(None)
+    command = [os.environ.get("RSCRIPT", "Rscript"), "-e", _DAGITTY]
+    said = subprocess.run(
+        command, input="\n".join(texts), capture_output=True, text=True, check=True
+    )
+    agreed = 0
+    for given, line in zip(ours, said.stdout.splitlines(), strict=True):
+        count, *sets = line.split(";")
+        sets = [set(each.split(",")) - {""} for each in sets[: int(count)]]
+        agreed += not sets if given is None else given in sets
+    heading("Beside dagitty", "Graphs", "Refused", "The same refusal, or one of its minimal sets")
+    row(len(texts), ours.count(None), agreed)
+
+
 if __name__ == "__main__":
-    for part in (coverage, width, speed):
+    for part in (coverage, width, speed, dagitty):
         if sys.argv[1:2] in ([], [part.__name__]):
             part(lambda name: not sys.argv[2:] or any(word in name for word in sys.argv[2:]))
