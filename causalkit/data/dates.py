@@ -5,7 +5,8 @@ is left open until the whole column is seen.
 """
 
 import re
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from functools import cache
 
 import numpy as np
@@ -51,6 +52,12 @@ def date_code(word: str) -> float | None:
     """The number that stands for a date or a time of day. None for any other word."""
     if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and not month_named(word)):
         return None
+    if word[4:5] == word[7:8] == "-":  # ISO's spelling, in a fraction of the time
+        with suppress(ValueError):
+            at = datetime.fromisoformat(word)
+            seconds = 3600 * at.hour + 60 * at.minute + at.second + at.microsecond / 1e6
+            seconds -= (at.utcoffset() or timedelta()).total_seconds()
+            return _packed(False, at.year, at.month, at.day, seconds)
     word = word.lower()
     for pattern in _patterns():
         if found := pattern.fullmatch(word):
@@ -73,10 +80,14 @@ def date_code(word: str) -> float | None:
     zone = get("zone") or "+0"
     minutes = 60 * (hour - int(zone)) + int(get("minute") or 0)
     minutes -= int(zone[0] + (get("zone_minute") or "0"))
-    clock = round(60_000 * minutes + 1000 * float(get("second") or 0)) + _DAY_MS
-    swaps, packed = bool(get("either")), 0
+    swaps = bool(get("either"))
     if not month or not day or (min(month, day) if swaps else month) > 12:
         return None
+    return _packed(swaps, year, month, day, 60 * minutes + float(get("second") or 0))
+
+
+def _packed(swaps: bool, year: int, month: int, day: int, seconds: float) -> float | None:
+    packed, clock = 0, round(1000 * seconds) + _DAY_MS
     for field, size in zip((swaps, year, month, day, clock), _FIELDS, strict=True):
         if not 0 <= field < size:
             return None

@@ -13,7 +13,7 @@ import attrs
 from causalkit.algorithm import Algorithm
 from causalkit.data.data import Data
 from causalkit.errors import DataError, listed
-from causalkit.graph.graph import Edge, Graph, Kind
+from causalkit.graph.graph import Edge, Graph, Kind, mirrored
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import Window
 from causalkit.parts.kinds import CategoryError
@@ -39,12 +39,18 @@ class Plan:
         table = within(data)
         self._extra = table.names[data.p :]
         self.stage = Stage(algorithm, table, self._knowledge_within())
+        if data.has_rows and self._fixed.intersection(data.unordered):
+            try:  # a part that takes only numbers refuses now, and not after the first search
+                Stage(algorithm, between(data), Knowledge())
+            except DataError as error:
+                if isinstance(error, CategoryError):
+                    raise
 
     def solve(self, run: Run) -> tuple[Graph, Trace]:
         graph, own = self.stage.solve(run)
         if not (self._window.lags or self._fixed or self._extra):
             return graph, own
-        trace = attrs.evolve(own, remarks={}, ties=[], probabilities=None, graphs=None)
+        trace = attrs.evolve(own, remarks={}, ties=[], probabilities=None, marks=None, graphs=None)
         edges = self._adopt(trace, graph, own, self.stage.data.names, self._pairs_within)
         if self._fixed and (found := self._solve_between(graph, run, trace)):
             edges += self._adopt(trace, *found, self._pairs_between)
@@ -156,6 +162,12 @@ class Plan:
                 for a, b in moved(*pair):
                     shares = (there, back, line) if a < b else (back, there, line)
                     trace.probabilities[min(a, b), max(a, b)] = shares
+        if own.marks is not None:
+            trace.marks = trace.marks or {}
+            for pair, marks in own.marks.items():
+                for a, b in moved(*pair):
+                    turned = {mirrored(mark): share for mark, share in marks.items()}
+                    trace.marks[min(a, b), max(a, b)] = marks if a < b else turned
         if own.graphs:
             draws = own.graphs.moved(self.data.names, moved)
             trace.graphs = trace.graphs.joined(draws) if trace.graphs else draws

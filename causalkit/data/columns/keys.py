@@ -1,6 +1,7 @@
 """Finding the column that groups the rows, and those that order them."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, product
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def find_keys(columns: Columns, dates: Collection[str], unused: Mapping[str, str
     groupings = dict(_identifiers(columns, free, unused))
     ranked = sorted(groupings, key=lambda name: (-groupings[name].max(), name))
     if reading.subject:
-        groupings[reading.subject] = group_codes(columns.named(reading.subject))
+        groupings[reading.subject] = _codes(columns.named(reading.subject))
     subject = reading.subject or next(iter(ranked), None)
     guessed = [name for name in free if name not in reading.adjust]
     if reading.environment and not reading.lags:  # what changes in time there is the experiment
@@ -42,7 +43,7 @@ def find_keys(columns: Columns, dates: Collection[str], unused: Mapping[str, str
         columns, found, [reading.subject] if reading.subject else ranked, free
     )
     if subject := series or subject:
-        groupings.setdefault(subject, group_codes(columns.named(subject)))
+        groupings.setdefault(subject, _codes(columns.named(subject)))
     subjects = groupings.pop(subject) if subject else None
     if reading.lags and subject and np.isnan(columns.named(subject)).any():
         raise DataError(f"The subject {subject!r} has empty cells, so its series are not known.")
@@ -51,6 +52,11 @@ def find_keys(columns: Columns, dates: Collection[str], unused: Mapping[str, str
         return Keys(subject, subjects, (), times, False, groupings)
     others = {name: codes for name, codes in groupings.items() if name not in clock.names}
     return Keys(subject, subjects, clock.names, clock.times, clock.dated, others)
+
+
+def _codes(cells: Floats) -> Ints:
+    """Groups numbered from 0. A row with an empty cell is a group of its own."""
+    return np.unique(cells, return_inverse=True, equal_nan=False)[1].astype(np.int64, copy=False)
 
 
 def _identifiers(
@@ -65,9 +71,9 @@ def _identifiers(
         if not (named or crowded) or (name in columns.reading.adjust and not columns.reading.lags):
             continue
         cells = columns.named(name)
-        if np.isnan(cells).mean() > 0.5 or (cells % 1 > 0).any():
+        if (np.diff(cells) > 0).all() or np.isnan(cells).mean() > 0.5 or (cells % 1 > 0).any():
             continue
-        count = (codes := group_codes(cells)).max() + 1
+        count = (codes := _codes(cells)).max() + 1
         few = is_variable and count <= (2 if names.PERSON.fullmatch(name) else FEW_IDENTITIES)
         if not 1 < count < len(cells) or (few and not columns.reading.lags):
             continue
@@ -105,13 +111,13 @@ def _time_and_series(
 ) -> tuple[Clock | None, str | None]:
     """The first clock that gives each row of a series its own time, and what tells them apart."""
     reading = columns.reading
-    for clock in found:
-        labels: list[str | None] = (
-            [*likely] if reading.subject else [*likely, None, *_labels(columns, clock, free)]
-        )
-        for label in labels:
-            if label not in clock.names and _is_series(columns, clock, label):
-                return clock, label
+    named: list[str | None] = [*likely] if reading.subject else [*likely, None]
+    guessed = (
+        (x, label) for x in found if not reading.subject for label in _labels(columns, x, free)
+    )
+    for clock, label in chain(product(found, named), guessed):
+        if label not in clock.names and _is_series(columns, clock, label):
+            return clock, label
     sure = next((clock for clock in found if clock.sure), None)
     if sure and reading.lags:
         raise DataError(
@@ -125,7 +131,7 @@ def _time_and_series(
 def _is_series(columns: Columns, clock: Clock, label: str | None) -> bool:
     series = np.zeros(len(clock.times), np.int64)
     if label:
-        series = group_codes(columns.named(label))
+        series = _codes(columns.named(label))
     if columns.reading.environment:
         environments = group_codes(columns.named(columns.reading.environment))
         series = series * (environments.max() + 1) + environments

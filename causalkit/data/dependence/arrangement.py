@@ -65,6 +65,7 @@ class Arrangement:
         by_date = self._group_by_date()
         self._choose_subject()
         fixed = self._fixed()
+        self._spread(fixed)
         judged = (~fixed | by_date) & ~np.isin(self.names, self.keys.time)
         features = Features.of(self.cases.values(), self.names, self.labelled, judged)
         levels = not by_date and self._differ(features.values, self.keys.subjects)
@@ -107,6 +108,15 @@ class Arrangement:
         if self.keys.subjects is None or not np.ptp(self.keys.subjects):
             return np.zeros(len(self.names), dtype=bool)
         return steady_within(self.cases.values(), self.keys.subjects)
+
+    def _spread(self, fixed: Bools) -> None:
+        """A cell on any row of a subject stands for all its rows, as a first visit's does."""
+        if self.keys.subjects is not None and self.cases.holes and fixed.any():
+            values = self.cases.values().astype(float)
+            known = np.full((self.keys.subjects.max() + 1, fixed.sum()), np.nan)
+            np.fmax.at(known, self.keys.subjects, values[:, fixed])
+            values[:, fixed] = known[self.keys.subjects]
+            self.cases = self.cases.holding(values)
 
     def _groups(self) -> list[Ints]:
         return [*self.cases.all_groups, *self.adjusted.values()]
@@ -299,10 +309,6 @@ class Arrangement:
                 for name, each in zip(self.names, steady, strict=True)
                 if each and (not self.tiers or name not in self.originals)
             )
-            if fixed and cases.holes:  # a cell on any row of a subject stands for all its rows
-                values, at = cases.values().astype(float), [*map(self.names.index, fixed)]
-                values[:, at] = np.fmax(values[:, at], _largest(values[:, at], subjects))
-                cases = cases.holding(values)
             if levels and keys.subject not in self.reading.adjust:
                 self.adjusted[keys.subject] = subjects
             self._note_subjects(keys.subject, count, levels, fixed)
@@ -327,10 +333,3 @@ class Arrangement:
         if said:
             self.notes.append(" ".join(said))
             self.used.update([name, *others])
-
-
-def _largest(values: Floats, groups: Ints) -> Floats:
-    """For each row, the largest value that its group has in each column."""
-    largest = np.full((groups.max() + 1, values.shape[1]), np.nan)
-    np.fmax.at(largest, groups, values)
-    return largest[groups]

@@ -20,9 +20,9 @@ ROWS_A_COEFFICIENT = 3
 _MOST_CELLS = 4_000_000  # of the copies that the order is judged on
 _REACH = 60  # steps over which the bias is summed; in longer series it is under 1/60
 _MOST_ROUNDS = 40
-# The correction feeds on itself. Near a unit root its gain tends to 1, and the estimate's variance
-# grows without bound; this limit makes a row worth a sixth.
-_MOST_GAIN = 0.6
+# The correction feeds on itself, which multiplies the variance by about 1 / (1 - gain). Near a unit
+# root the gain tends to 1, but in simulated series of 4 to 20 steps the factor stays under 3.7.
+_MOST_GAIN = 0.73
 
 
 def past_of(columns: Floats, rows: Ints, lags: int) -> Floats:
@@ -63,7 +63,7 @@ class Autoregression:
                 return np.asarray(plain + inverse @ _leak(guess, noise, shares))
 
             slopes, gain = _fixed_point(corrected, plain)
-        inflation = (1 - gain) ** -2
+        inflation = 1 / (1 - gain)
         variance = np.outer(inverse.diagonal(), squares(left) / freedom + 1e-9) * inflation
         return cls(slopes, plain - slopes, slopes / np.sqrt(variance), inflation)
 

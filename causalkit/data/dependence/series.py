@@ -213,7 +213,9 @@ class Series:
         rows = self.line.reaching(1)[:_JUDGED_ROWS]
         given, line = self._given(rows, past_of(self._now(), rows, 1)), self.line.position[rows]
         left = given.residuals(self._now(rows))
-        return in_any(covariate_scores(left, given, line[:, None], UNIT_ROOT))
+        steps = self._now(rows) - self._now(rows - 1)
+        drift = np.abs(steps.sum(axis=0)) / np.sqrt(squares(steps) + _EXACT)
+        return in_any(np.maximum(covariate_scores(left, given, line[:, None], UNIT_ROOT), drift))
 
     def _fit(self, rows: Ints) -> Autoregression:
         """On the past of every column or, in a table too wide for that, of each column alone."""
