@@ -102,16 +102,14 @@ def shortest_message(code, ceiling):
     floor = places[arrows] + places[causes] + causes * min(code.children[2 : p + 1].min(), 0)
     floor += code.weights.min(axis=1) @ [arrows, spouses]
     floor += code.rows / 2 * np.linalg.slogdet(moments)[1]
-    least = np.full(len(zeros), np.inf)
-    np.minimum.at(least, which, floor)
+    graphs, which, floor = (each[floor < ceiling] for each in (graphs, which, floor))
     hopeful = {}
     for order in map(np.array, permutations(range(p))):
         partial = _partial_correlations(moments[np.ix_(order, order)])
         losses = (zeros * -code.rows / 2 * np.log1p(-(partial**2))).max(axis=1)
-        if (least + losses < ceiling).any():
-            back = order.argsort()
-            some = graphs[floor + losses[which] < ceiling][:, back][:, :, [*back, *(p + back)]]
-            hopeful.update((graph.tobytes(), graph) for graph in some)
+        back = order.argsort()
+        some = graphs[floor + losses[which] < ceiling][:, back][:, :, [*back, *(p + back)]]
+        hopeful.update((graph.tobytes(), graph) for graph in some)
     return fitted(code, list(hopeful.values()))[0].min(initial=ceiling) if hopeful else ceiling
 
 
