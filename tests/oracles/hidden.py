@@ -124,7 +124,9 @@ def shortfall(table):
     with mock.patch.object(chains, "code_for", kept):
         result = ck.discover(table, ck.Algorithm("sample-hidden"), n_jobs=1)
     at = sorted(result.graph.nodes).index
-    best = as_links(table.shape[1], [(at(a), at(b), mark) for a, b, mark in result.details["best"]])
+    best = as_links(
+        table.shape[1], [(at(a), at(b), mark) for a, b, mark in result.details["best_graph"]]
+    )
     length = fitted(codes[-1], [best])[0][0]
     return result, length - shortest_message(codes[-1], length)
 

@@ -29,7 +29,7 @@ def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed) -> ck.Graph:
     problem.report_graphs((_graph(pags.of(graph), names), count) for graph, count in some.items())
     problem.details["draws"] = len(graphs)
     links = (("-->", best.arrows), ("<->", best.spouses))
-    problem.details["best"] = [
+    problem.details["best_graph"] = [
         [names[a], names[b], mark] for mark, pairs in links for a, b in sorted(pairs)
     ]
     pag = decide(pags, draws, shares)
