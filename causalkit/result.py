@@ -310,8 +310,13 @@ class Result:
         own = {"data": data, "probability": self._support, "ties": self.ties}
         return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
 
-    def report(self, path: PathLike, *, stability: Stability | None = None) -> None:
-        """Write one offline HTML page. `stability` is what `ck.bootstrap` returned."""
+    def report(
+        self, path: PathLike, *, stability: Stability | None = None, effort: float = 1.0
+    ) -> None:
+        """Write one offline HTML page. `stability` is what `ck.bootstrap` returned.
+
+        `effort` scales the work spent on effects. At 0 the page has none.
+        """
         from causalkit.report.page.contents import Contents
         from causalkit.report.page.document import page
         from causalkit.report.targets import check_page_name
@@ -321,7 +326,8 @@ class Result:
         check_page_name(path)
         recipe = to_toml(self._chosen, self.seed, self.knowledge, self.table_options)
         stability = stability or self.stability
-        contents = Contents(self, self._data, recipe, self._recorded, self._support, stability)
+        known = self._data, recipe, self._recorded, self._support, stability
+        contents = Contents(self, *known, effort)
         write_file(path, page(contents), self.inputs)
 
     def _repr_html_(self) -> str:

@@ -12,9 +12,10 @@ from causalkit.report.targets import check_page_name
 @click.command("report")
 @saved_options
 @click.option("--output", "-o", metavar="FILE", required=True, help="The HTML file to write.")
-def command(output: str, **options: Any) -> None:
+@click.option("--effort", default=1.0, help="Scales the work spent on effects.  [default: 1]")
+def command(output: str, effort: float, **options: Any) -> None:
     """Write one offline page about the saved result in FILE."""
     saved = saved_from(options)
     check_target(output, saved.inputs)
     check_page_name(output)
-    saved.searched("A report").report(output)
+    saved.searched("A report").report(output, effort=effort)

@@ -7,11 +7,12 @@ import attrs
 
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed
+from causalkit.experiments.usual import usual_notes
 from causalkit.graph.graph import Edge, Graph
 from causalkit.options import check_share
 from causalkit.output import printable
 from causalkit.report.numbers import counted, percent
-from causalkit.report.sizes import sizes_of
+from causalkit.report.sizes import Partials
 from causalkit.report.strength import Strengths, strengths
 from causalkit.report.support import NEAR_MISS, Shares, Support, direction_unsure, least
 
@@ -28,16 +29,22 @@ class Evidence:
     strengths: Strengths | None = None
     supports: Sequence[Support] = ()
     ties: Collection[tuple[str, str]] = ()
-    sizes: Mapping[Edge, float] = attrs.Factory(dict)
+    sizes: Mapping[Edge, float] = attrs.Factory(dict)  # by which weak edges are hidden
+    curves: Collection[Edge] = ()  # whose coefficients would mislead
 
     def measuring(
         self, data: Data, graph: Graph, edges: Sequence[Edge], sizes: bool = False
     ) -> Self:
-        """With the strengths of these edges, and if asked the sizes of all."""
-        found = strengths(data, graph, [edge for edge in edges if edge.mark != NEAR_MISS])
-        return attrs.evolve(
-            self, strengths=found, sizes=sizes_of(data, graph, found) if sizes else {}
-        )
+        """With the strengths of these edges, and if asked their sizes. A curve has no sign."""
+        edges = [edge for edge in edges if edge.mark != NEAR_MISS]
+        found, partials = strengths(data, graph, edges), Partials(data, graph)
+        curves = partials.curved(edges if sizes else found)
+        measured = {edge: max(-low, high) for edge, (low, high) in found.items()} | curves
+        for edge in edges if sizes else ():
+            if edge not in measured and (size := partials.straight(edge)) is not None:
+                measured[edge] = size
+        bent = {edge for edge in curves if found.pop(edge, None)}
+        return attrs.evolve(self, strengths=found, sizes=measured, curves=bent)
 
     def shares(self, edge: Edge) -> Shares | None:
         return least(self.supports, edge)
@@ -90,4 +97,5 @@ def table_captions(data: Data | None) -> list[str]:
     if structure.subject:
         held.append(f"differences between each {structure.subject!r}")
     held += structure.removed
-    return [printable(f"Adjusted for {'; '.join(held)}.")] if held else []
+    adjusted = [f"Adjusted for {'; '.join(held)}."] if held else []
+    return list(map(printable, adjusted + [f"Coefficients: {note}" for note in usual_notes(data)]))

@@ -35,7 +35,7 @@ def span(low: float, high: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{min(share, 1.0):z.0%}"  # rounded shares can sum to just over 1
+    return f"{min(round(share, 2), 1.0):z.0%}"  # as "0.47" rounds; shares can sum to over 1
 
 
 def p_value(value: float) -> str:

@@ -14,6 +14,7 @@ from causalkit.report.support import NEAR_MISS, SURE, direction_unsure
 # Blue and orange stay apart for colour-blind readers, and differ in lightness for print.
 POSITIVE, NEGATIVE, NEUTRAL, FAINT = "#1c5a99", "#dd6b20", "#4a5568", "#aab2bd"
 FIRST, SECOND, CHANGED, MISSED = "#00876c", "#c2185b", "#b7860b", "#7b4fa3"
+CURVED = "curve"
 _DASHES = (5.0, 3.0)
 
 MEANINGS = {
@@ -57,6 +58,10 @@ def _opacity(share: float) -> float:
     return 0.15 + 0.85 * min(share, 1.0)  # rounded shares can sum to just over 1
 
 
+def _width(size: float) -> float:
+    return 0.9 + 2.7 * min(size, 1)
+
+
 def _sign(strength: Range | None) -> str:
     if strength and strength.low > 0:
         return POSITIVE
@@ -83,7 +88,7 @@ def by_evidence(edges: Sequence[Edge], evidence: Evidence, labelled: bool) -> St
         if any(high - low > ROUNDING for low, high in filter(None, map(strengths.get, edges))):
             caption += "; if undecided directions allow a range, the width is its weakest"
         captions.append(caption + ".")
-    elif strengths is not None and edges and not strengths.captions:
+    elif strengths is not None and edges and not (strengths.captions or evidence.curves):
         captions.append("This graph gives its edges no coefficients, so they show no sign.")
     captions += strengths.captions if strengths is not None else []
     if hollow := [link.edge for link in links if link.stroke.hollow]:
@@ -113,10 +118,14 @@ def _link(edge: Edge, evidence: Evidence, labelled: bool) -> Link:
     stroke = Stroke(edge.mark, _sign(strength), hollow=evidence.direction_unsure(edge))
     facts, label = [str(edge)], []
     if strength:
-        stroke = stroke._replace(width=0.9 + 2.7 * min(max(strength.low, -strength.high, 0), 1))
+        stroke = stroke._replace(width=_width(max(strength.low, -strength.high, 0)))
         if edge.mark == "-->":
             label.append(format_range(strength))
             facts.append(f"direct effect, standardised, {label[0]}")
+    elif edge in evidence.curves:
+        stroke = stroke._replace(width=_width(evidence.sizes[edge]))
+        label.append(CURVED)
+        facts.append("a curve, which no coefficient states")
     if shares := evidence.shares(edge):
         missed = edge.mark == NEAR_MISS
         stroke = _MISSED if missed else stroke._replace(opacity=_opacity(shares.linked))

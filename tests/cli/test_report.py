@@ -46,15 +46,28 @@ def test_a_page_is_not_written_over_a_table():
     assert Path("table.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize("options", [{}, {"seed": 4, "fraction": 0.5}], ids=["command", "Python"])
-def test_what_the_page_says_to_run_gives_the_page_back(result, options):
-    result.report("first.html", stability=ck.bootstrap("table.csv", "ges", 3, n_jobs=1, **options))
-    page = Path("first.html").read_text("utf-8")
-    toml, command = map(unescape, re.findall("<pre[^>]*>(.*?)</pre>", page, re.DOTALL))
+def instructions(file):
+    """Saves the page's recipe, and returns the page and what it says to run."""
+    page = Path(file).read_text("utf-8")
+    toml, *commands = map(unescape, re.findall("<pre[^>]*>(.*?)</pre>", page, re.DOTALL))
     Path("recipe.toml").write_text(toml, "utf-8")
-    if options:
-        exec(command, {})
-    else:
-        assert "--bootstrap 3" in command
-        run(command.removeprefix("causalkit "))
+    return page, commands
+
+
+def test_the_page_s_command_gives_the_page_back():
+    run("discover table.csv -a ges --bootstrap 3 --jobs 1 --seed 2 --report first.html")
+    page, [command] = instructions("first.html")
+    run(command.removeprefix("causalkit "))
+    assert "--bootstrap 3" in command and Path("report.html").read_text("utf-8") == page
+
+
+def test_python_gives_back_a_page_that_no_command_can(result):
+    stability = ck.bootstrap("table.csv", "ges", 3, seed=4, fraction=0.5, n_jobs=1)
+    result.report("first.html", stability=stability, effort=0.001)
+    page, [_, script] = instructions("first.html")
+    exec(script, {})
     assert Path("report.html").read_text("utf-8") == page
+
+
+def test_a_bad_effort_is_refused():
+    assert "effort must be" in run("report result.json -o out.html --effort -1", status=2)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import causalkit as ck
-from causalkit.report.sizes import sizes_of
-from causalkit.report.strength import strengths
+from causalkit.report.evidence import Evidence
+from causalkit.report.styles import NEUTRAL
 from oracles.authoring import run
 from oracles.drawn import Drawn
 from oracles.reported import mixed, pag, staff
@@ -13,7 +13,7 @@ from oracles.reported import mixed, pag, staff
 
 def sizes(result):
     graph, data = result.graph, result.data
-    return sizes_of(data, graph, strengths(data, graph, graph.edges))
+    return Evidence().measuring(data, graph, graph.edges, sizes=True).sizes
 
 
 def test_an_unsure_direction_is_hollow_and_has_its_figure():
@@ -56,6 +56,14 @@ def test_a_category_s_size_is_the_root_of_its_partial_r2():
     )
     size = sizes(mixed())["department", "salary", "-->"]
     assert size == pytest.approx((1 - with_it / without) ** 0.5, abs=1e-5)
+
+
+def test_a_curve_has_no_sign_and_is_not_weak():
+    curve = "age", "age squared", "-->"
+    assert abs(np.corrcoef(staff()["age"], staff()["age squared"])[0, 1]) < 0.3
+    drawn = Drawn(mixed().plot(min_strength=0.8))
+    assert drawn.labels[curve] == "curve" and drawn.lines[curve].style["stroke"] == NEUTRAL
+    assert list(Drawn(mixed().plot()).labels.values()).count("curve") == 1
 
 
 def test_a_pag_s_sizes_are_partial_correlations():

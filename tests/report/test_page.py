@@ -89,12 +89,12 @@ def test_the_page_names_the_table_but_not_its_folder(tmp_path):
 def test_a_large_graph_costs_in_proportion(tmp_path, monkeypatch):
     monkeypatch.setattr(ck.Result, "explain", None)  # each call would take in the whole graph
     sizes = []
-    for variables in (200, 600):
+    for variables in (160, 400):
         model = random_model(variables, seed=0)
-        html = written(result_of(model.graph, model.sample(700)), tmp_path)
+        html = written(result_of(model.graph, model.sample(450)), tmp_path, effort=0.005)
         assert sections(html)["edges"].count("→") == len(model.graph.edges)
         sizes.append(len(html))
-    assert sizes[1] < 3.2 * sizes[0]
+    assert sizes[1] < 2.7 * sizes[0] and sizes[1] < 400 * 10_000  # 10 MB at 1,000 variables
 
 
 def test_the_page_flags_a_tie(weather, tmp_path):

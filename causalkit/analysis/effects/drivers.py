@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from causalkit.analysis.effects.answer import Effect, shown
+from causalkit.analysis.effects.answer import Contrast, Effect, shown
 from causalkit.analysis.effects.estimator import Estimator
 from causalkit.analysis.effects.pooling import IN_DOUBT
 from causalkit.analysis.graph_data import refuse_left_out
@@ -58,10 +58,19 @@ class Drivers:
     __repr__ = summary
 
 
-def _row(effect: Effect) -> list[str]:
+def leading(effect: Effect) -> Contrast:
     """A category shows the arm that differs most from its first."""
     own = (each for each in effect.contrasts if each.outcome == effect.outcome)
-    change, _, estimate, interval = max(own, key=lambda each: abs(each.estimate))
+    return max(own, key=lambda each: abs(each.estimate))
+
+
+def ranked(effects: Sequence[Effect]) -> list[Effect]:
+    """Those whose cause may come first, the largest first."""
+    return sorted((each for each in effects if each.first), key=lambda each: -round(each.size, 9))
+
+
+def _row(effect: Effect) -> list[str]:
+    change, _, estimate, interval = leading(effect)
     return [
         effect.cause + " ?" * (1 - effect.first >= IN_DOUBT),
         " to ".join(map(shown, change)) if change else "up by 1",
@@ -83,5 +92,4 @@ def drivers(estimator: Estimator, on: str, outcome: object = None) -> Drivers:
                 effects.append(estimator.effect(cause, on, None, outcome))
             except GraphError:
                 unidentified.append(cause)
-    ranked = sorted((each for each in effects if each.first), key=lambda each: -round(each.size, 9))
-    return Drivers(on, ranked, unidentified)
+    return Drivers(on, ranked(effects), unidentified)

@@ -6,13 +6,12 @@ from typing import Any
 from causalkit.graph.graph import Edge
 from causalkit.output import printable
 from causalkit.report.numbers import percent
-from causalkit.report.page.contents import Contents
+from causalkit.report.page.contents import EVERY_PAIR, Contents
 from causalkit.report.page.edge_sections import DIRECT, coefficient
 from causalkit.report.page.experiment_sections import change_words
 from causalkit.report.page.links import SYMBOLS, meaning
 from causalkit.report.support import NEAR_MISS
 
-_EVERY_PAIR = 60  # variables, up to which the search's parts are asked about all 1,770 pairs
 _MORE = "For the scores and tests behind it, use result.explain or `causalkit explain`."
 
 
@@ -26,14 +25,14 @@ def pair_answers(contents: Contents) -> dict[str, dict[str, Any]]:
         answers[contents.key(*edge[:2])] = {
             "mark": SYMBOLS[edge.mark],
             "missed": edge.mark == NEAR_MISS,
-            "meaning": meaning(edge, evidence),
+            "meaning": meaning(edge, contents),
             "figures": [[DIRECT, value]] if (value := coefficient(contents, edge)) else [],
             "brief": _brief(contents, edge),
             "strength": size and round(size, 2),
             "support": linked and round(linked, 2),
             **_grounds(contents, edge),
         }
-    if contents.small and len(graph.nodes) <= _EVERY_PAIR:
+    if contents.small and len(graph.nodes) <= EVERY_PAIR:
         for a, b in combinations(graph.nodes, 2):
             if frozenset((a, b)) not in listed:
                 answers[contents.key(a, b)] = _grounds(contents, Edge(a, b, NEAR_MISS))
@@ -51,9 +50,9 @@ def variable_answers(contents: Contents) -> list[dict[str, Any]]:
 
 def _brief(contents: Contents, edge: Edge) -> str:
     """An edge's figures in one line, for a list."""
-    words = [] if edge.mark == NEAR_MISS else [meaning(edge, contents.evidence)]
+    words = [] if edge.mark == NEAR_MISS else [meaning(edge, contents)]
     if value := coefficient(contents, edge):
-        words.append(f"direct effect {value}")
+        words.append("a curve" if edge in contents.evidence.curves else f"direct effect {value}")
     if shares := contents.evidence.shares(edge):
         words.append(f"link {percent(shares.linked)}")
         words += [] if shares.drawn is None else [f"direction {percent(shares.drawn)}"]

@@ -1,5 +1,6 @@
 """All that the graph takes for granted: the search's assumptions, the user's, and the model's."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -66,6 +67,10 @@ def _model(contents: Contents) -> Iterator[str]:
     yield headline(found, contents.data)
     if lags := contents.window.lags:
         yield f"Nothing causes the past, and every cause acts within {counted(lags, 'step')}."
+    if not isinstance(fit := contents.fit, str) and contents.fitted:
+        forms = Counter(str(fit.mechanisms[each]) for each in contents.fitted)
+        each = (f"{form} ({counted(count, 'variable')})" for form, count in forms.most_common())
+        yield f"Each variable follows its causes by {'; or by '.join(each)}."
     jobs = {"scorer": "Graphs were judged", "test": "Links were tested"}
     for kind, called, summary in parts_of(found):
         level = found.details.get("alpha") if kind == "test" else None

@@ -1,13 +1,15 @@
 """What the parts of a page share, each worked out once."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import attrs
 
 from causalkit.analysis.fit import Fit
+from causalkit.analysis.fit.independences import Independence
 from causalkit.data.data import Data
-from causalkit.errors import CausalKitError
+from causalkit.errors import CausalKitError, OptionError
 from causalkit.experiments.usual import usual
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.lagged import Window
@@ -22,6 +24,8 @@ from causalkit.report.support import Resampled, Support, near_misses_of, support
 # A graph up to this size is drawn whole, since the page zooms. Only then are the search's parts
 # asked about each edge, as one answer takes time that grows with the whole graph.
 SMALL_VARIABLES, _SMALL_EDGES = 150, 400
+_MOST_CONTRADICTIONS = 5
+EVERY_PAIR = 60  # variables, up to which the page has an answer for each pair
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -34,6 +38,12 @@ class Contents:
     recorded: Callable[[str, str], Iterable[str]]
     probability: Support | None
     stability: Resampled | None
+    effort: float = attrs.field()
+
+    @effort.validator
+    def _check(self, _: object, effort: float) -> None:
+        if not isinstance(effort, int | float) or not 0 <= effort < math.inf:
+            raise OptionError(f"effort must be a number, at least 0, not {effort!r}.")
 
     @property
     def graph(self) -> Graph:
@@ -42,6 +52,11 @@ class Contents:
     @property
     def small(self) -> bool:
         return len(self.graph.nodes) <= SMALL_VARIABLES and len(self.edges) <= _SMALL_EDGES
+
+    @cached_property
+    def usual(self) -> Data | None:
+        """The table less any experiments that changed its mechanisms."""
+        return self.data and usual(self.data, self.found.changes)
 
     @cached_property
     def window(self) -> Window:
@@ -54,16 +69,18 @@ class Contents:
 
     @cached_property
     def evidence(self) -> Evidence:
-        graph = self.graph
-        known = Evidence(
-            None, supports_of(graph, self.probability, self.stability), set(self.found.ties)
-        )
-        data = self.data and usual(self.data, self.found.changes)
+        graph, data = self.graph, self.usual
+        supports = supports_of(graph, self.probability, self.stability)
+        known = Evidence(None, supports, set(self.found.ties))
         return known.measuring(data, graph, graph.edges, sizes=True) if data else known
 
     @property
     def strengths(self) -> Strengths:
         return Strengths() if self.evidence.strengths is None else self.evidence.strengths
+
+    @cached_property
+    def toss_ups(self) -> set[tuple[str, str]]:
+        return set(self.found.toss_ups)
 
     @cached_property
     def near_misses(self) -> list[Edge]:
@@ -78,6 +95,24 @@ class Contents:
             return self.found.fit()
         except CausalKitError as error:
             return str(error)
+
+    @cached_property
+    def fitted(self) -> list[str]:
+        """The present variables that have causes in the fitted DAG, causes first."""
+        if isinstance(self.fit, str):
+            return []
+        dag = self.fit.dag
+        order = map(dag.nodes.__getitem__, dag.to_pattern().causal_order())
+        return [name for name in order if dag.parents(name) and not self.window.lag(name)]
+
+    @cached_property
+    def contradictions(self) -> list[Independence]:
+        """The worst few. A series' past has causes outside the table, so it is not tested."""
+        if isinstance(self.fit, str):
+            return []
+        past = sum(bool(self.window.lag(name)) for name in self.graph.nodes)
+        found = self.fit.contradictions(_MOST_CONTRADICTIONS + past * len(self.graph.nodes))
+        return [each for each in found if not self.window.lag(each.a)][:_MOST_CONTRADICTIONS]
 
     def worded(self, lines: Iterable[str]) -> list[str]:
         """The library's sentences for a reader, unless a name could be taken for a number."""

@@ -14,8 +14,10 @@ from causalkit.report.page.answers import pair_answers, variable_answers
 from causalkit.report.page.assumptions import assumptions_section
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.edge_sections import edge_section, stability_section
+from causalkit.report.page.effects import effect_facts
 from causalkit.report.page.experiment_sections import advice_section, changes_section
 from causalkit.report.page.fit_sections import fit_sections
+from causalkit.report.page.mechanisms import mechanism_facts
 from causalkit.report.page.overview import overview_section
 from causalkit.report.page.recipe_section import recipe_section
 from causalkit.report.page.series_section import series_section
@@ -52,6 +54,8 @@ def page(contents: Contents) -> str:
         "pictures": pictures,
         "pairs": pair_answers(contents),
         "variables": variable_answers(contents),
+        **effect_facts(contents),
+        **mechanism_facts(contents),
         "terms": [term for term in terms if term.pattern],
     }
     title = f"Causal graph of {source}" if source else "Causal graph"

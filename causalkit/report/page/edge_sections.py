@@ -9,6 +9,7 @@ from causalkit.report.numbers import counted, percent
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.links import edge_button, meaning
 from causalkit.report.strength import format_range
+from causalkit.report.styles import CURVED
 from causalkit.report.support import NEAR, NEAR_MISS, Support
 
 DIRECT = "Direct effect, standardised"
@@ -16,6 +17,8 @@ DIRECT = "Direct effect, standardised"
 
 def coefficient(contents: Contents, edge: Edge) -> str:
     """An undirected edge has none of its own."""
+    if edge in contents.evidence.curves:
+        return CURVED
     known = edge.mark == "-->" and edge in contents.strengths
     return format_range(contents.strengths[edge]) if known else ""
 
@@ -26,6 +29,13 @@ def _link(support: Support, edge: Edge) -> str:
 
 def _direction(support: Support, edge: Edge) -> str:
     _, drawn, back = support.of(edge)
+    if edge.mark == "---":
+        there, other = (support.marks(*edge[:2]).get(mark, 0.0) for mark in ("-->", "<--"))
+        return (
+            tag("small", f"→ {percent(there)}, ← {percent(other)}")
+            if round(there + other, 2)
+            else "–"
+        )
     if drawn is None:
         return "–"
     return Markup(
@@ -39,7 +49,7 @@ def _listing(
 ) -> Markup:
     rows = []
     for edge in edges:
-        words = tag("small", " " + meaning(edge, contents.evidence)) * (edge.mark != NEAR_MISS)
+        words = tag("small", " " + meaning(edge, contents)) * (edge.mark != NEAR_MISS)
         first = Markup(edge_button(contents, edge) + words)
         rows.append(row([first, *(cell(edge) for cell in columns.values())]))
     return table([title, *columns], rows)
@@ -53,7 +63,7 @@ def edge_section(contents: Contents) -> list[str]:
     )
     columns: dict[str, Callable[[Edge], str]] = {}
     lead = ["Choose an edge to see why it is in the graph."]
-    if strengths:
+    if strengths or contents.evidence.curves:
         columns[DIRECT] = lambda edge: coefficient(contents, edge) or "–"
         lead.append("A direct effect leaves out whatever passes through other variables.")
     if strengths and any(edge.mark == "---" for edge in edges):

@@ -1,8 +1,10 @@
 """The parts of the page that come from fitting the graph: its equations, and its fit."""
 
 import math
+from collections.abc import Iterator
 
 from causalkit.analysis.fit import Fit
+from causalkit.analysis.fit.independences import Independence
 from causalkit.report.markup import Markup, bullets, name, row, table, tag
 from causalkit.report.numbers import amount, counted, number, p_value
 from causalkit.report.page.contents import Contents
@@ -16,9 +18,10 @@ def fit_sections(contents: Contents) -> dict[str, list[str]]:
             "Equations": [tag("p", f"There are no equations. {fit}")],
             "Fit": [tag("p", "Without equations there is no fit to measure.")],
         }
+    lead = tag("p", tag("b", fit_check(contents).words))
     return {
-        "Equations": _equations(fit, contents.found.notes),
-        "Fit": _indices(fit) + _contradictions(fit),
+        "Equations": _equations(contents, fit),
+        "Fit": [lead, *_indices(contents, fit), *_contradictions(contents.contradictions)],
     }
 
 
@@ -26,21 +29,15 @@ def _in_units(value: float) -> str:
     return amount(value, 4)
 
 
-def _equations(fit: Fit, told: list[str]) -> list[str]:
-    rows = []
-    for effect in map(fit.dag.nodes.__getitem__, fit.dag.to_pattern().causal_order()):
-        if (causes := fit.dag.parents(effect)) and not fit.is_linear(effect):
-            form = tag("td", tag("b", name(effect)), f": {fit.mechanisms[effect]}", colspan="5")
-            rows.append(tag("tr", form, class_="equation"))
-            terms = (
-                tag("td", term) + tag("td", text, colspan="4")
-                for term, text in fit.equation(effect)
-            )
-            rows += [tag("tr", Markup(each), class_="term") for each in terms]
+def _equations(contents: Contents, fit: Fit) -> list[str]:
+    rows: list[Markup] = []
+    for effect in contents.fitted:
+        causes = fit.dag.parents(effect)
+        if not fit.is_linear(effect):
+            rows += _other_form(contents, fit, effect)
             continue
-        if causes:
-            cells = tag("td", *_formula(fit, effect, causes), colspan="4")
-            rows.append(tag("tr", cells, tag("td", number(fit.r2[effect])), class_="equation"))
+        cells = tag("td", *_formula(fit, effect, causes), colspan="4")
+        rows.append(tag("tr", cells, tag("td", number(fit.r2[effect])), class_="equation"))
         for cause in causes:
             arrow = cause, effect
             chosen = tag("small", " (direction chosen)") * (fit.graph.mark(*arrow) != "-->")
@@ -56,8 +53,17 @@ def _equations(fit: Fit, told: list[str]) -> list[str]:
         lead += " These are the equations of one of the DAGs that the graph stands for."
     size = "Coefficient" if fit.graph.kind == "pag" else "Direct effect"
     heads = ["Equation and causes", size, "Standard error", "Standardised", "R²"]
-    notes = [note for note in fit.notes if note not in told]
+    notes = contents.worded(note for note in fit.notes if note not in contents.found.notes)
     return [tag("p", lead), table(heads, rows), tag("div", bullets(notes), class_="aside")]
+
+
+def _other_form(contents: Contents, fit: Fit, effect: str) -> Iterator[Markup]:
+    """A table of probabilities, odds ratios or points on a curve."""
+    form = tag("td", tag("b", name(effect)), f": {fit.mechanisms[effect]}", colspan="5")
+    yield tag("tr", form, class_="equation")
+    for term, text in map(contents.worded, fit.equation(effect)):
+        cells = tag("td", term), tag("td", text, colspan="4", class_="words")
+        yield tag("tr", *cells, class_="term")
 
 
 def _formula(fit: Fit, effect: str, causes: list[str]) -> list[str]:
@@ -73,12 +79,14 @@ def _as_phrase(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:].removesuffix(".")
 
 
-def _indices(fit: Fit) -> list[str]:
+def _indices(contents: Contents, fit: Fit) -> list[str]:
+    if not (met := indices_met(contents, fit)):
+        return [tag("p", "The usual indices of fit do not apply to categories, or to a series.")]
     test = f"on {counted(fit.df, 'degree')} of freedom"
     if not math.isnan(p := fit.p_value):
         test += f", p {'= ' * (p >= 0.001)}{p_value(p)}"
     tiles = [] if math.isnan(fit.chi2) else [_tile("Chi-square", number(fit.chi2, ",.1f"), test)]
-    for key, good in indices_met(fit).items():
+    for key, good in met.items():
         title, limit, side = CONVENTIONS[key]
         bound = f"{'below' if side > 0 else 'above'} {limit}"
         words = f"{'good' if good else 'poor'}: by convention it should be {bound}"
@@ -96,7 +104,6 @@ def _indices(fit: Fit) -> list[str]:
     ]
     lead = "How closely the equations reproduce the table's correlations. A good fit does not show "
     return [
-        tag("p", tag("b", fit_check(fit).words)),
         tag("p", lead + "that the arrows are causal."),
         tag("dl", *tiles, class_="tiles"),
     ]
@@ -106,8 +113,7 @@ def _tile(title: str, value: str, words: str, level: str = "") -> Markup:
     return tag("div", tag("dt", title), tag("dd", value, tag("small", words)), class_=level)
 
 
-def _contradictions(fit: Fit) -> list[str]:
-    worst = fit.contradictions()
+def _contradictions(worst: list[Independence]) -> list[str]:
     if not worst:
         return []
     rows = [row([str(each), number(each.partial, ".3f"), p_value(each.p_value)]) for each in worst]

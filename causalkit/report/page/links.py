@@ -1,7 +1,6 @@
 """Edges and variables in words, and as buttons that choose them."""
 
 from causalkit.graph.graph import Edge
-from causalkit.report.evidence import Evidence
 from causalkit.report.markup import Markup, name, tag
 from causalkit.report.page.contents import Contents
 from causalkit.report.styles import MEANINGS
@@ -11,17 +10,18 @@ SYMBOLS = {"-->": "→", "<--": "←", "---": "—", "<->": "↔", "o->": "o→"
 SYMBOLS[NEAR_MISS] = "and"
 
 
-def meaning(edge: Edge, evidence: Evidence) -> str:
+def meaning(edge: Edge, contents: Contents) -> str:
     """What an edge says, and no more firmly than its figures allow."""
     if edge.mark == NEAR_MISS:
         return "near miss: not in the graph"
+    evidence = contents.evidence
     shares = evidence.shares(edge)
     doubts = ["link"] * bool(shares and shares.link_unsure)
     doubts += ["direction"] * evidence.direction_unsure(edge)
-    if not doubts:
-        return MEANINGS[edge.mark]
-    words = "may cause" if edge.mark == "-->" else MEANINGS[edge.mark]
-    return f"{words}; {' and '.join(doubts)} unsure"
+    words = "may cause" if doubts and edge.mark == "-->" else MEANINGS[edge.mark]
+    if edge[:2] in contents.toss_ups:
+        words = "linked, but the evidence for each direction is about even"
+    return words + f"; {' and '.join(doubts)} unsure" * bool(doubts)
 
 
 def choosing(contents: Contents, names: tuple[str, ...], *words: str) -> Markup:

@@ -1,6 +1,7 @@
 """The part of the page that says how to make the page again."""
 
 import shlex
+from collections.abc import Iterator
 
 from causalkit.analysis.stability.resamples import FRACTION
 from causalkit.report.markup import preformatted, tag
@@ -19,31 +20,43 @@ def recipe_section(contents: Contents, source: str | None) -> list[str]:
         cautions.append("The time limit stopped this search, so a full run may find another graph.")
     if contents.stability and contents.stability.name != found.name:
         cautions.append(f"The resamples above came from another search: {contents.stability.name}.")
-    language, command = _command(contents, source or "table.csv")
     return [
         tag("p", "To make this page again, save these lines as ", tag("code", "recipe.toml"), ":"),
         preformatted(shown, id="toml"),
-        tag("p", f"Then run this{language}:"),
-        preformatted(command, id="command"),
+        *_commands(contents, source or "table.csv"),
         tag("p", " ".join(cautions), class_="aside"),
     ]
 
 
-def _command(contents: Contents, table: str) -> tuple[str, str]:
-    """A command, or Python if the resamples were drawn in a way that the command does not offer."""
-    table = f"./{table}" if table.startswith("-") else table
-    command = f"causalkit discover {shlex.quote(table)} --recipe recipe.toml"
-    if contents.stability is None:
-        return "", f"{command} --report report.html"
-    drawn = contents.stability.to_dict()
-    count, rows, size, seed = (drawn[key] for key in ("resamples", "rows", "size", "seed"))
-    if (drawn["replace"], seed, size) == (False, contents.found.seed, round(FRACTION * rows)):
-        return "", f"{command} --bootstrap {count} --report report.html"
-    return " in Python", (
-        "import causalkit as ck\n"
-        'recipe = ck.Recipe.load("recipe.toml")\n'
-        f"result = recipe.run({table!r})\n"
-        f"stability = ck.bootstrap(result.data, recipe.algorithm, {count}, seed={seed},\n"
-        f"    knowledge=recipe.knowledge, fraction={size} / {rows}, replace={drawn['replace']})\n"
-        'result.report("report.html", stability=stability)'
-    )
+def _commands(contents: Contents, table: str) -> Iterator[str]:
+    """A command, and Python where the command cannot give just the same page."""
+    stability, effort = contents.stability, contents.effort
+    command = f"causalkit discover {shlex.quote(f'./{table}' if table[0] == '-' else table)}"
+    command += " --recipe recipe.toml"
+    script = [
+        "import causalkit as ck",
+        'recipe = ck.Recipe.load("recipe.toml")',
+        f"result = recipe.run({table!r})",
+    ]
+    options, usual = f", effort={effort:g}" * (effort != 1), effort == 1
+    if stability is not None:
+        drawn = stability.to_dict()
+        count, rows, size, seed = (drawn[key] for key in ("resamples", "rows", "size", "seed"))
+        command += f" --bootstrap {count}"
+        usual &= (drawn["replace"], seed) == (False, contents.found.seed)
+        usual &= size == round(FRACTION * rows)
+        script += [
+            f"stability = ck.bootstrap(result.data, recipe.algorithm, {count}, seed={seed},",
+            f"    knowledge=recipe.knowledge, fraction={size} / {rows},",
+            f"    replace={drawn['replace']})",
+        ]
+        if stability is contents.found.stability:
+            script[0] = "import attrs, causalkit as ck"
+            script.append("result = attrs.evolve(result, stability=stability)")
+        else:  # without probabilities, the command's intervals would come from these resamples
+            options, usual = f"{options}, stability=stability", usual and bool(contents.probability)
+    yield tag("p", "Then run this:")
+    yield preformatted(f"{command} --report report.html")
+    if not usual:
+        yield tag("p", "Its figures may differ a little. For just the same, run this in Python:")
+        yield preformatted("\n".join([*script, f'result.report("report.html"{options})']))

@@ -17,7 +17,7 @@ _VERDICTS: dict[Level, str] = {
 }
 # Hu and Bentler (1999). Each is the title, the limit, and 1 if a good value is below it.
 CONVENTIONS = {"rmsea": ("RMSEA", 0.06, 1), "cfi": ("CFI", 0.95, -1), "srmr": ("SRMR", 0.08, 1)}
-LEVEL = 0.05  # of the tests of fit, by convention
+_LEVEL, _MEDIUM = 0.05, 0.3  # by convention: the level of a test, and a medium correlation (Cohen)
 
 
 class Check(NamedTuple):
@@ -37,7 +37,7 @@ def verdict(checks: list[Check]) -> tuple[Level, str]:
 
 def checks_of(contents: Contents) -> list[Check]:
     found = contents.found
-    checks = [fit_check(contents.fit), *_certainty(contents)]
+    checks = [fit_check(contents), *_certainty(contents)]
     if not found.complete:
         checks.append(Check("fails", "The time limit stopped the search early.", "notes"))
     if found.notes:
@@ -49,24 +49,27 @@ def checks_of(contents: Contents) -> list[Check]:
     return [*checks, Check("fact", f"{causal}.", "assumptions")]
 
 
-def indices_met(fit: Fit) -> dict[str, bool]:
-    """For each index that is defined, whether it is good by convention."""
-    values = {key: getattr(fit, key) for key in CONVENTIONS}
+def indices_met(contents: Contents, fit: Fit) -> dict[str, bool]:
+    """For each index that applies, whether it is good by convention.
+
+    None does to a series, as they would all count the links among its past against it.
+    """
+    values = {} if contents.window.lags else {key: getattr(fit, key) for key in CONVENTIONS}
     return {
         key: side * round(values[key], 3) <= side * limit
         for key, (_, limit, side) in CONVENTIONS.items()
-        if not math.isnan(values[key])
+        if not math.isnan(values.get(key, math.nan))
     }
 
 
-def fit_check(fit: Fit | str) -> Check:
-    if isinstance(fit, str):
+def fit_check(contents: Contents) -> Check:
+    if isinstance(fit := contents.fit, str):
         return Check("doubt", "How well it fits the table could not be measured.", "fit")
-    if not fit.df:
+    if len(contents.graph.edges) == math.comb(len(contents.graph.nodes), 2):
         return Check("doubt", "Every pair is linked, so the table cannot test the graph.", "fit")
-    met = indices_met(fit)
+    met = indices_met(contents, fit)
     failed = sum(not good for good in met.values())
-    broken = [each for each in fit.contradictions(1) if each.p_value < LEVEL]
+    broken = [each for each in contents.contradictions if each.p_value < _LEVEL]
     missing = f" A link may be missing between {broken[0].a} and {broken[0].b}." if broken else ""
     count = f"it fails {failed} of the {len(met)} usual measures of fit."
     if failed == len(met):
@@ -75,9 +78,14 @@ def fit_check(fit: Fit | str) -> Check:
         return Check("fails", f"It does not fit the table: {count}{missing}", "fit")
     if failed:
         return Check("doubt", f"It fits the table only in part: {count}{missing}", "fit")
+    if not met and any(abs(each.partial) >= _MEDIUM for each in broken):
+        return Check("fails", f"The table plainly contradicts it.{missing}", "fit")
     if broken:
-        return Check("doubt", f"It fits the table on the whole.{missing}", "fit")
-    return Check("passes", "It fits the table by the usual measures.", "fit")
+        return Check("doubt", f"The table contradicts it in places.{missing}", "fit")
+    passes = (
+        "It fits the table by the usual measures." if met else "The table does not contradict it."
+    )
+    return Check("passes", passes, "fit")
 
 
 def _certainty(contents: Contents) -> Iterator[Check]:

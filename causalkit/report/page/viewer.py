@@ -148,7 +148,7 @@ def _key(contents: Contents) -> Markup:
     edges = [*contents.edges, *contents.near_misses]
     labelled = len(contents.edges) <= MOST_LABELLED or not contents.small
     styled = by_evidence(edges, contents.evidence, labelled)
-    notes = [*table_captions(contents.data), *[REPEATS] * bool(contents.window.lags)]
+    notes = [*table_captions(contents.usual), *[REPEATS] * bool(contents.window.lags)]
     return key_of(styled._replace(captions=[*notes, *styled.captions]))
 
 

@@ -44,7 +44,7 @@ def opened(tabs, files, tmp_path):
         if result not in files:
             found = RESULTS[result]() if isinstance(result, str) else result
             (folder := tmp_path / str(len(files))).mkdir()
-            found.report(folder / "report.html")
+            found.report(folder / "report.html", effort=0.01 if result == "wide" else 1)
             files[result] = folder / "report.html", found
         page, (path, found) = pages[screen], files[result]
         page.emulate_media(media="screen")

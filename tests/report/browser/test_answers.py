@@ -1,11 +1,13 @@
 """What the page says when it is asked, against what the library says."""
 
+import numpy as np
 import pytest
 
 import causalkit as ck
 from causalkit.output import printable
 from causalkit.report.numbers import without_exponents
 from oracles.drawn import HOSTILE, result_of
+from oracles.pages import value_of
 from oracles.reported import RESULTS, shown
 
 
@@ -69,6 +71,35 @@ def test_two_variables_with_no_edge(opened, kind, screen):
         assert "causalkit explain" in page.text_content(".why")
     else:
         assert texts(page, ".why p") == reasons(result, *sorted((a, b), key=graph.index))
+
+
+@pytest.mark.parametrize("screen", ["desktop", "phone"])
+@pytest.mark.parametrize("kind", RESULTS)
+def test_a_driver_leads_to_its_effect_and_mechanism(opened, kind, screen):
+    page, result = opened(kind, screen)
+    cause, outcome = {"mixed": ("age", "salary"), "series": ("sales", "stock"), "pag": "cf"}.get(
+        kind
+    ) or texts(page, "#found bdi")[:2]
+    ask(page, outcome)
+    row = page.locator(".drivers li", has=page.get_by_text(cause, exact=True))
+    effect = result.effect(cause, outcome)
+    assert row.locator("b").text_content() == f"{effect.size:.2f}"
+    assert row.locator("rect").bounding_box()["width"] > 100
+    row.locator("button").click()
+    _, estimate, interval = texts(page, "div.effect tr:nth-child(2) td")[:3]
+    figures = map(value_of, [estimate, *interval.split(" to ")])
+    assert list(figures) == pytest.approx([effect.estimate, *effect.interval], rel=0.005)
+    assert page.locator(".mechanism figure > svg").bounding_box()["width"] > 280
+    assert page.evaluate("(box => box.scrollWidth - box.clientWidth)(panel.parentNode)") == 0
+
+
+def test_levels_stand_side_by_side(opened):
+    page, result = opened("mixed")
+    ask(page, "department", "salary")
+    response = result.fit().response("department", "salary")
+    assert texts(page, ".mechanism li bdi") == list(response.grid)
+    dots = [each.bounding_box()["x"] for each in page.locator(".mechanism circle").all()]
+    assert np.corrcoef(dots, response.mean[:, 0])[0, 1] > 0.999
 
 
 def test_link_and_direction_have_their_own_figures(opened):

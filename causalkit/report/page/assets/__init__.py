@@ -3,8 +3,10 @@
 from importlib.resources import files
 
 # The scripts share one scope, and run in this order.
-_SCRIPTS = "facts elements viewport picture cutoffs pair variable choosing pointing search"
-_STYLES = "page viewer tables phone print"
+_SCRIPTS = (
+    "facts elements viewport picture cutoffs charts effects pair variable choosing pointing search"
+)
+_STYLES = "page viewer answer tables phone print"
 
 
 def _joined(names: str, ending: str) -> str:

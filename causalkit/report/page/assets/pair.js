@@ -38,6 +38,8 @@ function pairAnswer(first, second) {
     ...(pair.mark ? [make("p.meaning", pair.meaning)] : apart(a, b)),
     make("div.shares", grid(pair.shares ?? [])),
     ...(pair.figures ?? []).map(([words, value]) => make("p.figure", make("span", words), " ", make("b", value))),
+    ...effectsBetween(a, b),
+    isEdge(key) && mechanismOf(key),
     why.length && make("div.why", make("h4", "Why"), why),
     termsIn(why),
   ];
