@@ -97,5 +97,6 @@ def from_start(
 
     p = problem.data.p
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
-    spacing = p * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
+    free = max(int(problem.candidates.any(axis=0).sum()), 1)  # a lagged copy has no parents to try
+    spacing = free * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
     return run_chains(problem, scorer, start, Effort(chains, draws, spacing), _streams)
