@@ -1,10 +1,16 @@
 """LLVM's part: helpers are only parsed, and each kernel that Python calls is optimised once."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
+
+
+@cache
+def _size(kind: Any, codegen: Any) -> int:
+    return int(kind.get_abi_size(codegen.target_data))
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -47,7 +53,7 @@ class HelperLibrary(_Library):
                 self.defined.append(function.name)
                 for argument in function.args:
                     if argument.name in self._references:  # so that reads can leave loops
-                        size = argument.type.pointee.get_abi_size(self._codegen.target_data)
+                        size = _size(argument.type.pointee, self._codegen)
                         argument.add_attribute("noalias")
                         argument.attributes.dereferenceable = size
         super().add_ir_module(module)

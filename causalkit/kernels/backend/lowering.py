@@ -1,13 +1,17 @@
-"""Fewer LLVM instructions for what kernels mostly do, which is to read and write array elements.
+"""Fewer LLVM instructions for what kernels mostly do: array elements, arithmetic and counted loops.
 
-numba copies an array's whole description to the stack at each access, which LLVM has to undo.
+numba copies an array or a range to the stack at each use, which LLVM has to undo. Each method here
+gives what numba's own would, and leaves every other case to it.
 """
 
+import operator
 from typing import Any
 
 from numba import types
-from numba.core import cgutils, compiler_machinery, lowering, typed_passes
+from numba.core import cgutils, compiler_machinery, ir, ir_utils, lowering, typed_passes
 from numba.np.arrayobj import load_item, store_item
+
+_SCALARS = (types.int64, types.float64)
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
@@ -25,9 +29,48 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         kind = self.typeof(array.name)
         store_item(self.context, self.builder, kind, self._cast_var(value, kind.dtype), place)
 
-    def delvar(self, name: str) -> None:
-        if self.context.enable_nrt:  # or else there is nothing to release
-            super().delvar(name)
+    def lower_binop(self, wanted: Any, expr: Any, op: Any) -> Any:
+        signature = self.fndesc.calltypes[expr]
+        (left, right), gives = signature.args, signature.return_type
+        if left != right or left not in _SCALARS or op in (operator.pow, operator.ipow):
+            return super().lower_binop(wanted, expr, op)
+        operands = [self._cast_var(each, left) for each in (expr.lhs, expr.rhs)]
+        value = self.context.get_function(op, signature)(self.builder, operands)
+        return self.context.cast(self.builder, value, gives, wanted)
+
+    def lower_expr(self, wanted: Any, expr: Any) -> Any:
+        if expr.op == "getiter" and wanted == types.range_iter64_type and self._counts(expr.value):
+            return self._start_counting(self.loadvar(expr.value.name))
+        if expr.op == "iternext" and self.typeof(expr.value.name) == types.range_iter64_type:
+            return self._next(self.loadvar(expr.value.name))
+        return super().lower_expr(wanted, expr)
+
+    def _counts(self, variable: Any) -> bool:
+        """Whether it is a `range` with no step."""
+        made = ir_utils.guard(ir_utils.get_definition, self.func_ir, variable)
+        if not (isinstance(made, ir.Expr) and made.op == "call" and not made.vararg):
+            return False
+        return (
+            getattr(self.typeof(made.func.name), "typing_key", None) is range and len(made.args) < 3
+        )
+
+    def _start_counting(self, bounds: Any) -> Any:
+        builder = self.builder
+        start, stop = (builder.extract_value(bounds, i) for i in range(2))
+        at, left = (
+            cgutils.alloca_once_value(builder, v) for v in (start, builder.sub(stop, start))
+        )
+        return cgutils.make_anonymous_struct(builder, [at, stop, start.type(1), left])
+
+    def _next(self, iterator: Any) -> Any:
+        """The next value, and whether there is one."""
+        builder = self.builder
+        at, step, left = (builder.extract_value(iterator, i) for i in (0, 2, 3))
+        value, count = builder.load(at), builder.load(left)
+        builder.store(builder.add(value, step), at)
+        builder.store(builder.sub(count, count.type(1), flags=["nsw"]), left)
+        more = builder.icmp_signed(">", count, count.type(0))
+        return cgutils.make_anonymous_struct(builder, [value, more])
 
     def _element(self, array: Any, index: Any) -> Any:
         """The address of `array[index]`, if that is one number of a contiguous array."""

@@ -62,8 +62,10 @@ class Compiler(compiler.Compiler):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         (manager,), idle = super().define_pipelines(), []
-        if not self.state.flags.nrt:  # there are no array expressions to fuse
-            idle.append(typed_passes.NopythonRewrites)
+        if not (self.state.flags.nrt or self.state.func_id.is_generator):
+            # It has no array expressions to fuse, and no references to release.
+            idle += [typed_passes.NopythonRewrites, typed_passes.IRLegalization]
+            idle += [typed_passes.AnnotateTypes]
             if not any(isinstance(each, CodeType) for each in self.state.func_id.code.co_consts):
                 idle.append(untyped_passes.InlineClosureLikes)
         manager.passes = [

@@ -78,10 +78,9 @@ class Conditional:
     def evidence(self, dag: ck.Pattern) -> ck.Floats:
         """For each table of a DAG that has parents, its log likelihood by concentration."""
         work, found = self.workspace(), []
-        steps = 8 * self.encoding.rows * len(dag)
         for child in np.flatnonzero(self.terms.tabled).tolist():
             if parents := [each for each in dag.parents[child] if self.terms.margins[each]]:
-                code = int(self.terms.child_code[child])
+                code, steps = int(self.terms.child_code[child]), 8 * self.encoding.rows
                 table = runner(count_family, steps)(work.counter, code, np.array(parents), 0)
                 runner(table_cost, 200)(work.tables, work.counter, code, *table, 0.0)
                 found.append(work.tables.evidence - work.tables.log_weights)
