@@ -1,5 +1,6 @@
 """The compiled path, which is open to every plugin. Importing this does not import numba."""
 
+from causalkit.kernels.ahead import compile_ahead
 from causalkit.kernels.block_regression import BlockFactor, new_factor, regress_blocks
 from causalkit.kernels.callback import Callback, call_back
 from causalkit.kernels.compile import kernel, runner
@@ -32,6 +33,7 @@ __all__ = [
     "Pricer",
     "Prices",
     "call_back",
+    "compile_ahead",
     "count_family",
     "count_margin",
     "count_toggle",

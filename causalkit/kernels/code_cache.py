@@ -68,7 +68,7 @@ class CodeCache:
                     with suppress(OSError):
                         os.utime(file)  # the files that were last used longest ago go first
                     return CompileResult._rebuild(context, *state)
-        _say_once("Compiling for this machine, which may take 20 seconds the first time.")
+        _say_once("Compiling for this machine, which may take 10 seconds the first time.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

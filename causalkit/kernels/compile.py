@@ -108,10 +108,7 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
         >>> float(runner(total, steps=3)(np.ones(3)))
         3.0
     """
-    mode = os.environ.get("CAUSALKIT_COMPILE") or "auto"
-    if mode not in ("auto", "always", "never"):
-        raise OptionError(f"CAUSALKIT_COMPILE must be auto, always or never, not {mode!r}.")
-    if mode == "never":
+    if (mode := _mode()) == "never":
         return function
     with _lock:
         if function not in _dispatchers:
@@ -121,6 +118,20 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
             _dispatchers[function] = _compile(function)
         dispatcher: _Kernel = _dispatchers[function]
         return dispatcher
+
+
+def would_compile(function: Callable[..., Any], steps: float) -> bool:
+    """Whether such a job would have to wait for the compiler, not just for the cache."""
+    if _mode() == "never" or function in _dispatchers or _cache_of(function).has_code():
+        return False
+    return _mode() == "always" or steps * _SECONDS_A_STEP >= _patience(function)
+
+
+def _mode() -> str:
+    mode = os.environ.get("CAUSALKIT_COMPILE") or "auto"
+    if mode not in ("auto", "always", "never"):
+        raise OptionError(f"CAUSALKIT_COMPILE must be auto, always or never, not {mode!r}.")
+    return mode
 
 
 @contextmanager

@@ -26,13 +26,14 @@ def compile_seconds() -> float:
 @contextmanager
 def compiling() -> Iterator[None]:
     """Wrap work that numba does on a kernel."""
-    with _interrupts_held(), _counted(), _uncollected():
+    with _interrupts_held(), counted(), _uncollected():
         _interrupt_between_passes()
         yield
 
 
 @contextmanager
-def _counted() -> Iterator[None]:
+def counted() -> Iterator[None]:
+    """Count the time in this block as spent on compiling."""
     global _clock, _threads_compiling
     with _lock:
         if not _threads_compiling:

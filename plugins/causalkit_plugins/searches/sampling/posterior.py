@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -66,10 +67,15 @@ def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
 
 
 def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pattern:
-    return from_start(problem, *adapted_start(problem, effort), effort, chains)
+    from causalkit_plugins.searches.sampling.rehearsal import rehearsing
+
+    scorer, start = adapted_start(problem, effort, rehearsing(problem, effort))
+    return from_start(problem, scorer, start, effort, chains)
 
 
-def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, ck.Pattern]:
+def adapted_start(
+    problem: ck.Problem, effort: float, meanwhile: AbstractContextManager[None] | None = None
+) -> tuple[ck.BoundScorer, ck.Pattern]:
     """The scorer once it has adapted, and the order search's best DAG by its screen."""
     from causalkit_plugins.searches.order.restarts import best_dag
 
@@ -79,7 +85,8 @@ def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, c
         if stage.screen is not stage:
             return best_dag(problem, stage, pilots[-1], 0, _streams)
         start = problem.start(problem.allowed_to_score)
-        return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)
+        with meanwhile if meanwhile and not pilots else nullcontext():
+            return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)
 
     scorer, pilots = _adapted(problem, search)
     if not pilots:
