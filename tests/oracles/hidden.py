@@ -9,10 +9,10 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import kernel, runner
+from causalkit_plugins.searches.confounding.message import measure, message_length
+from causalkit_plugins.searches.confounding.model import new_model
 from causalkit_plugins.searches.hidden import chains
 from causalkit_plugins.searches.hidden.fitting import HELD, new_work, offer, refit
-from causalkit_plugins.searches.hidden.message import measure, message_length
-from causalkit_plugins.searches.hidden.model import new_model
 from oracles import ancestral
 
 

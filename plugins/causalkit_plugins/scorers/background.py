@@ -28,13 +28,19 @@ def power_of_moments(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> float:
     return _power(gram, np.arange(len(order) + 1), order, dag, tested, data.n, data.n)
 
 
-def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> float:
-    """The same, for columns of any kind and relations of any form."""
+def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, misfit: float) -> float:
+    """The same, for columns of any kind and relations of any form.
+
+    Two effects of one cause keep a partial correlation of about the share that their mechanisms
+    miss. So the `misfit` of a typical family, in nits, gives a least τ.
+    """
     encoding, order = data.view(encoding_of), dag.causal_order()[:_MOST_VARIABLES]
     rows = slice(None, None, -(-encoding.rows // _MOST_ROWS))
     groups = None if encoding.adjusted_for is None else encoding.adjusted_for[:, rows]
     blocks = ck.Blocks.of([_features(encoding.columns[at], rows) for at in order], groups)
-    return _power(blocks.gram, blocks.starts, order, dag, tested, blocks.n, encoding.rows)
+    power = _power(blocks.gram, blocks.starts, order, dag, tested, blocks.n, encoding.rows)
+    least = min(2 * misfit / encoding.rows, float(_SPREADS[-1]))
+    return min(power, 1 / (1 + encoding.rows * least**2))
 
 
 def report(problem: ck.Problem, rows: int, power: float) -> None:

@@ -16,23 +16,31 @@ class _Workspace(NamedTuple):
     members: ck.Ints
 
 
-def coarsened(scorer: ck.BoundScorer, power: float, misfits: ck.Floats) -> ck.Compiled:
+def coarsened(
+    scorer: ck.BoundScorer, power: float, stand_ins: ck.Floats, typical: float
+) -> ck.Compiled:
     """Each family's marginal likelihood to a `power`. The cost of the edge count stays whole.
 
-    An edge also pays the larger of its ends' `misfits`, in nits, since it may only be standing in
-    for what a mechanism lacks. It pays that whichever way it points.
+    An edge also pays the larger of its ends' `stand_ins`, in nits, since it may only be standing in
+    for what a mechanism lacks. It pays that whichever way it points. A family's misfit counts as at
+    least the `typical` one: where most mechanisms fail, one that passes its check may be lucky.
     """
     assert isinstance(scorer.part, ck.Compiled)
-    prices, members = power * misfits, scorer.data.p + 1
-    screen = None
+    prices, members, screen = power * stand_ins, scorer.data.p + 1, None
     if scorer.screen is not scorer:
-        screen = ck.BoundScorer(scorer.name, coarsened(scorer.screen, power, misfits), scorer.data)
+        cheap = coarsened(scorer.screen, power, stand_ins, typical)
+        screen = ck.BoundScorer(scorer.name, cheap, scorer.data)
+
+    def misfit(child: int, parents: ck.Ints) -> float:
+        return power * max(scorer.misfit(child, parents.tolist()), typical)
+
     return attrs.evolve(
         scorer.part,
         kernel=_coarsened,
         workspace=lambda base: _Workspace(base, power, prices, np.zeros(members, dtype=np.int64)),
         parts=[scorer],
         screen=screen,
+        misfit=misfit if scorer.traits.misfit else None,
     )
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import causalkit as ck
 from causalkit.evaluation import Model, random_model
-from causalkit_plugins.searches.hidden.doubt import doubts
+from causalkit_plugins.searches.confounding.doubt import doubts
 
 CONFOUNDED = [("x", "a", 0.8), ("y", "b", 0.8), ("u", "a", 0.8), ("u", "b", 0.8)]
 

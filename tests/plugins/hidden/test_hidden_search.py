@@ -7,8 +7,8 @@ import causalkit as ck
 from causalkit import testing
 from causalkit.cli import commands
 from causalkit.evaluation import Model, random_model, shd
-from causalkit_plugins.searches.hidden.model import misfit, new_districts
-from causalkit_plugins.searches.hidden.prior import code_for
+from causalkit_plugins.searches.confounding.model import misfit, new_districts
+from causalkit_plugins.searches.confounding.prior import code_for
 from oracles import hidden
 from oracles.constraint import written
 

@@ -138,18 +138,30 @@ class Fitted:
         return float(_STAM * len(self.slopes) * (by_shape + math.log(np.exp(2 * logs).mean()) / 2))
 
     def strays(self) -> float:
-        """The nits at stake in a few far-out cells, which may be errors that no effect follows."""
-        if any(self.design.warps) or not len(self.parents):
-            return 0.0
-        columns = [self.design.encoding.columns[at] for at in (self.child, *self.parents)]
-        stray = np.any(
-            [stray_cells(each.values[None])[0] for each in columns if not each.discrete], axis=0
-        )
-        return float(stray.sum() * (math.log(len(stray)) + _EXCEPTION))
+        """The nits at stake where the child does not follow a parent's far-out cell.
 
-    def misfit(self) -> tuple[float, float]:
-        """The nits that the residuals' dependence on the parents would save, beyond chance: by
-        their mean, and by their size and skew."""
+        That cell may be an error of measurement, which no mechanism here allows for.
+        """
+        terms, columns = self.design.terms, self.design.encoding.columns
+        numbers = [columns[at].values for at in self.parents if not columns[at].discrete]
+        lines = [
+            f
+            for a in self.parents
+            for f in range(terms.starts[a], terms.starts[a] + terms.fixed[a])
+        ]
+        ranked = any(self.design.warps)
+        if not numbers or (
+            ranked and len(self.slopes) == len(lines) and not self.size_slopes.any()
+        ):
+            return 0.0  # lines on normal scores hardly notice them
+        own, x = terms.features[terms.starts[self.child]], terms.features[lines]
+        left = own - np.linalg.lstsq(x @ x.T, x @ own)[0] @ x
+        spread = max(np.quantile(abs(left), 0.68), ck.LEAST_VARIANCE)
+        surprise = (left[stray_cells(np.array(numbers)).any(axis=0)] / spread) ** 2 / 2 - 0.5
+        return float(max(np.minimum(surprise, math.log(len(own)) + _EXCEPTION).sum(), 0))
+
+    def misfit(self) -> float:
+        """The nits that the residuals' dependence on the parents would save, beyond chance."""
         terms, e = self.design.terms, np.clip(self.residuals, -4, 4)
         spans = [range(*terms.smooth_starts[parent : parent + 2]) for parent in self.parents]
         smooth = terms.smooth[[f for span in spans for f in span[:3]]]
@@ -158,7 +170,7 @@ class Fitted:
         ]
         count = min(_WAVES * len(self.parents), _MOST_WAVES, len(e) // 10)
         if not count or not len(smooth):
-            return 0.0, 0.0
+            return 0.0
         # Random waves stand for any smooth function of all the parents (Rahimi and Recht 2007).
         rng = np.random.default_rng(0)
         angles = rng.standard_normal((count, len(places))) @ places
@@ -167,10 +179,8 @@ class Fitted:
         odd, even = np.tanh(e), np.exp(-e * e / 2)
         shapes = np.array([odd - (1 - odd * odd).mean() * e, even + (e * even).mean() * e])
         share = terms.rows / len(e)
-        return (
-            _beyond_chance(e[None], waves, self._own_design(), share),
-            _beyond_chance(shapes, smooth, smooth[:0], share),
-        )
+        by_mean = _beyond_chance(e[None], waves, self._own_design(), share)
+        return by_mean + _beyond_chance(shapes, smooth, smooth[:0], share)
 
 
 def _beyond_chance(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -82,7 +83,7 @@ class Additive:
 
     def _misfit(self, child: int, parents: ck.Ints) -> float:
         fitted = self.fitted(child, parents.tolist())
-        return sum(fitted.misfit()) + fitted.strays()
+        return fitted.misfit() + fitted.strays()
 
     def _telling(self, plainest: "Additive", dag: ck.Pattern) -> ck.Bools:
         """How a discrete neighbour was recorded would pass for evidence, so one rules it out."""
@@ -149,22 +150,28 @@ def scales_of(data: ck.Data) -> list[Additive]:
     return found
 
 
-def surveyed(scales: list[Additive], problem: ck.Problem, dag: ck.Pattern) -> ck.Floats:
-    """Say how a DAG's families are stated, and return what a false parent might gain in each."""
+class Survey(NamedTuple):
+    """What the mechanisms miss in a DAG, in nits."""
+
+    stand_ins: ck.Floats  # what a false parent might gain in each family
+    typical: float  # of a family with parents
+
+
+def surveyed(scales: list[Additive], problem: ck.Problem, dag: ck.Pattern) -> Survey:
+    """This also records how the families are stated."""
     costs = np.array([each.costs(dag) for each in scales])
-    best, misfits = costs.round(6).argmin(axis=0), np.zeros((len(dag), 2))
+    best, misfits, wasted = costs.round(6).argmin(axis=0), *np.zeros((2, len(dag)))
     children = [v for v in np.flatnonzero(np.isfinite(costs.min(axis=0))) if dag.parents[v]]
-    wasted = np.zeros(len(dag))
     for child in children:
         fitted = scales[best[child]].fitted(child, dag.parents[child])
         misfits[child], wasted[child] = fitted.misfit(), fitted.wasted()
-    ranked, rough = best[children].sum(), (misfits.sum(axis=1) > DECISIVE).sum()
-    model = "skew" if 2 * ranked > len(children) else "shaped"
-    problem.details["noise"] = (
-        "dependence" if model == "shaped" and 2 * rough > len(children) else model
-    )
+    problem.details["noise"] = "shaped"
+    if 2 * best[children].sum() > len(children):
+        problem.details["noise"] = "skew"
+    elif 2 * (misfits > DECISIVE).sum() > len(children):
+        problem.details["noise"] = "dependence"
     problem.note(
         "Lines with Gaussian noise do not suffice, so each number took the curves, noise and scale "
         "that state it best. Where those fit, they count as evidence on directions."
     )
-    return np.asarray(np.maximum(_STAND_IN * misfits[:, 0], wasted))
+    return Survey(np.maximum(_STAND_IN * misfits, wasted), misfits.sum() / max(len(children), 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers import background
-from causalkit_plugins.scorers.additive.scorer import Additive, scales_of, surveyed
+from causalkit_plugins.scorers.additive.scorer import Additive, Survey, scales_of, surveyed
 from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.scorer import by_message, by_tables, regressions
 from causalkit_plugins.scorers.conditional.screen import NAME, learnt, screen
@@ -25,7 +25,7 @@ _BINS = (2, 3, 5)  # into which a table may cut its ordered parents: each about 
 _SLOPE_SDS = (0.5, 1.0, 2.0, 4.0)  # from odds that a parent doubles, to those that it settles
 _MOST_CHILDREN = 3  # by which a variable with no parents is judged
 # Curves take passes over the rows, and are approximations that more rows would only show up.
-_CURVED_CELLS, _CURVED_ROWS = 400_000, (3000, 20_000)
+_CURVED_CELLS, _CURVED_ROWS = 400_000, (3000, 5000)
 _NEGLIGIBLE = 0.5  # nits, at an edge that only just pays
 
 
@@ -82,15 +82,15 @@ def _finished(
 ) -> ck.BoundScorer:
     """Coarsened by what the mechanisms miss at the pilot."""
     data = scales[0].data if scales else problem.data
-    bound, misfits = ck.BoundScorer(problem.scorer.name, scorer, data), np.zeros(data.p)
+    bound, survey = ck.BoundScorer(problem.scorer.name, scorer, data), Survey(np.zeros(data.p), 0.0)
     problem.details["noise"] = "gaussian"
     if scales:
-        misfits = surveyed(scales, problem, pilot)
-    power = background.power_of_rows(data, pilot, problem.candidates)
+        survey = surveyed(scales, problem, pilot)
+    power = background.power_of_rows(data, pilot, problem.candidates, survey.typical)
     background.report(problem, data.row_count, power)
-    if (1 - power) * np.log(data.row_count) + misfits.max() < _NEGLIGIBLE:
+    if (1 - power) * np.log(data.row_count) + survey.stand_ins.max() < _NEGLIGIBLE:
         return bound
-    return ck.BoundScorer(bound.name, coarsened(bound, power, misfits), data)
+    return ck.BoundScorer(bound.name, coarsened(bound, power, *survey), data)
 
 
 def _logits(data: ck.Data, pilot: ck.Pattern | None) -> list[Logit]:

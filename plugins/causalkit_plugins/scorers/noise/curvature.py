@@ -25,11 +25,27 @@ def curved_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, strays: bool =
     residuals = _residuals(values, list(values[:, None]), dag)
     sized = continuous(values)
     holes = np.zeros(values.shape, dtype=bool) if data.filled is None else data.filled[rows].T
-    if not strays and abs(values).max() > 4:
-        holes = holes | (stray_cells(values) & sized[:, None])
-    if holes.any():
+    far = stray_cells(values) & sized[:, None] if abs(values).max() > 4 else np.zeros_like(holes)
+    unfollowed = _unfollowed(far & ~holes, residuals, dag) & strays
+    if (holes := holes if strays else holes | far).any():
         _blank(values, residuals, holes, dag)
-    return _curved(values, residuals, sized, dag, tested)
+    return _curved(values, residuals, sized, dag, tested) | unfollowed
+
+
+def _unfollowed(far: ck.Bools, residuals: ck.Floats, dag: ck.Pattern) -> ck.Bools:
+    """The ends of arrows whose effect does not follow its cause's far-out cells: errors, perhaps.
+
+    Those rows then have large residuals. They are too few for a correlation, so their ranks are
+    combined by Fisher's method.
+    """
+    found, arrows = np.zeros(len(dag), dtype=bool), [*dag.arrows()]
+    for a, b in arrows:
+        if count := far[a].sum():
+            sizes = abs(residuals[b])
+            surprise = -np.log((sizes >= sizes[far[a], None]).mean(axis=1)).mean()
+            gain = count * (surprise - 1 - math.log(max(surprise, 1)))
+            found[[a, b]] |= gain > DECISIVE + math.log(len(arrows))
+    return found
 
 
 def beyond_lines(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> bool:

@@ -7,12 +7,12 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import runner
+from causalkit_plugins.searches.confounding.graphs import Mixed, confoundable
+from causalkit_plugins.searches.confounding.message import Code
+from causalkit_plugins.searches.confounding.model import Model, attach, new_model
+from causalkit_plugins.searches.confounding.prior import code_for
 from causalkit_plugins.searches.hidden.fitting import BARRED, HELD, OUT, new_work
-from causalkit_plugins.searches.hidden.graphs import Mixed, confoundable
-from causalkit_plugins.searches.hidden.message import Code
-from causalkit_plugins.searches.hidden.model import Model, attach, new_model
 from causalkit_plugins.searches.hidden.moves import DRAWS, HINTS, TEAM, Walker, walk
-from causalkit_plugins.searches.hidden.prior import code_for
 
 # All were tuned on the hidden workloads, with seeds that the benchmark does not use.
 _MOVES = 3  # a variable, between two draws

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import causalkit as ck
-from causalkit_plugins.searches.hidden.graphs import Pag, Pags, Pair
+from causalkit_plugins.searches.confounding.graphs import Pag, Pags, Pair
 
 Shares = dict[Pair, dict[str, float]]  # the mark "" stands for no edge
 _DONORS = 24  # draws that are tried for better regions; more gained nothing on the workloads

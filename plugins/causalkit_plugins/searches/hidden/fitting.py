@@ -13,8 +13,8 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import kernel
-from causalkit_plugins.searches.hidden.message import ARROW, CAUSE, TINY, Code, weight_cost
-from causalkit_plugins.searches.hidden.model import (
+from causalkit_plugins.searches.confounding.message import ARROW, CAUSE, TINY, Code, weight_cost
+from causalkit_plugins.searches.confounding.model import (
     ROOM,
     Districts,
     Model,

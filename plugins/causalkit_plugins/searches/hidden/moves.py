@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import causalkit as ck
 from causalkit.kernels import kernel
+from causalkit_plugins.searches.confounding.message import Code, measure, message_length
+from causalkit_plugins.searches.confounding.model import Model, find, with_residual
 from causalkit_plugins.searches.hidden.fitting import (
     HELD,
     IN,
@@ -19,8 +21,6 @@ from causalkit_plugins.searches.hidden.fitting import (
     offer,
     refit,
 )
-from causalkit_plugins.searches.hidden.message import Code, measure, message_length
-from causalkit_plugins.searches.hidden.model import Model, find, with_residual
 
 HINTS, TEAM = 3, 4  # the most hints for a variable, and the most variables in a move
 _SIZE, _SHARED, _CHANCE, DRAWS = range(3 * TEAM, 3 * TEAM + 4)  # in a move's uniform numbers

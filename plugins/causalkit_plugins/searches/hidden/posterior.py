@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.hidden.graphs import Mixed
+from causalkit_plugins.searches.confounding.graphs import Mixed
 from causalkit_plugins.searches.sampling import posterior
 from causalkit_plugins.searches.sampling.tally import pattern_of
 

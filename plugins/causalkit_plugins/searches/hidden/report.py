@@ -4,9 +4,9 @@ import math
 from collections import Counter
 
 import causalkit as ck
+from causalkit_plugins.searches.confounding.graphs import Mixed, Pag, Pags
 from causalkit_plugins.searches.constraint.reasons import record_marks
 from causalkit_plugins.searches.hidden.decision import decide, shares_of
-from causalkit_plugins.searches.hidden.graphs import Mixed, Pag, Pags
 
 _MOST_GRAPHS = 100  # as many as the host keeps
 

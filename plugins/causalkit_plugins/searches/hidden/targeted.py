@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.hidden.graphs import Mixed, confoundable
+from causalkit_plugins.searches.confounding.graphs import Mixed, confoundable
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 
 _ODDS = 3  # of an arrow against a hidden cause, beforehand: the mean of the prior in `doubt`

@@ -1,4 +1,4 @@
-"""Taking certainty from arrows whose evidence does not stand out above the model's misfit."""
+"""Taking certainty from arrows that the model's misfit, or a hidden cause, may account for."""
 
 import math
 from functools import cache
@@ -6,21 +6,59 @@ from functools import cache
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.searches.confounding.doubt import doubts
 from causalkit_plugins.searches.sampling.tally import FORWARD, LINE, Tally
 
+_COLLIDERS = 2 / 3  # how often their arrows are right in real surveys, whatever the misfit
+_SURE, _NOTICED = 0.9, 0.1  # probabilities that are worth a note, and a remark
 _SLIGHT = 0.01  # of a probability or a nit
 
 
 def doubted(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> ck.Floats:
-    """The shares, with what is in doubt moved from each arrow to its reverse.
+    """The shares of the pairs' marks, less what is in doubt."""
+    shares = shares.copy()
+    if tally.scorer.traits.misfit:
+        _for_misfit(tally, pairs, shares)
+    if tally.scorer is not tally.problem.scorer:  # one that adapts allows for its model being wrong
+        _for_hidden_causes(tally, pairs, shares)
+    return shares
+
+
+def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
+    """Move the chance that an arrow's source is no cause to the undecided edge."""
+    problem, dag, names = tally.problem, tally.best, tally.problem.data.names
+    linear, named = tally.scorer.screen.formula is not None, []
+    data = tally.scorer.screen.data if linear else None
+    place = {pair: at for at, pair in enumerate(pairs.tolist())}
+    for (a, b), doubt in doubts(problem, dag, data).items():
+        # Moments are blind to a curve, and to the evidence that it gives.
+        blind = not linear and tally.telling[b]
+        if blind or (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
+            continue
+        lost = shares[at, int(a > b)] * (1 - doubt.cause)
+        shares[at, int(a > b)] -= lost
+        shares[at, LINE] += lost
+        if doubt.confounded > _SURE:
+            named.append([names[a], names[b]])
+        if lost > _NOTICED:
+            problem.remark(a, b, "A hidden common cause may account for it, with no arrow at all.")
+    if named:
+        problem.details["confounded"] = named
+        shown = "; ".join(" and ".join(each) for each in named[:10])
+        problem.note(
+            f"A hidden common cause explains these pairs much better than an arrow: {shown}"
+            f"{f', and {len(named) - 10} more' * (len(named) > 10)}. Try hidden=True, or --hidden."
+        )
+
+
+def _for_misfit(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
+    """Move what is in doubt from each arrow to its reverse.
 
     A lead of D nits over the reverse arrow is worth only D / (1 + m), if the two variables'
     mechanisms miss m nits between them: a better model might win that much for either side. Both
     grow with the rows, so the probability does not.
     """
-    problem, scorer, dag, shares = tally.problem, tally.scorer, tally.best, shares.copy()
-    if not scorer.traits.misfit:
-        return shares
+    problem, scorer, dag = tally.problem, tally.scorer, tally.best
     undecided = dag.equivalence_class().undecided
     misfit = cache(lambda v: scorer.misfit(v, dag.parents[v]))
     for at, mark in np.argwhere(shares[:, :LINE] > _SLIGHT).tolist():
@@ -38,12 +76,12 @@ def doubted(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> ck.Floats:
             continue
         # Where no collider speaks for it, the lead must first outrun the misfit.
         lead = float(costs @ [-1, -1, 1, 1]) - missed * (b in undecided[a])
-        most = shares[at, :LINE].sum() / (1 + math.exp(-max(lead, 0) / (1 + missed)))
+        sure = 1 / (1 + math.exp(-max(lead, 0) / (1 + missed)))
+        most = shares[at, :LINE].sum() * max(sure, _COLLIDERS * (b not in undecided[a]))
         lost = max(shares[at, mark] - most, 0) * missed / (1 + missed)
         shares[at, mark] -= lost
         shares[at, 1 - mark] += lost
-        if lost > 0.1:
+        if lost > _NOTICED:
             problem.remark(
                 a, b, "No mechanism fits them well, which leaves its direction in doubt."
             )
-    return shares

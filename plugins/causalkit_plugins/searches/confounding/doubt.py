@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.hidden.graphs import Pair, confoundable
-from causalkit_plugins.searches.hidden.prior import code_for, costs_at
+from causalkit_plugins.searches.confounding.graphs import Pair, confoundable
+from causalkit_plugins.searches.confounding.prior import code_for, costs_at
 
 # The prior on the share of arrows that stand for hidden causes: none, three times in four, since
 # the user chose a search that assumes so; otherwise Beta(1, 3), as arrows are the commoner.

@@ -11,8 +11,8 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers.edge_code import UNLINKED
-from causalkit_plugins.searches.hidden.message import Code
-from causalkit_plugins.searches.hidden.model import ROOM
+from causalkit_plugins.searches.confounding.message import Code
+from causalkit_plugins.searches.confounding.model import ROOM
 
 _LOG_SIZES, _STEP = np.linspace(math.log(0.005), math.log(50), 65, retstep=True)
 _SIZES = np.exp(_LOG_SIZES)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import causalkit as ck
 from causalkit.kernels import kernel
-from causalkit_plugins.searches.hidden.model import Districts, Model, find, misfit
+from causalkit_plugins.searches.confounding.model import Districts, Model, find, misfit
 
 ARROW, CAUSE = range(2)
 NITS = 2  # the columns of `Model.counts` are ARROW, CAUSE and this

@@ -1,0 +1,1 @@
+"""The linear model with hidden common causes, which two searches consult."""
