@@ -32,6 +32,9 @@ nav:
   - Results:
       - results.md
       - effects.md
+      - effects-measured.md
+      - fit.md
+      - hold-out.md
       - stability.md
       - pictures.md
       - formats.md

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
 
@@ -13,7 +14,7 @@ from causalkit import __version__
 from causalkit.algorithm import Algorithm, AlgorithmLike, name_of
 from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.data.data import Data
-from causalkit.errors import DataError, OptionError
+from causalkit.errors import DataError, GraphError, OptionError
 from causalkit.experiments.changes import Change, change_lines, changes_in
 from causalkit.experiments.usual import usual
 from causalkit.graph.graph import KINDS, Graph, mirrored
@@ -238,6 +239,7 @@ class Result:
             self.graph,
             wishart,
             scorer=self._scorer,
+            lost=self._trace.curved,
         )
 
     @overload
@@ -344,7 +346,12 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON values."""
         from causalkit.storage import results
+        from causalkit.storage.variables import MOST_STORED
 
+        scorer, small = self._trace.scorer, len(self.graph.nodes) <= MOST_STORED
+        if scorer and scorer.traits.mechanism and small and self.data.has_moments:
+            with suppress(DataError, GraphError):  # a graph with no fit has no curves to lose
+                self._trace.curved = self.fit().curved
         fields = attrs.fields(Result)[:-1]
         return results.to_dict(**{each.alias: getattr(self, each.name) for each in fields})
 
@@ -421,5 +428,7 @@ class Result:
 
         search = self.algorithm, self.knowledge, self.seed, self._trace, self.stability
         others = Alternatives(self.graph, self.data.select(self._names), *search)
-        graphs = Graphs(self.graph, self.knowledge, self.ties, self.toss_ups, others)
+        graphs = Graphs(
+            self.graph, self.knowledge, self.ties, self.toss_ups, others, self._trace.curved
+        )
         return Estimator(self.data, graphs, self.changes)

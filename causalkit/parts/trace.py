@@ -20,6 +20,7 @@ class Trace:
     probabilities: dict[tuple[int, int], tuple[float, float, float]] | None = None
     marks: dict[tuple[int, int], dict[str, float]] | None = None  # the same for a PAG, in full
     graphs: Draws | None = None  # from the posterior
+    curved: list[str] = attrs.Factory(list)  # names that the saved moments cannot speak for
     details: dict[str, Any] = attrs.Factory(dict)  # plain JSON values
     screened: str | None = None  # the property of `Problem` through which the filters acted
     within: Graph | None = None  # the earlier graph whose adjacencies limited the search

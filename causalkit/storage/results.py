@@ -69,6 +69,7 @@ def to_dict(
         if trace.marks is None
         else [[names[a], names[b], dict(shares)] for (a, b), shares in trace.marks.items()],
         "graphs": trace.graphs and trace.graphs.to_dict(),
+        "curved": list(trace.curved),
         "details": json.loads(json.dumps(trace.details, default=_as_list)),
         "screened": trace.screened,
         "within": trace.within and graph_to_dict(trace.within),
@@ -139,6 +140,7 @@ def _fields(saved: dict[str, Any]) -> dict[str, Any]:
         remarks={(at[a], at[b]): list(map(str, said)) for a, b, said in saved["remarks"]},
         ties=[(at[a], at[b]) for a, b in saved["ties"]],
         graphs=Draws.from_dict(saved["graphs"]) if saved.get("graphs") else None,
+        curved=list(map(str, saved.get("curved", ()))),
         details=dict(saved["details"]),
         screened=saved["screened"],
         within=saved["within"] and graph_from_dict(saved["within"]),

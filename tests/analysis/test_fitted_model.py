@@ -125,3 +125,24 @@ def test_srmr_is_the_same_in_blocks(monkeypatch):
     whole = ck.fit(ck.example(), dag).srmr
     monkeypatch.setattr(equations, "_BLOCK", 10)
     assert ck.fit(ck.example(), dag).srmr == pytest.approx(whole)
+
+
+def test_a_saved_result_asks_for_the_table_where_there_was_a_curve():
+    x, e, u = np.random.default_rng(0).uniform(-2, 2, size=(3, 400))
+    table = {"x": x, "y": x**2 + e / 4, "w": x + u}
+    result = ck.discover(table, exogenous=["x"])
+    assert result.fit().curved == ["y"] and len(result.fit().equation("y")) == 5
+    saved = ck.Result.from_dict(result.to_dict())
+    assert saved.effect("x", "w").estimate == pytest.approx(1, abs=0.15)
+    assert "Straight lines misstate 'y'" in str(saved.fit())
+    for ask in (lambda: saved.effect("x", "y"), lambda: saved.fit().sample(1)):
+        with pytest.raises(ck.DataError, match="Give the table too"):
+            ask()
+    again = ck.Result.from_dict(saved.to_dict(), table).effect("x", "y", change=(0, 1.5))
+    assert again.interval == result.effect("x", "y", change=(0, 1.5)).interval
+
+
+def test_bif_has_only_words_that_other_tools_read():
+    table = {"a b": ["x y", "x_y", "<5"] * 20, "a_b": ["no", "no", "yes", "yes"] * 15}
+    text = ck.fit(table, ck.Graph.from_edges([("a b", "a_b")])).to_bif()
+    assert Network.from_bif(text).levels == {"a_b_": ("<5", "x_y_", "x_y"), "a_b": ("no", "yes")}

@@ -18,10 +18,10 @@ from causalkit.analysis.effects.model import Model
 from causalkit.analysis.effects.plans import Plan, plan_of
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.ranges import Lines, Ranges, by_adjustment, by_one_set
-from causalkit.analysis.graph_data import observed_data, refuse_left_out
+from causalkit.analysis.graph_data import NEEDS_TABLE, observed_data, refuse_left_out
 from causalkit.analysis.wording import unit_notes
 from causalkit.data.data import Data
-from causalkit.errors import GraphError
+from causalkit.errors import DataError, GraphError, listed
 from causalkit.experiments.changes import Change
 from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.adjustment import BackDoor
@@ -101,6 +101,10 @@ class Estimator:
         )
         if not usable and not (graphs.is_pag or graphs.has_hidden):
             usable = plans
+        if first and not self.data.has_rows and (curved := graphs.curves_between(cause, effect)):
+            raise DataError(
+                f"This effect needs the rows, for the curves of {listed(curved)}. {NEEDS_TABLE}"
+            )
         model = Model.of(table_for(self.data, question), question, usable)
         found = model.pooled(first)
         ranges = self._ranges(model)

@@ -34,6 +34,7 @@ class Graphs:
     ties: Pairs = ()
     toss_ups: Pairs = ()
     alternatives: Callable[[], Draws | str] | None = None
+    curved: Sequence[str] = ()  # the variables whose mechanisms the search found to be curves
 
     @cached_property
     def names(self) -> list[str]:
@@ -120,6 +121,11 @@ class Graphs:
         if self.graph.kind != "pag" and not self.has_hidden:
             found |= {self.names[at] for dag in self.dags for at in dag.parents[self.at[effect]]}
         return [name for name in self.names if name in found]
+
+    def curves_between(self, cause: str, effect: str) -> list[str]:
+        """The curved mechanisms that bear on an effect. Those that make the cause do not."""
+        bearing = self.paths.upstream([effect], avoiding=cause) if self.curved else set()
+        return [name for name in self.curved if name in bearing]
 
     def tie_notes(self, cause: str, effect: str) -> list[str]:
         """On the tied arrows that touch the cause, or lie on a path between the two variables."""

@@ -1,7 +1,7 @@
 """The fit that users hold."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,10 @@ from causalkit.analysis.fit.linear import ByArrow, LinearFit
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.analysis.fit.residuals import by_residuals
 from causalkit.analysis.fit.response import Response, response
-from causalkit.analysis.fit.terms import is_line, terms
-from causalkit.analysis.graph_data import data_for
+from causalkit.analysis.fit.terms import is_curved, is_line, terms
+from causalkit.analysis.graph_data import NEEDS_TABLE, data_for
 from causalkit.analysis.wording import aligned, figure, or_none, p_text, unit_notes
-from causalkit.errors import GraphError, listed
+from causalkit.errors import DataError, GraphError, listed
 from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.output import PathLike, printable, write_file
@@ -73,6 +73,7 @@ class Fit(LinearFit):
     """
 
     _scorer: Callable[[], BoundScorer | None] | None = attrs.field(default=None, kw_only=True)
+    _lost: Sequence[str] = attrs.field(default=(), kw_only=True)  # curves that need the rows
 
     @cached_property
     def mechanisms(self) -> Mechanisms:
@@ -85,6 +86,14 @@ class Fit(LinearFit):
             family = self.mechanisms[name], *self._family(name)
             self._linear[name] = name in self.r2 and is_line(self.data, *family)
         return self._linear[name]
+
+    @property
+    def curved(self) -> list[str]:
+        """The numbers whose mechanisms are far from any straight line."""
+        if not self.data.has_rows:
+            return list(self._lost)
+        bent = (name for name in self._children if not self.is_linear(name))
+        return [n for n in bent if is_curved(self.data, self.mechanisms[n], self._family(n)[1])]
 
     def equation(self, name: str) -> list[tuple[str, str]]:
         """A variable's mechanism as rows of text: coefficients, a table, odds ratios or a curve."""
@@ -120,6 +129,8 @@ class Fit(LinearFit):
         """
         if do and self.graph.kind == "pag":
             raise GraphError("A PAG's equations need not be causal. Ask for an effect instead.")
+        if not self.data.has_rows and self._lost:
+            raise DataError(self._without_curves())
         self._refuse_spouses()
         return simulation.drawn(self.mechanisms, rows, seed, do or {})
 
@@ -147,6 +158,8 @@ class Fit(LinearFit):
                 f"The graph leaves some directions open. The equations take {listed(chosen)}; "
                 f"another of its DAGs changes coefficients, {fit}."
             )
+        if not self.data.has_rows and self._lost:
+            notes.append(self._without_curves())
         if self.graph.kind == "pag":
             notes.append(
                 "A PAG's coefficients may include what hidden causes do, so they are not effects. "
@@ -239,6 +252,9 @@ class Fit(LinearFit):
     def _refuse_spouses(self) -> None:
         for a, b in self.spouses:
             raise GraphError(f"The mechanisms leave out the hidden cause behind {a} <-> {b}.")
+
+    def _without_curves(self) -> str:
+        return f"Straight lines misstate {listed(self._lost)}, whose curves need the rows. {NEEDS_TABLE}"
 
     def _caveat(self) -> str:
         return (

@@ -1,7 +1,8 @@
 """The fitted model: rows drawn from it, and its tables as BIF."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     import polars
 
 _MOST_CELLS = 500_000_000  # that are drawn at once: 4 GB
+# What pgmpy and bnlearn cannot read, though BIF has quotes for it.
+_NAME, _LABEL = re.compile(r"[^\w.]+"), re.compile(r"[^\w.<>=+-]+")
 _BATCH = 50_000  # rows that a mechanism is asked for at once
 
 
@@ -72,11 +75,24 @@ def to_bif(model: Mechanisms) -> str:
     cells = sum(math.prod(len(values[each]) for each in family) for family in families.values())
     if cells > bif.MOST_CELLS:
         raise DataError(f"The tables would hold {cells:,} probabilities: over {bif.MOST_CELLS:,}.")
-    variables = {}
+    variables, word = {}, dict(zip(data.names, _words(data.names, _NAME), strict=True))
     for at, (*parents, name) in enumerate(families.values()):
         rows = np.array(list(product(*(values[each] for each in parents))), dtype=float)
         if (table := chances(data, at, model[name].predict(rows))) is None:
             raise DataError(f"The probabilities of {name!r} need the table: give data=, or --data.")
-        labels = tuple(shown(label(data, at, each)) for each in values[name])
-        variables[name] = bif.Variable(labels, tuple(parents), table / table.sum(1, keepdims=True))
+        labels = _words([shown(label(data, at, each)) for each in values[name]], _LABEL)
+        given = tuple(word[each] for each in parents)
+        variables[word[name]] = bif.Variable(labels, given, table / table.sum(1, keepdims=True))
     return bif.write_network(variables)
+
+
+def _words(texts: Sequence[str], unreadable: re.Pattern[str]) -> tuple[str, ...]:
+    """Distinct words, with underscores in place of what is unreadable."""
+    taken, words = {text for text in texts if text and not unreadable.search(text)}, []
+    for text in texts:
+        if (word := unreadable.sub("_", text) or "_") != text:
+            while word in taken:
+                word += "_"
+            taken.add(word)
+        words.append(word)
+    return tuple(words)

@@ -21,6 +21,7 @@ Rows = list[tuple[str, str]]
 _CASES = 200  # that a prediction is averaged over
 _MOST_ROWS, _MOST_LEVELS = 24, 6  # of a table that is printed, and of the child in one row
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_CURVED = 0.1  # a line then keeps under 95% of the predictions' spread
 _SAME = 1e-4  # of the predictions' spread
 
 
@@ -35,11 +36,20 @@ def is_line(data: Data, mechanism: Mechanism, child: int, parents: Sequence[int]
         return False
     if len(values_of(data, child)) == 2 and len(np.unique(cases, axis=0)) <= len(parents) + 1:
         return False  # any mechanism is a line through so few points
-    x = np.column_stack(
-        [np.ones(len(cases)), (cases - cases.mean(axis=0)) / (cases.std(0) + 1e-300)]
-    )
-    gaps = predicted - x @ np.linalg.lstsq(x, predicted)[0]
-    return bool(np.abs(gaps).max() <= _SAME * predicted.std() + 1e-12 * abs(predicted[0]))
+    return _bend(cases, predicted) <= _SAME**2
+
+
+def is_curved(data: Data, mechanism: Mechanism, parents: Sequence[int]) -> bool:
+    """Whether a straight line would misstate a number's mechanism by enough to matter."""
+    predicted = mechanism.predict(cases := _cases(data, parents))
+    return predicted.ndim == 1 and _bend(cases, predicted) > _CURVED
+
+
+def _bend(cases: Floats, predicted: Floats) -> float:
+    """The share of the predictions' variance that no line explains."""
+    x, y = (cases - cases.mean(axis=0)) / (cases.std(axis=0) + 1e-300), predicted - predicted.mean()
+    gaps = y - x @ np.linalg.lstsq(x, y)[0]
+    return float(gaps @ gaps / (y @ y + 1e-20 * (predicted @ predicted) + 1e-300))
 
 
 def terms(data: Data, mechanism: Mechanism, child: int, parents: Sequence[int]) -> Rows:
