@@ -428,7 +428,8 @@ class Result:
 
         search = self.algorithm, self.knowledge, self.seed, self._trace, self.stability
         others = Alternatives(self.graph, self.data.select(self._names), *search)
-        graphs = Graphs(
-            self.graph, self.knowledge, self.ties, self.toss_ups, others, self._trace.curved
-        )
+        # With probabilities, a tied arrow is one more toss-up, and nothing rests on its direction.
+        ties = [] if self._trace.graphs and self.graph.kind != "pag" else self.ties
+        toss_ups = self.toss_ups + [arrow for arrow in self.ties if arrow not in ties]
+        graphs = Graphs(self.graph, self.knowledge, ties, toss_ups, others, self._trace.curved)
         return Estimator(self.data, graphs, self.changes)

@@ -1,6 +1,8 @@
 """Estimates and intervals, against statsmodels, known models and published trials."""
 
 import json
+from contextlib import suppress
+from itertools import product
 
 import causaldata
 import numpy as np
@@ -180,13 +182,33 @@ def test_the_readme_example_holds_its_toss_ups():
     result = ck.discover(ck.example(), knowledge=ck.example().with_suffix(".toml"))
     answer = result.effect("bmi", "progression")
     assert answer.interval.low < 6.4 and answer.interval.high > 9.6
-    assert answer.low < 6.6 and answer.high > 9.3
+    assert answer.low < 6.4 and answer.high > 8
     assert result.total_effects()["bmi", "progression"] == pytest.approx(answer.total)
     assert "not chi-square" not in str(result.fit())
     saved = ck.Result.from_dict(json.loads(json.dumps(result.to_dict())))
     assert saved.effect("bmi", "progression").interval == pytest.approx(answer.interval, rel=0.05)
     ranking = result.total_effects("progression")
     assert {each.cause for each in ranking[:2]} == {"bmi", "ltg"}
+
+
+def test_the_range_covers_every_way_to_direct_toss_ups():
+    data = ck.Data.read(ck.example(), columns=["bmi", "bp", "ltg", "hdl", "progression"])
+    lines = [("bmi", "bp"), ("bmi", "ltg"), ("bp", "ltg"), ("hdl", "bmi")]
+    arrows = [(name, "progression") for name in data.names if name != "progression"]
+    totals = []
+    for turns in product((1, -1), repeat=4):
+        with suppress(ck.GraphError):  # a cycle
+            dag = ck.Graph(data.names, arrows + [a[::t] for a, t in zip(lines, turns, strict=True)])
+            totals.append(ck.total_effects(data, dag)["bmi", "progression"].low)
+
+    def search(problem):
+        at = problem.data.names.index
+        problem.report_probabilities({(at(a), at(b)): (0.5, 0.5, 0) for a, b in lines})
+        return ck.Graph(data.names, arrows + [(*line, "---") for line in lines], "pdag")
+
+    answer = ck.discover(data, ck.Algorithm(search)).effect("bmi", "progression")
+    assert answer.total == pytest.approx((min(totals), max(totals)))
+    assert answer.interval.low <= min(totals) and max(totals) <= answer.interval.high
 
 
 @pytest.mark.parametrize("known", [{}, {"outcomes": ["re78"]}])

@@ -65,10 +65,10 @@ class Graphs:
     def own(self) -> Counter[Dag]:
         """Random DAGs of the one graph."""
         pattern = with_hidden_causes(self.graph, self.names)
-        lines, toss_ups = (
-            list(pattern.lines()),
-            [(self.at[a], self.at[b]) for a, b in self.toss_ups],
-        )
+        toss_ups = [(self.at[a], self.at[b]) for a, b in self.toss_ups]
+        for a, b in toss_ups:
+            pattern.join(a, b)
+        lines = list(pattern.lines())
         count = min(MOST_DRAWS, _DRAWS_A_LINE * len(lines) * (1 + bool(toss_ups)) or 1)
         return members([(pattern, count)], lines if self.in_conflict else toss_ups)
 
@@ -123,8 +123,9 @@ class Graphs:
         return [name for name in self.names if name in found]
 
     def curves_between(self, cause: str, effect: str) -> list[str]:
-        """The curved mechanisms that bear on an effect. Those that make the cause do not."""
-        bearing = self.paths.upstream([effect], avoiding=cause) if self.curved else set()
+        """The curved mechanisms on the way to an effect. Adjusting makes the others irrelevant."""
+        below = self.paths.downstream([cause]) | {effect}
+        bearing = below & self.paths.upstream([effect], avoiding=cause)
         return [name for name in self.curved if name in bearing]
 
     def tie_notes(self, cause: str, effect: str) -> list[str]:

@@ -228,13 +228,19 @@ class Fit(LinearFit):
     def _lines(self) -> list[str]:
         columns = self._columns()
         table = [["", *(key.replace("_", " ") for key in columns), "R2"]]
-        for effect in filter(self.is_linear, self._printed):
+        near = [name for name in self._printed if self.is_linear(name) or self._is_near_line(name)]
+        for effect in near:
             table.append([f"{effect} ~", *[""] * len(columns), f"{self.r2[effect]:.3f}"])
             table += [
                 [f"  {cause}", *(figure(each[cause, effect]) for each in columns.values()), ""]
                 for cause in self.dag.parents(effect)
             ]
-        return aligned(table) if table[1:] else []
+        lead = ["Straight lines, which only come close to the mechanisms below:"]
+        return lead * (not all(map(self.is_linear, near))) + aligned(table) if near else []
+
+    def _is_near_line(self, name: str) -> bool:
+        is_number = name in self.r2 and not self.data.levels[name]
+        return is_number and not is_curved(self.data, self.mechanisms[name], self._family(name)[1])
 
     def _indices(self) -> list[str]:
         if self.data.p > _MOST_INDEXED:
@@ -254,7 +260,7 @@ class Fit(LinearFit):
             raise GraphError(f"The mechanisms leave out the hidden cause behind {a} <-> {b}.")
 
     def _without_curves(self) -> str:
-        return f"Straight lines misstate {listed(self._lost)}, whose curves need the rows. {NEEDS_TABLE}"
+        return f"Straight lines misstate {listed(self._lost)}: curves need the rows. {NEEDS_TABLE}"
 
     def _caveat(self) -> str:
         return (
