@@ -188,7 +188,9 @@ def test_the_readme_example_holds_its_toss_ups():
     saved = ck.Result.from_dict(json.loads(json.dumps(result.to_dict())))
     assert saved.effect("bmi", "progression").interval == pytest.approx(answer.interval, rel=0.05)
     ranking = result.total_effects("progression")
-    assert {each.cause for each in ranking[:2]} == {"bmi", "ltg"}
+    sizes = {each.cause: each.size for each in ranking}
+    assert list(sizes.values()) == sorted(sizes.values(), reverse=True)
+    assert min(sizes["bmi"], sizes["ltg"]) > 0.2 > sizes["sex"]
 
 
 def test_the_range_covers_every_way_to_direct_toss_ups():

@@ -73,7 +73,7 @@ class Effect:
         parts: The "direct" and "indirect" parts with their intervals, where they are defined.
         first: The share of the likely graphs in which the cause may come first.
         if_first: The estimate supposing that it does. None if the knowledge rules that out.
-        size: Standard deviations of `effect` for one of `cause`, to compare causes by.
+        size: Standard deviations of `effect` for one of `cause`, shrunk by the margin of error.
         total: The least and greatest total effect over the DAGs that the one graph stands for.
         direct: The same for the part along their own edge, or None if the graph cannot tell.
         indirect: The same for the rest.

@@ -48,7 +48,9 @@ class Drivers:
                 *aligned(table),
                 "",
             ]
-            lines += [f"Size is in standard deviations of {self.outcome}, for one of the cause."]
+            lines += [
+                f"Size is in standard deviations of {self.outcome}, for one of the cause, and 0 if unclear."
+            ]
         if any(1 - each.first >= IN_DOUBT for each in self.effects):
             lines.append(f"? The direction is in doubt: {self.outcome} may be the cause.")
         if self.unidentified:

@@ -131,7 +131,7 @@ class Estimator:
             parts=found.parts,
             first=first,
             if_first=found.if_first,
-            size=model.size([each.estimate for each in contrasts]),
+            size=model.size(list(map(pooling.beyond_chance, found.totals))),
             **ranges._asdict(),
             notes=tuple(notes),
         )

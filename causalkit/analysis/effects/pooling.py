@@ -1,5 +1,6 @@
 """From each plan's estimates to one answer."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,6 +43,12 @@ def pooled(found: Estimates, weights: Sequence[int], first: float, split: bool) 
     *totals, direct, indirect = map(_estimate, values.tolist(), *ends.tolist())
     if_first = _estimate(float(centre[0]), *supposing[:, 0].tolist())
     return Pooled(totals, {"direct": direct, "indirect": indirect} if split else {}, if_first)
+
+
+def beyond_chance(found: Estimate) -> float:
+    """An estimate shrunk by its margin of error, so that a vague one cannot top a ranking."""
+    margin = (found.interval.high - found.interval.low) / 2
+    return math.copysign(math.sqrt(max(found.estimate**2 - margin**2, 0)), found.estimate)
 
 
 def nothing(targets: int) -> Pooled:
