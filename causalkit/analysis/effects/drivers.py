@@ -49,7 +49,7 @@ class Drivers:
                 "",
             ]
             lines += [
-                f"Size is in standard deviations of {self.outcome}, for one of the cause, and 0 if unclear."
+                "Size is in standard deviations of both variables, and 0 if the sign is unclear."
             ]
         if any(1 - each.first >= IN_DOUBT for each in self.effects):
             lines.append(f"? The direction is in doubt: {self.outcome} may be the cause.")

@@ -145,7 +145,8 @@ class Fit(LinearFit):
     @property
     def notes(self) -> list[str]:
         lines = [name for name in self._printed if self.is_linear(name)]
-        coded = dict.fromkeys(each for name in lines for each in (*self.dag.parents(name), name))
+        lined = (name for name in self._printed if name in self.r2)
+        coded = dict.fromkeys(each for name in lined for each in (*self.dag.parents(name), name))
         notes = [self._caveat(), *unit_notes(self.data, coded), *usual_notes(self.data)]
         if chosen := [str(edge) for edge in self.dag.edges if self.graph.edge(*edge[:2]) != edge]:
             equivalent = self.graph.kind in ("cpdag", "pag") and len(lines) == len(self._printed)
