@@ -197,3 +197,9 @@ def test_explain_names_the_mechanism_that_won():
     )
     assert "odd is best stated by a table of probabilities" in result.explain("a", "odd")
     assert "high is best stated by an additive logit model" in result.explain("x", "high")
+
+
+def test_two_equal_flags_do_not_stop_the_default():
+    flags = np.random.default_rng(0).random((2, 200)) < 0.3
+    table = {"a": flags[0], "copy": flags[0], "b": flags[1]}
+    assert ck.discover(table).graph.edge("a", "copy")

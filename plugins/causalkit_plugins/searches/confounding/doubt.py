@@ -91,12 +91,15 @@ def _moments(data: ck.Data) -> tuple[ck.Floats, set[int]]:
         for v, name in enumerate(data.names)
         if data.kinds[name] != "category" or len(data.levels[name]) == 2
     ]
-    if len(numeric) == data.p:
+    if len(numeric) == data.p and data.has_moments:
         return data.correlation, set(numeric)
     moments = np.eye(data.p)
-    if len(numeric) > 1:
-        numbers = data.select([data.names[v] for v in numeric])
-        moments[np.ix_(numeric, numeric)] = numbers.correlation
+    if (
+        len(numeric) < 2
+        or not (numbers := data.select([data.names[v] for v in numeric])).has_moments
+    ):
+        return moments, set()  # as when two rare flags are equal, which counts can bear
+    moments[np.ix_(numeric, numeric)] = numbers.correlation
     return moments, set(numeric)
 
 
