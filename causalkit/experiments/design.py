@@ -58,6 +58,10 @@ class Design:
         """The environment of each row in `order`."""
         return np.arange(len(self.counts)).repeat(self.counts)
 
-    def rows_in(self, chosen: Bools) -> Ints:
-        """The table's rows in these environments."""
-        return np.sort(self.order[chosen[self.codes]])
+    def thinned(self, most: float) -> Bools:
+        """About the `most` rows in `order`, evenly spaced. The largest environments give way."""
+        before, after = self.starts[:-1], np.arange(len(self.counts), 0, -1)
+        cap = max(((most - before) / after).max(), 1)
+        rates = np.minimum(cap / self.counts, 1)[self.codes]
+        places = np.arange(len(self.order)) - before[self.codes]
+        return np.asarray(np.ceil((places + 1) * rates) > np.ceil(places * rates))

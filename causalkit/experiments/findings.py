@@ -15,6 +15,7 @@ from causalkit.experiments.study import Assumed, Study
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
 from causalkit.parts.problem import Problem
+from causalkit.parts.trace import Trace
 
 ASSUMPTION = "Each variable follows its parents alike in every environment, but where it changed."
 
@@ -26,12 +27,13 @@ def record(
     dag: Pattern,
     assumed: Assumed,
     found: Sequence[Verdict],
-    draws: Sequence[tuple[Pattern, float]],
+    trace: Trace,
 ) -> None:
-    """`found` are the verdicts on the families of `dag`, and `draws` any other likely DAGs."""
+    """`found` are the verdicts on the families of `dag`."""
     design, names = study.design, study.data.names
     chances = np.array([_probability(each) for each in found])
-    if assumed.lines and draws:
+    if assumed.lines and trace.graphs:
+        draws = [(each.extended(), count) for each, count in trace.graphs.patterns()]
         weights: Counter[tuple[int, frozenset[int]]] = Counter()
         for each, weight in draws:
             weights.update({(v, frozenset(own)): weight for v, own in enumerate(each.parents)})
@@ -64,9 +66,9 @@ def record(
             "Each subject or group lies in one environment, so allowing for them hides any shift. "
             "Only other kinds of change can be seen."
         )
-    changed = chances > 0.5
+    changed, ties = chances > 0.5, set(trace.ties)
     for a, b in graph.to_pattern(names).arrows():
-        if (changed[a] != changed[b]).any() and problem.settles(dag, a, b):
+        if (a, b) not in ties and (changed[a] != changed[b]).any() and problem.settles(dag, a, b):
             for one, other in ((a, b), (b, a)):
                 if where := np.compress(changed[one] & ~changed[other], design.labels).tolist():
                     reply = "followed it as usual" if one == a else "did not respond"

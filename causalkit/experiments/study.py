@@ -1,13 +1,13 @@
 """A search's scorer over a table's environments, revised until it agrees with the graph."""
 
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import attrs
 import numpy as np
 
-from causalkit.algorithm import ScorerLike, bind
+from causalkit.algorithm import ScorerLike
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.errors import DataError, OptionError
 from causalkit.experiments.design import Design
@@ -19,7 +19,11 @@ from causalkit.graph.pattern import Pattern
 from causalkit.kernels.handles import RULED_OUT
 from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.compiled import Compiled
+from causalkit.parts.problem import Problem
 
+# A fitted scorer may hold a dozen features of each variable, and their Gram matrix, for each set of
+# rows. These keep all of that to about half a gigabyte.
+_MOST_PAIRS, _MOST_CELLS, _FEWEST_KEPT = 200_000, 2_400_000, 3000
 _LEAST_CONTRAST = 1.0  # nits between an arrow and its reverse, below which neither is drawn
 
 
@@ -33,18 +37,21 @@ class Assumed:
     lines: bool
     kinds: Ints
     shifts: Floats
+    pilot: Pattern | None = None  # to which the scorer is fitted, by its `general`
+    rough: bool = False  # whether a simpler scorer found that
 
     def to_dict(self, names: Collection[str], labels: tuple[str, ...]) -> dict[str, Any]:
         if self.lines:
             return {"watched": np.compress((self.kinds != SAME).all(axis=0), labels).tolist()}
         rows = zip(names, self.kinds.tolist(), self.shifts.tolist(), strict=True)
         return {
+            "pilot": self.pilot and [*map(list, self.pilot.arrows())],
             "fixed": [
                 [name, label, KINDS[kind], shift]
                 for name, kinds, shifts in rows
                 for label, kind, shift in zip(labels, kinds, shifts, strict=True)
                 if kind != SAME
-            ]
+            ],
         }
 
 
@@ -60,7 +67,7 @@ class Study:
         self.base, self.data, self.design = base, base.data, Design.of(base.data)
         self._lines = Lines(self.data, self.design)
         self._invariance = Invariance(self.data, self.design)
-        self._given = base.traits.general or given
+        self._subsets = Subsets(self.data, self.design, given, self.design.thinned(np.inf))
 
     def first(self) -> Assumed:
         """The stated targets change. With a formula, so may anything where none were stated."""
@@ -73,10 +80,13 @@ class Study:
         try:
             if "watched" in saved:
                 return self._watching(np.isin(labels, saved["watched"]), True)
-            assumed = Assumed(False, *(np.zeros(self.design.stated.shape, x) for x in (int, float)))
+            shape = self.design.stated.shape
+            assumed = Assumed(False, np.zeros(shape, dtype=np.int64), np.zeros(shape))
             for name, label, kind, shift in saved["fixed"]:
                 at = self.data.names.index(name), labels.index(label)
                 assumed.kinds[at], assumed.shifts[at] = KINDS.index(kind), shift
+            if saved["pilot"] is not None:
+                return attrs.evolve(assumed, pilot=Pattern(self.data.p, saved["pilot"]))
         except (LookupError, TypeError, ValueError) as error:
             raise DataError(f"The saved changes do not fit this table: {error}.") from error
         return assumed
@@ -85,7 +95,8 @@ class Study:
         watch = self.design.stated | environments
         return Assumed(lines, np.where(watch, ALTERED, SAME), np.zeros(watch.shape))
 
-    def scorer(self, assumed: Assumed) -> BoundScorer:
+    def scorer(self, assumed: Assumed, problem: Problem) -> BoundScorer:
+        """For a problem that has `base` as its scorer so far."""
         watch = assumed.kinds != SAME
 
         @cache
@@ -108,7 +119,7 @@ class Study:
         if assumed.lines:
             part = self._lines.scorer(self.base, watch)
         else:
-            part = self._subsets.scorer(assumed.kinds, assumed.shifts)
+            part = self._fitted(assumed, problem).scorer(assumed.kinds, assumed.shifts)
         bound = BoundScorer(self.base.name, part, self.data)
         bound.traits = attrs.evolve(bound.traits, settles=settles)
         return bound
@@ -118,23 +129,45 @@ class Study:
         if assumed.lines:
             found = [self.verdict(*family) for family in enumerate(dag.parents)]
             kinds = _kinds(found)
-            if not self.base.traits.general or self._invariance.lines_suffice(dag, kinds):
+            if not self._can_fit(kinds) or self._invariance.lines_suffice(dag, kinds):
                 watched = (assumed.kinds != SAME).all(axis=0)
                 surprises = ((kinds != SAME) & (assumed.kinds == SAME)).any(axis=0)
                 return found, self._watching(watched | surprises, True) if surprises.any() else None
         found = self._invariance.changes(dag)
         kinds = _kinds(found)
         shifts = np.array([each.offsets for each in found]) * (kinds == SHIFTED)
-        same = not assumed.lines and (kinds == assumed.kinds).all()
-        return found, None if same else Assumed(False, kinds, shifts)
+        pilot = dag if self._can_fit(kinds) or assumed.lines else None
+        unfitted = pilot is not None and (assumed.pilot is None or assumed.rough)
+        if not unfitted and (kinds == assumed.kinds).all():
+            return found, None
+        return found, Assumed(False, kinds, shifts, pilot, rough=assumed.lines)
 
     def verdict(self, child: int, parents: Collection[int]) -> Verdict:
         """Where a linear family changes, of all the environments."""
         return self._lines.verdict(child, parents, np.ones(len(self.design.labels), dtype=bool))
 
-    @cached_property
-    def _subsets(self) -> Subsets:
-        return Subsets(self.data, self.design, lambda rows: bind("scorer", self._given, rows))
+    def _can_fit(self, kinds: Ints) -> bool:
+        return bool(self.base.traits.general) and _copies(kinds) * self.data.p**2 <= _MOST_PAIRS
+
+    def _fitted(self, assumed: Assumed, problem: Problem) -> Subsets:
+        if assumed.pilot is None or (general := self.base.traits.general) is None:
+            return self._subsets
+        kept = self.design.thinned(
+            max(_MOST_CELLS / self.data.p / _copies(assumed.kinds), _FEWEST_KEPT)
+        )
+        if not kept.all():
+            problem.note(
+                f"The search used {kept.sum():,} of the {len(kept):,} rows, from every environment."
+            )
+        usual = Subsets(self.data, self.design, self.base, kept).usual(assumed.kinds)
+        with self.base.blamed():
+            given = general(problem, assumed.pilot, usual, int(kept.sum()))
+        return Subsets(self.data, self.design, given, kept)
+
+
+def _copies(kinds: Ints) -> int:
+    """About how many sets of rows a scorer must be prepared on."""
+    return 1 + int(kinds.any(axis=1).sum())
 
 
 def _kinds(found: list[Verdict]) -> Ints:

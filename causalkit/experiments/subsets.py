@@ -4,13 +4,14 @@ A child is priced on the rows in which its mechanism holds, with any plain shift
 changed in another way and kept its parents, that environment is priced apart.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
+from causalkit.algorithm import ScorerLike, bind
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
 from causalkit.errors import DataError, listed
@@ -38,7 +39,8 @@ class Subsets:
 
     data: Data
     design: Design
-    bind: Callable[[Data], BoundScorer]
+    given: ScorerLike
+    kept: Bools  # the rows that are used at all, in the design's order
     _made: dict[object, BoundScorer] = attrs.Factory(dict)
 
     def scorer(self, kinds: Ints, shifts: Floats) -> Compiled:
@@ -49,6 +51,10 @@ class Subsets:
             return exact
         screen = _routed([[each.screen for each in own] for own in routes])
         return attrs.evolve(exact, screen=screen, slack=routes[0][0].traits.slack)
+
+    def usual(self, kinds: Ints) -> Data:
+        """The rows in which nothing changed, or else those of the largest environment."""
+        return self._table(self._holds(kinds.max(axis=0), np.zeros(kinds.shape[1])), {})
 
     def _shared(self, child: int, kinds: Ints, shifts: Floats) -> BoundScorer:
         """The scorer on the rows in which a child's mechanism holds."""
@@ -78,17 +84,22 @@ class Subsets:
     def _bound(self, chosen: Bools, shifts: Mapping[int, Floats]) -> BoundScorer:
         key = chosen.tobytes(), *((child, each.tobytes()) for child, each in shifts.items())
         if key not in self._made:
-            design, whole = self.design, self.data.values
-            rows, places = design.rows_in(chosen), np.argsort(design.order)
-            values, rng = whole[rows], np.random.default_rng(0)
-            for child, each in shifts.items():
-                values[:, child] -= each[design.codes[places[rows]]]
-            # A column that is constant here can have no link here. Nor can noise, which all accept.
-            for at in np.flatnonzero(~(np.fmax.reduce(values) > np.fmin.reduce(values))):
-                distinct = np.unique(whole[~np.isnan(whole[:, at]), at])
-                values[:, at] = rng.permutation(np.resize(rng.permutation(distinct), len(rows)))
-            self._made[key] = self.bind(self.data.pooled().take(rows).with_values(values))
+            self._made[key] = bind("scorer", self.given, self._table(chosen, shifts))
         return self._made[key]
+
+    def _table(self, chosen: Bools, shifts: Mapping[int, Floats]) -> Data:
+        """The rows of some environments, with some variables' shifts undone."""
+        design, whole = self.design, self.data.values
+        places = np.flatnonzero(chosen[design.codes] & self.kept)
+        places = places[design.order[places].argsort()]
+        values, rng = whole[rows := design.order[places]], np.random.default_rng(0)
+        for child, each in shifts.items():
+            values[:, child] -= each[design.codes[places]]
+        # A column that is constant here can have no link here. Nor can noise, which all accept.
+        for at in np.flatnonzero(~(np.fmax.reduce(values) > np.fmin.reduce(values))):
+            distinct = np.unique(whole[~np.isnan(whole[:, at]), at])
+            values[:, at] = rng.permutation(np.resize(rng.permutation(distinct), len(rows)))
+        return self.data.pooled().take(rows).with_values(values)
 
 
 def _routed(routes: Sequence[Sequence[BoundScorer]]) -> Compiled:
@@ -108,6 +119,9 @@ def _routed(routes: Sequence[Sequence[BoundScorer]]) -> Compiled:
         said = {each: each.telling(dag) for each in dict.fromkeys(own[0] for own in routes)}
         return [bool(said[own[0]][child]) for child, own in enumerate(routes)]
 
+    def misfit(child: int, parents: Ints) -> float:
+        return routes[child][0].misfit(child, parents.tolist())
+
     def mechanism(_: Data, child: int, parents: Ints) -> object:
         return routes[child][0].mechanism(child, parents.tolist())
 
@@ -121,6 +135,8 @@ def _routed(routes: Sequence[Sequence[BoundScorer]]) -> Compiled:
         needs_rows=True,
         directed=first.directed,
         telling=telling if first.traits.telling else None,
+        grounds=lambda child, parents: routes[child][0].grounds(child, parents.tolist()),
+        misfit=misfit if first.traits.misfit else None,
         edge_cost=first.traits.edge_cost,
         dag_cost=first.traits.dag_cost,
         mechanism=mechanism if first.traits.mechanism else None,

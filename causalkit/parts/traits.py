@@ -49,8 +49,9 @@ class Traits:
         screen: A cheap scorer that comes close to this one, and has the first word on additions.
         slack: The nits that an addition may cost by the screen, and still be priced exactly.
         adapt: From the problem and a first DAG, a bound scorer that is fitted to them.
-        general: Stands in for a scorer that would adapt, on a table of several environments, unless
-            lines with Gaussian noise suffice there.
+        general: `adapt` for several environments, unless Gaussian lines suffice. From the
+            problem, a first DAG, the table where nothing changed and the number of rows to search,
+            it gives a scorer that can be prepared on any of those rows.
         mechanism: From the table, a child and its parents, their fitted `Mechanism`.
         alpha: The level that suits a test, for a search that is given none.
         depth: The most variables that a test can condition on.
@@ -84,7 +85,7 @@ class Traits:
     screen: object = None
     slack: float = attrs.field(default=0.0, converter=float)
     adapt: Callable[[Any, Pattern], Any] | None = None
-    general: Any = None
+    general: Callable[[Any, Pattern, Any, int], Any] | None = None
     mechanism: Callable[[Any, int, Ints], Any] | None = None
 
     alpha: float | None = None

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from causalkit.experiments.findings import ASSUMPTION, record
-from causalkit.experiments.study import Study
+from causalkit.experiments.study import Assumed, Study
 from causalkit.graph.graph import Graph
 from causalkit.graph.pattern import Pattern
-from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.problem import Problem
 from causalkit.parts.trace import Trace
 
@@ -15,13 +14,12 @@ _MOST_ROUNDS = 4  # by then only changes at even odds still come and go
 
 
 def in_rounds(
-    study: Study, search: Callable[[Trace, BoundScorer], tuple[Graph, Problem]], before: Trace
+    study: Study, search: Callable[[Trace, Assumed], tuple[Graph, Problem]], before: Trace
 ) -> tuple[Graph, Trace]:
     """Search again while the graph shows changes that the search was not told of."""
     assumed, names = study.first(), study.data.names
     for left in reversed(range(_MOST_ROUNDS)):
-        trace, scorer = deepcopy(before), study.scorer(assumed)
-        graph, problem = search(trace, scorer)
+        graph, problem = search(trace := deepcopy(before), assumed)
         dag = graph.to_pattern(names).extended()
         if "dag" in trace.details:
             dag = Pattern(len(names), trace.details["dag"])
@@ -29,8 +27,7 @@ def in_rounds(
         if revised is None or not left or problem.expired():
             break
         assumed = revised
-    draws = [(x.extended(), count) for x, count in trace.graphs.patterns()] if trace.graphs else []
-    record(study, problem, graph, dag, assumed, found, draws)
-    trace.scorer = scorer
+    record(study, problem, graph, dag, assumed, found, trace)
+    trace.scorer = problem.scorer
     trace.assumptions.append(ASSUMPTION)
     return graph, trace

@@ -15,14 +15,13 @@ from causalkit.errors import DataError, GraphError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.parts.bound import Bound
-from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.problem import Problem
 from causalkit.parts.protocols import PartKind
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
 
 if TYPE_CHECKING:
-    from causalkit.experiments.study import Study
+    from causalkit.experiments.study import Assumed, Study
 
 _SINGLE_SLOTS: tuple[PartKind, ...] = ("precedence", "scorer", "test")
 
@@ -73,11 +72,11 @@ class Stage:
                 )
 
     def problem(
-        self, run: Run, trace: Trace, earlier: dict[str, Graph], scorer: BoundScorer | None = None
+        self, run: Run, trace: Trace, earlier: dict[str, Graph], assumed: "Assumed | None" = None
     ) -> Problem:
-        """The search's problem, given the graphs of the earlier stages and any other scorer."""
+        """The search's problem, given the graphs of the earlier stages and any changes."""
         if saved := trace.details.get("experiments"):
-            scorer = self._study.scorer(self._study.restored(saved))
+            assumed = self._study.restored(saved)
         constraints = self.knowledge.constraints(self.data.names)
         if "within" in earlier:
             joined = earlier["within"].reordered(self.data.names).to_adjacency()
@@ -88,7 +87,10 @@ class Stage:
                 apart=read_only(constraints.apart | ~joined),
             )
         start = {"start": earlier["start"]} if "start" in earlier else {}
-        parts = self.parts | start | ({"scorer": scorer} if scorer else {})
+        parts = self.parts | start
+        if assumed:
+            plain = Problem(self.data, constraints, parts, run, trace)
+            parts = parts | {"scorer": self._study.scorer(assumed, plain)}
         return Problem(self.data, constraints, parts, run, trace)
 
     def solve(self, run: Run) -> tuple[Graph, Trace]:
@@ -107,9 +109,9 @@ class Stage:
         return self._search(run, earlier, trace, None)[0], trace
 
     def _search(
-        self, run: Run, earlier: dict[str, Graph], trace: Trace, scorer: BoundScorer | None
+        self, run: Run, earlier: dict[str, Graph], trace: Trace, assumed: "Assumed | None"
     ) -> tuple[Graph, Problem]:
-        problem = self.problem(run, trace, earlier, scorer)
+        problem = self.problem(run, trace, earlier, assumed)
         try:
             with self.search.blamed():
                 graph = self.search.part(problem)

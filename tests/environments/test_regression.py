@@ -71,7 +71,7 @@ def test_screened_additions_are_exact_wherever_they_clearly_pay(mode):
     drawn = experiments(random_model(36, degree=3), 3, rows=200, rows_each=60)
     data = ck.Data.read(drawn.table, environment="environment")
     study = Study("bic", ck.bind("scorer", "bic", data))
-    scorer = study.scorer(study.first())
+    scorer = study.scorer(study.first(), None)
     pricer = ck.kernels.Pricer(scorer, ~np.eye(36, dtype=bool), 35)
     paying = 0
     for child in (0, 5, 9):

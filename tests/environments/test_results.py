@@ -187,3 +187,15 @@ def test_equations_and_effects_leave_out_the_rows_where_a_mechanism_changed(tmp_
     assert held.intervals["a", "b"].low < 0.8 < held.intervals["a", "b"].high
     result.report(tmp_path / "page.html")
     assert "2,400 rows" in (tmp_path / "page.html").read_text()
+
+
+def test_the_default_finds_a_curve_that_no_line_shows_and_saves_its_choice():
+    def draw(label, rng, noise):
+        x, z = noise(), noise() + 2 * (label == "trial")
+        return {"x": x, "y": x**2 + noise() / 2, "z": z}
+
+    result = ck.discover(tables := sites(draw, "control", "trial", rows=150))
+    assert set(result.graph.edges) == {("x", "y", "-->")}
+    assert changed(result) == {("z", "trial")}
+    saved = ck.Result.from_dict(json.loads(json.dumps(result.to_dict())), tables)
+    assert saved.explain("x", "y") == result.explain("x", "y")

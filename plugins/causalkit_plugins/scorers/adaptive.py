@@ -91,6 +91,13 @@ class AdaptiveMml:
 
         return adapted(partial(self._any_kind, True) if self.shapes else None, problem, pilot)
 
+    def general(
+        self, problem: ck.Problem, pilot: ck.Pattern, usual: ck.Data, rows: int
+    ) -> ck.ScorerLike:
+        from causalkit_plugins.scorers.conditional.settled import settled
+
+        return settled(self.also, self.shapes, problem, pilot, usual, rows)
+
     def _any_kind(
         self, curves: bool | None, problem: ck.Problem, pilot: ck.Pattern
     ) -> ck.BoundScorer:

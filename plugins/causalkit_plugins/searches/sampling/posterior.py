@@ -90,7 +90,9 @@ def adapted_start(
 
     scorer, pilots = _adapted(problem, search)
     if not pilots:
-        return scorer, search(scorer.screen, [])
+        start = search(scorer.screen, [])
+        fitted = scorer.traits.settles and scorer.screen is not scorer  # to an earlier round's DAG
+        return scorer, search(scorer, [start]) if fitted else start
     start = best_dag(problem, scorer.screen, pilots[-1], restarts // 2, _streams)
     if len(pilots) > 1 and not problem.expired():
         start = _cheapest(scorer, [pilots[-1], start])

@@ -1,0 +1,72 @@
+"""`mml-adaptive` with its choices made once, to be prepared on several sets of rows."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import attrs
+import numpy as np
+
+import causalkit as ck
+from causalkit_plugins.scorers import background
+from causalkit_plugins.scorers.additive.scorer import scales_of, surveyed
+from causalkit_plugins.scorers.coarsening import coarsened
+from causalkit_plugins.scorers.conditional.screen import NAME
+from causalkit_plugins.scorers.conditional.selection import mixture_of
+from causalkit_plugins.scorers.noise import learning
+from causalkit_plugins.scorers.noise.columns import Columns
+from causalkit_plugins.scorers.noise.curvature import beyond_lines, curved_rows
+from causalkit_plugins.scorers.noise.model import Noise
+
+
+@attrs.frozen(eq=False)
+class Settled:
+    """Every set of rows is coarsened alike, or some children's parents would count for more."""
+
+    also: Sequence[ck.ScorerLike]
+    model: Literal["lines", "shaped", "curves"]
+    power: float
+    misfits: ck.Floats  # a row
+
+    def prepare(self, data: ck.Data) -> ck.Scorer:
+        if self.model == "shaped":
+            rows = max(round(self.power * data.n), min(data.n, 2 * data.p))
+            return ck.bind("scorer", "mml-noise", data.with_moments(n=rows)).part  # type: ignore[no-any-return]
+        others = [ck.bind("scorer", each, data) for each in self.also]
+        scorer = mixture_of(data, None, scales_of(data) if self.model == "curves" else [], others)
+        misfits = self.misfits * data.row_count
+        return coarsened(ck.BoundScorer(NAME, scorer, data), self.power, misfits)
+
+
+def settled(
+    also: Sequence[ck.ScorerLike],
+    shapes: bool,
+    problem: ck.Problem,
+    pilot: ck.Pattern,
+    usual: ck.Data,
+    rows: int,
+) -> Settled:
+    """Judged on the `usual` rows, for a search of so many `rows`."""
+    model: Literal["lines", "shaped", "curves"] = "lines"
+    if shapes and not usual.ranked:
+        if problem.scorer.formula:  # so Gaussian lines have failed already
+            shaped, pilot = _shaped_lines(usual, pilot, problem)
+            model = "shaped" if shaped else "curves"
+        elif beyond_lines(usual, pilot, problem.candidates):
+            model = "curves"
+    scales = scales_of(usual) if model == "curves" else []
+    misfits = surveyed(scales, problem, pilot) if scales else np.zeros(usual.p)
+    doubt = (1 / background.power_of_rows(usual, pilot, problem.candidates) - 1) / usual.row_count
+    power = 1 / (1 + doubt * rows)
+    background.report(problem, rows, power)
+    return Settled(also, model, power, misfits / usual.row_count)
+
+
+def _shaped_lines(data: ck.Data, dag: ck.Pattern, problem: ck.Problem) -> tuple[bool, ck.Pattern]:
+    """Whether lines suffice once the noise has a shape, and the DAG as that directs it."""
+    if not data.has_moments or not learning.has_shape(
+        noise := Noise.uninformed(Columns.of(data)), dag
+    ):
+        return False, dag
+    dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
+    curved = curved_rows(data, dag, problem.candidates, strays=True)
+    return not (curved.any() or noise.looks_distorted(dag)), dag
