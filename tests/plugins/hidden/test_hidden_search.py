@@ -90,6 +90,24 @@ def test_a_hidden_cause_beside_an_arrow_and_one_of_three_are_found():
     assert ck.discover(table(edges, 10_000), hidden=True).graph == truth
 
 
+def test_one_cause_of_five_is_found():
+    edges = [edge for name in "abcde" for edge in [("u", name, 0.8), (name.upper(), name, 0.8)]]
+    truth = ck.true_pag(Model.from_edges(edges).full_graph, "abcdeABCDE")
+    assert ck.discover(table(edges), hidden=True).graph == truth
+
+
+def test_skewed_noise_is_still_weighed_by_lines():
+    model = Model.from_edges(CONFOUNDED, hidden=["u"], noise="exponential")
+    found = ck.discover(dict(zip(model.names, model.sample(3000).T, strict=True)), hidden=True)
+    assert found.details["method"] == "likelihood" and found.graph.mark("a", "b") == "<->"
+
+
+def test_a_curve_that_no_line_shows_keeps_its_edge():
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    found = ck.discover({"x": x, "y": x**2 + noise / 2}, hidden=True)
+    assert found.details["method"] == "tests" and found.graph.mark("x", "y") == "o-o"
+
+
 def test_it_makes_far_fewer_errors_than_the_pag_of_a_dag():
     errors = np.zeros(2)
     for seed in range(1000, 1003):

@@ -6,9 +6,14 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.confounding.graphs import Mixed
+from causalkit_plugins.searches.hidden.linearity import linear_moments
 from causalkit_plugins.searches.sampling import posterior
 from causalkit_plugins.searches.sampling.tally import pattern_of
 
+_BY_LINES = (
+    "Straight lines account for the links, so hidden causes were weighed by those. The marks rest "
+    "on correlations alone: no curve or shape of the noise directs an edge."
+)
 _BY_TESTS = (
     "The likelihood of hidden causes is for linear tables only. So the graphs are the scorer's "
     "DAGs, each with its triangles tested for a hidden cause, which finds fewer."
@@ -23,13 +28,13 @@ def draw_graphs(problem: ck.Problem, effort: float, chains: int) -> tuple[list[M
     draws = math.ceil(effort * min(8 * p, 60, max(1000 / p, 15)))  # from each chain
     if problem.expired():
         return [], start
-    if formula := scorer.screen.formula:
+    if moments := linear_moments(problem, scorer, dag):
         from causalkit_plugins.searches.hidden.chains import sample
 
-        data = scorer.screen.data  # perhaps its ranks; a tempered scorer counts fewer rows
-        rows = min(2 * float(formula.variance[0]), data.n)
+        if scorer.telling(dag).any() or not scorer.screen.formula:
+            problem.note(_BY_LINES)
         problem.details["method"] = "likelihood"
-        return sample(problem, data.correlation, rows, dag, chains, draws)
+        return sample(problem, *moments, dag, chains, draws)
     from causalkit_plugins.searches.hidden.targeted import Tester
 
     problem.note(_BY_TESTS)

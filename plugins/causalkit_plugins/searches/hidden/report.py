@@ -3,15 +3,18 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 import causalkit as ck
 from causalkit_plugins.searches.confounding.graphs import Mixed, Pag, Pags
 from causalkit_plugins.searches.constraint.reasons import record_marks
 from causalkit_plugins.searches.hidden.decision import decide, shares_of
 
 _MOST_GRAPHS = 100  # as many as the host keeps
+_UNSURE, _UNSURE_SHARE = 0.2, 0.05  # a standard error, and the share of edges that may exceed it
 
 
-def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed) -> ck.Graph:
+def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed, chains: int) -> ck.Graph:
     """The PAG to return. Each mark's probability and reason are recorded with it."""
     pags, names = Pags(problem), problem.data.names
     if not graphs:
@@ -33,8 +36,22 @@ def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed) -> ck.Graph:
         [names[a], names[b], mark] for mark, pairs in links for a, b in sorted(pairs)
     ]
     pag = decide(pags, draws, shares)
+    if problem.details["method"] == "likelihood" and len(graphs) >= chains:
+        _note_disagreement(problem, pag, [*map(pags.of, graphs)], chains)
     record_marks(problem, pags.marks_behind(pag))
     return _graph(pag, names)
+
+
+def _note_disagreement(problem: ck.Problem, pag: Pag, draws: list[Pag], chains: int) -> None:
+    """The draws of each chain lie together."""
+    same = np.array([[draw.get(pair) == mark for pair, mark in pag.items()] for draw in draws])
+    means = [each.mean(axis=0) for each in np.array_split(same, chains)]
+    unsure = int((np.std(means, axis=0, ddof=1).round(6) > _UNSURE * math.sqrt(chains)).sum())
+    if unsure > _UNSURE_SHARE * len(pag):
+        problem.note(
+            f"The chains disagree on {unsure} of {len(pag)} marks, whose probabilities may be off "
+            f"by over {_UNSURE}. A larger 'effort' runs them longer."
+        )
 
 
 def _graph(pag: Pag, names: tuple[str, ...]) -> ck.Graph:

@@ -33,4 +33,4 @@ class Hidden:
                 "Hidden causes cannot be weighed across environments. Leave out hidden=True, or "
                 "search the rows of one environment."
             )
-        return reported(problem, *draw_graphs(problem, self.effort, self.chains))
+        return reported(problem, *draw_graphs(problem, self.effort, self.chains), self.chains)
