@@ -99,7 +99,7 @@ def shortest_message(code, ceiling):
     graphs, zeros, which, arrows, spouses = _ordered_graphs(p)
     places = np.array([math.log(math.comb(int(code.slots) - 1, k)) for k in range(p * p)])
     causes = np.where(np.isin(spouses, (3, 6, 10)), 1, np.minimum(spouses, 2))
-    floor = places[arrows] + places[causes] + causes * min(code.children[2 : p + 1].min(), 0)
+    floor = places[arrows] + places[causes] + causes * code.children[2]
     floor += code.weights.min(axis=1) @ [arrows, spouses]
     floor += code.rows / 2 * np.linalg.slogdet(moments)[1]
     graphs, which, floor = (each[floor < ceiling] for each in (graphs, which, floor))

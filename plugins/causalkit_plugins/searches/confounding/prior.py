@@ -20,6 +20,10 @@ _SMOOTHING = 0.6  # two thirds of Silverman's, which blurs the edge between stro
 _VAGUE_ARROWS = 1  # the weight of the vague prior, beside the arrows that were seen
 _DETECTED = 3.5  # standard errors: about what an arrow needs in order to pay for itself
 _GRID = 200
+# Pairs already seen to share no cause, as `UNLINKED` is for arrows; and the nits for a covariance
+# that is left free. With less, cliques of hidden causes replace the arrows of a small table. Both
+# were tuned on tables of 5 to 20 variables.
+_UNCONFOUNDED, _FREED = 240, 1.5
 _LOADINGS = np.log(_SIZES / np.hypot(1, _SIZES))  # of a standardised hidden cause on an error
 _PRODUCTS = np.rint((_LOADINGS[:, None] + _LOADINGS - _LOG_SIZES[0]) / _STEP).clip(0)
 _PRODUCTS = _PRODUCTS.astype(np.int64).ravel()  # the size nearest to each product of two
@@ -62,16 +66,17 @@ def _likelihoods(rows: float) -> ck.Floats:
 
 @lru_cache(maxsize=2)
 def _children(p: int) -> ck.Floats:
-    """Which variables they are, with each child past the third half as likely as the last.
+    """The nits for a hidden cause of so many children, beyond those for the place of an arrow.
 
-    This code is short by a bit or so. That makes up for the causes that are too weak to be seen,
-    and so are missing from the count that sets the price of the next.
+    Each child past the second must be named. From the fourth on it is half as likely as the last,
+    and pays for the covariances that are fitted freely though one cause would fix them.
     """
-    nits = np.zeros(ROOM + 2)
-    for k in range(2, len(nits)):
-        places = math.log(math.comb(max(p, k), k) / math.comb(max(p, 2), 2))
-        nits[k] = places + max(k - 3, 0) * math.log(2)
-    return nits
+    pairs = p * (p - 1) / 2
+    variables = 0.5 + math.sqrt(0.25 + 2 * (pairs + UNLINKED))  # that would have so many pairs
+    k = np.arange(ROOM + 2)
+    named = np.log(np.maximum((variables - k + 1) / k.clip(1), 1)) * (k > 2)
+    rarer = math.log((pairs + _UNCONFOUNDED) / (pairs + UNLINKED))
+    return np.asarray(rarer + np.cumsum(named + (math.log(2) + _FREED * (k - 2)) * (k > 3)))
 
 
 def costs_at(costs: ck.Floats, sizes: ck.Floats) -> ck.Floats:
