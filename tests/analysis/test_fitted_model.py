@@ -1,6 +1,7 @@
 """Mechanisms for any table, and the model that they make."""
 
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,7 @@ def test_a_discrete_model_shows_its_tables_and_writes_them_as_bif(fit):
     assert not fit.has_indices and np.isnan([fit.chi2, fit.rmsea, fit.cfi, fit.srmr, fit.bic]).all()
     assert "hose = open, sky = stormy" in str(fit) and "Chi-square" not in str(fit)
     assert len(json.loads(json.dumps(fit.to_dict(), allow_nan=False))["mechanisms"]) == 2
+    assert pickle.loads(pickle.dumps(fit)).to_bif() == fit.to_bif()
     for name, table in Network.from_bif(fit.to_bif()).mechanisms.items():
         assert table.parents == RAIN.mechanisms[name].parents
         assert table.probabilities == pytest.approx(RAIN.mechanisms[name].probabilities, abs=0.06)

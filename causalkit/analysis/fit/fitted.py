@@ -12,7 +12,7 @@ from causalkit.analysis.fit import simulation
 from causalkit.analysis.fit.independences import Independence, most_contradicted
 from causalkit.analysis.fit.linear import ByArrow, LinearFit
 from causalkit.analysis.fit.mechanisms import Mechanisms
-from causalkit.analysis.fit.residuals import by_residuals
+from causalkit.analysis.fit.residuals import by_residuals, spacing
 from causalkit.analysis.fit.response import Response, response
 from causalkit.analysis.fit.terms import is_curved, is_line, terms
 from causalkit.analysis.graph_data import NEEDS_TABLE, data_for
@@ -79,6 +79,9 @@ class Fit(LinearFit):
     def mechanisms(self) -> Mechanisms:
         """Each variable's `Mechanism`, by name: the search's own, or the default algorithm's."""
         return Mechanisms(self.data, self.dag, self._scorer)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "mechanisms"}
 
     def is_linear(self, name: str) -> bool:
         """Whether `coefficients` state this variable's mechanism."""
@@ -168,6 +171,8 @@ class Fit(LinearFit):
             )
         if self.has_indices and len(lines) < len(self._printed):
             notes.append("The indices are those of straight lines, which some mechanisms are not.")
+        if len(lines) < len(self._printed) and (every := spacing(self.data)) > 1:
+            notes.append(f"To save time, the independences of one variable in {every} were tested.")
         if self.has_indices and self.n <= self.data.p:
             notes.append("Chi-square, RMSEA and CFI need more rows than variables.")
         return notes

@@ -15,12 +15,19 @@ from causalkit.analysis.effects.variance import sampling_variance
 from causalkit.analysis.fit.independences import Independence, untouched, worst_once
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.arrays import Floats
+from causalkit.data.data import Data
 from causalkit.data.groups import adjusted
 from causalkit.graph.pattern import Pair
 
 _ROWS_A_FEATURE = 10
 _MOST_ROWS = 50_000
+_MOST_WORK = 300_000_000  # rows times pairs: some seconds
 _WIDEST = 150  # products of two categories' levels; beyond, Pillai's trace is the test
+
+
+def spacing(data: Data) -> int:
+    """One variable in so many is tested against all the others."""
+    return -(-min(data.row_count, _MOST_ROWS) * data.p**2 // _MOST_WORK)
 
 
 def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> list[Independence]:
@@ -30,6 +37,7 @@ def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> 
     pattern = dag.to_pattern()
     tested = untouched(pattern.parents, pattern.causal_order(), spouses)
     tested[[at for at, name in enumerate(data.names) if data.copies.get(name, (0, 0))[1]]] = False
+    tested[np.arange(data.p) % spacing(data) > 0] = False
     found = [
         each
         for a in np.flatnonzero(tested.any(axis=1)).tolist()
