@@ -51,3 +51,21 @@ class LikelihoodRatio:
             np.where(tabled, each[: data.p], 1) for each in (blocks.widths, blocks.freedom)
         )
         return Ratios(encoding.coarse, blocks, widths, freedom, permuted=True)
+
+
+@attrs.frozen
+class Curves:
+    """A test for relations that need not be straight, such as y = x².
+
+    The given variables act by smooth curves that add up. What they leave of x is then regressed on
+    a line in y, and on a curve; and y likewise on x. The three p-values are combined by Bonferroni.
+    Queries with no continuous column go to `likelihood-ratio`.
+    """
+
+    kinds: ClassVar = ("number", "ordinal", "category")
+    needs_rows: ClassVar = True
+
+    def prepare(self, data: ck.Data) -> ck.IndependenceTest:
+        from causalkit_plugins.independence.curved import CurvedRatios
+
+        return CurvedRatios(data, ck.bind("test", LikelihoodRatio(), data))

@@ -11,7 +11,7 @@ from causalkit_plugins.independence.g_squared import Tables, g_squared, new_tabl
 from causalkit_plugins.scorers.encoding.table import seen_shares
 
 
-class _Blocks(NamedTuple):
+class BlockRoom(NamedTuple):
     factor: BlockFactor
     widths: ck.Ints
     freedom: ck.Ints
@@ -26,7 +26,7 @@ class Ratios:
     ) -> None:
         self._codes, self._permuted = codes, permuted
         self._blocks, self._sizes = blocks, (widths, freedom)
-        self._idle: list[tuple[Tables, _Blocks, ck.Ints]] = []  # one for each thread at work
+        self._idle: list[tuple[Tables, BlockRoom, ck.Ints]] = []  # one for each thread at work
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_idle": []}
@@ -38,13 +38,13 @@ class Ratios:
         try:
             work = self._idle.pop()
         except IndexError:
-            blocks = _Blocks(new_factor(self._blocks), *self._sizes, self._blocks.n)
+            blocks = BlockRoom(new_factor(self._blocks), *self._sizes, self._blocks.n)
             work = new_tables(self._codes, self._permuted), blocks, np.zeros(p, dtype=np.int64)
         found = np.zeros((len(queries), 3))
         runner(_ratios, 12 * rows * len(queries))(*work, *queries.flat, found)
         self._idle.append(work)
         statistic, freedom, left = np.maximum(found, 0).T
-        statistic *= _seen(queries)
+        statistic *= seen_share(queries)
         p_values = np.ones(len(queries))
         chi, f = (freedom > 0) & (left == 0), (freedom > 0) & (left > 0)
         p_values[chi] = chdtrc(freedom[chi], statistic[chi])
@@ -52,7 +52,7 @@ class Ratios:
         return p_values
 
 
-def _seen(queries: ck.Queries) -> ck.Floats:
+def seen_share(queries: ck.Queries) -> ck.Floats:
     """About what share of the rows each query rests on. Filled cells are no further evidence."""
     shares, (x, y, _, given) = queries.data.view(seen_shares), queries.flat
     least = np.ones(len(queries))
@@ -63,7 +63,7 @@ def _seen(queries: ck.Queries) -> ck.Floats:
 @kernel
 def _ratios(
     tables: Tables,
-    blocks: _Blocks,
+    blocks: BlockRoom,
     scratch: ck.Ints,
     x: ck.Ints,
     y: ck.Ints,
@@ -82,11 +82,11 @@ def _ratios(
         if coded:
             found[i, 0], found[i, 1] = g_squared(tables, x[i], members)
         else:
-            found[i, 0], found[i, 1], found[i, 2] = _wilks(blocks, x[i], members)
+            found[i, 0], found[i, 1], found[i, 2] = wilks(blocks, x[i], members)
 
 
 @kernel
-def _wilks(blocks: _Blocks, x: int, members: ck.Ints) -> tuple[float, float, float]:
+def wilks(blocks: BlockRoom, x: int, members: ck.Ints) -> tuple[float, float, float]:
     """As Rao's (1951) F: exact for Gaussian noise, if either block has under three features."""
     own, other = float(blocks.freedom[x]), float(blocks.freedom[members[-1]])
     rows, freedom = blocks.rows - 1.0, own * other

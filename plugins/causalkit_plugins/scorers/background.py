@@ -14,7 +14,8 @@ from causalkit_plugins.scorers.encoding.table import encoding_of
 
 _MOST_VARIABLES = 100  # their 5,000 pairs fix τ well enough
 _MOST_ROWS = 20_000
-_WORTH_SAYING = 2 / 3  # of the rows; a small table loses less just by leaving τ in doubt
+_WORTH_SAYING = 0.9  # of the rows
+_STANDING = 0.25  # exact zeros stand until the odds are 3 to 1 against them
 # Even odds on exact zeros. A larger τ than these would take in the edges that matter to users.
 _SPREADS = np.array([0, 0.005, 0.007, 0.01, 0.014, 0.02, 0.028])
 _EDGE_SIZES = np.geomspace(0.1, 3.2, 6)  # standard deviations of a true edge's size, all as likely
@@ -113,4 +114,6 @@ def _power(
         [np.log((1 - q) * absent + q * present).sum(axis=0) for q in _DENSITIES]
     )
     weights = np.exp(logs - logs.max()) * np.where(_SPREADS > 0, 1, len(_SPREADS) - 1)
+    if weights[0] > _STANDING * weights.sum():
+        return 1.0
     return float(weights @ (1 / (1 + all_rows * _SPREADS**2)) / weights.sum())

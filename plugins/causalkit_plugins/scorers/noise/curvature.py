@@ -38,13 +38,19 @@ def _unfollowed(far: ck.Bools, residuals: ck.Floats, dag: ck.Pattern) -> ck.Bool
     Those rows then have large residuals. They are too few for a correlation, so their ranks are
     combined by Fisher's method.
     """
-    found, arrows = np.zeros(len(dag), dtype=bool), [*dag.arrows()]
-    for a, b in arrows:
-        if count := far[a].sum():
-            sizes = abs(residuals[b])
-            surprise = -np.log((sizes >= sizes[far[a], None]).mean(axis=1)).mean()
-            gain = count * (surprise - 1 - math.log(max(surprise, 1)))
-            found[[a, b]] |= gain > DECISIVE + math.log(len(arrows))
+    arrows = np.array([(a, b) for a, b in dag.arrows() if far[a].any()], dtype=int).reshape(-1, 2)
+    counts, sizes = far[arrows[:, 0]].sum(axis=1), abs(residuals)
+    sums = np.array(
+        [-np.log((sizes[b] >= sizes[b, far[a], None]).mean(axis=1)).sum() for a, b in arrows]
+    )
+
+    def gain(total: ck.Floats, count: ck.Ints) -> ck.Floats:
+        mean = np.maximum(total / np.maximum(count, 1), 1)
+        return np.asarray(count * (mean - 1 - np.log(mean)))
+
+    each, found = gain(sums, counts), np.zeros(len(dag), dtype=bool)
+    together = gain(sums.sum(), counts.sum()) > DECISIVE
+    found[arrows[each > (1 if together else DECISIVE + math.log1p(len(arrows)))]] = True
     return found
 
 

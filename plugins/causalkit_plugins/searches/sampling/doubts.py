@@ -31,11 +31,12 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
     data = tally.scorer.screen.data if linear else None
     place = {pair: at for at, pair in enumerate(pairs.tolist())}
     for (a, b), doubt in doubts(problem, dag, data).items():
-        # Moments are blind to a curve, and to the evidence that it gives.
-        blind = not linear and tally.telling[b]
+        # Moments are blind to what a curve or the noise's shape says of the direction.
+        blind = tally.telling[b] or (linear and tally.telling[a])
         if blind or (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
             continue
-        lost = shares[at, int(a > b)] * (1 - doubt.cause)
+        kept = doubt.cause if doubt.confounded > _SURE else max(doubt.cause, _COLLIDERS)
+        lost = shares[at, int(a > b)] * (1 - kept)
         shares[at, int(a > b)] -= lost
         shares[at, LINE] += lost
         if doubt.confounded > _SURE:

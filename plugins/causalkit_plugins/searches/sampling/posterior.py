@@ -83,7 +83,7 @@ def adapted_start(
 
     def search(stage: ck.BoundScorer, pilots: list[ck.Pattern]) -> ck.Pattern:
         if stage.screen is not stage:
-            return best_dag(problem, stage, pilots[-1], 0, _streams)
+            return best_dag(problem, stage, pilots[-1], min(restarts, 4), _streams)
         start = problem.start(problem.allowed_to_score)
         with meanwhile if meanwhile and not pilots else nullcontext():
             return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)

@@ -14,9 +14,8 @@ import causalkit as ck
 LADDER = np.geomspace(0.015, 40, 28)
 _WIDTH = 0.17  # of a bump, relative to its size
 
-# Sizes are log-normal, with a median and a spread that are themselves uncertain.
+# Sizes are log-normal, with any of these medians and spreads as likely as another.
 _MEDIANS, _SPREADS = np.log(np.geomspace(0.04, 8, 22)), np.array([0.35, 0.5, 0.7, 1.0, 1.4])
-_USUAL_MEDIAN, _USUAL_SPREAD = math.log(0.5), 0.6
 _VAGUE_EDGES = 0.5  # imagined edges of any size, so that no size is ever ruled out
 
 
@@ -50,13 +49,9 @@ def learn_weights(data: ck.Data, dag: ck.Pattern, candidates: ck.Bools) -> ck.Fl
         + (pairs - len(t)) * np.log(q * faint + (1 - q) * quiet)
         for q in 1 - np.exp(-edges / (pairs + 1) * np.geomspace(0.8, 4, 8))
     ]
-    prior = (
-        -((_MEDIANS[:, None] - _USUAL_MEDIAN) ** 2) / 2 - 2 * np.log(_SPREADS / _USUAL_SPREAD) ** 2
-    )
-    posterior = np.logaddexp.reduce(logs, axis=0) + prior.ravel()
+    posterior = np.logaddexp.reduce(logs, axis=0)
     posterior = np.exp(posterior - posterior.max())
-    vague = _log_normal(np.array(_USUAL_MEDIAN), np.array(1.5))
-    weights = edges * (posterior / posterior.sum()) @ shapes + _VAGUE_EDGES * vague
+    weights = edges * (posterior / posterior.sum()) @ shapes + _VAGUE_EDGES / len(LADDER)
     return np.asarray(weights / weights.sum())
 
 
