@@ -10,6 +10,7 @@ from causalkit.experiments.regression import COMMON_KIND, CUT, SHIFTED, Verdict
 
 _RIDGE = 0.1  # the prior precision of a slope on a standardised feature: it only keeps fits finite
 _FLOOR = 1e-3  # of any probability, so that no one row is proof of a change
+_MOST_WORK = 30_000_000  # rows times the square of the parameters, in one of Newton's steps
 _MOST_ROUNDS, _MOST_STEPS = 6, 12
 
 
@@ -28,7 +29,8 @@ def weigh_classes(
     slopes, changed = np.zeros((rows.shape[1], levels - 1)), prices < 0
     changed[-1] &= not changed.all()
     for _ in range(_MOST_ROUNDS):
-        shared = ~changed[design.codes]
+        shared = np.flatnonzero(~changed[design.codes])
+        shared = shared[:: -(-len(shared) * slopes.size**2 // _MOST_WORK) or 1]
         slopes = _fitted(rows[shared], seen[shared], slopes)
         chances = _chances(rows @ slopes) * (1 - _FLOOR) + _FLOOR / levels
         same = -np.add.reduceat(np.log((chances * seen).sum(axis=1)), starts)

@@ -58,10 +58,15 @@ class Design:
         """The environment of each row in `order`."""
         return np.arange(len(self.counts)).repeat(self.counts)
 
-    def thinned(self, most: float) -> Bools:
-        """About the `most` rows in `order`, evenly spaced. The largest environments give way."""
+    def thinned(self, most: float) -> Self:
+        """With at `most` about so many rows, evenly spaced. The largest environments give way."""
+        if len(self.order) <= most:
+            return self
         before, after = self.starts[:-1], np.arange(len(self.counts), 0, -1)
         cap = max(((most - before) / after).max(), 1)
         rates = np.minimum(cap / self.counts, 1)[self.codes]
         places = np.arange(len(self.order)) - before[self.codes]
-        return np.asarray(np.ceil((places + 1) * rates) > np.ceil(places * rates))
+        kept = np.ceil((places + 1) * rates) > np.ceil(places * rates)
+        counts = np.bincount(self.codes[kept])
+        prices = self.prices - _LEAST_GAIN * (self.counts - counts) * ~self.stated
+        return attrs.evolve(self, counts=counts, order=self.order[kept], prices=prices)

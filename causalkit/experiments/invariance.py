@@ -27,6 +27,7 @@ _KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # quantiles; experiments push a 
 _MOST_LEVELS = 30  # the commonest of a parent's levels, or of its categories' joint ones
 _CLASSES = 6  # into which a child is cut, where its noise is nothing like Gaussian
 _FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at one, is cut too
+_MOST_SLOPES = 150  # of a logit model with curves or interactions
 _MOST_INTERACTING = 5  # parents
 
 
@@ -171,7 +172,12 @@ class Invariance:
         classes = np.unique(column, return_inverse=True)[1]
         groups = [] if self._groups is None else list(map(_dummies, self._groups))
         designs = (_uncorrelated(np.hstack([each, *groups])) for each in self._designs(parents))
-        fits = (weigh_classes(each, classes, self.design, child) for each in designs)
+        small = (
+            x
+            for at, x in enumerate(designs)
+            if not at or x.shape[1] * classes.max() <= _MOST_SLOPES
+        )
+        fits = (weigh_classes(each, classes, self.design, child) for each in small)
         return min(fits, key=lambda fit: fit[0])[1]
 
 

@@ -24,6 +24,7 @@ from causalkit.parts.problem import Problem
 # A fitted scorer may hold a dozen features of each variable, and their Gram matrix, for each set of
 # rows. These keep all of that to about half a gigabyte.
 _MOST_PAIRS, _MOST_CELLS, _FEWEST_KEPT = 200_000, 2_400_000, 3000
+_MOST_JUDGED = 3_000_000  # rows times the square of the variables: seconds for all the families
 _LEAST_CONTRAST = 1.0  # nits between an arrow and its reverse, below which neither is drawn
 
 
@@ -66,8 +67,9 @@ class Study:
             )
         self.base, self.data, self.design = base, base.data, Design.of(base.data)
         self._lines = Lines(self.data, self.design)
-        self._invariance = Invariance(self.data, self.design)
-        self._subsets = Subsets(self.data, self.design, given, self.design.thinned(np.inf))
+        judged = self.design.thinned(max(_MOST_JUDGED / self.data.p**2, 2 * _FEWEST_KEPT))
+        self._invariance = Invariance(self.data, judged)
+        self._subsets = Subsets(self.data, self.design, given)
 
     def first(self) -> Assumed:
         """The stated targets change. With a formula, so may anything where none were stated."""
@@ -152,17 +154,13 @@ class Study:
     def _fitted(self, assumed: Assumed, problem: Problem) -> Subsets:
         if assumed.pilot is None or (general := self.base.traits.general) is None:
             return self._subsets
-        kept = self.design.thinned(
-            max(_MOST_CELLS / self.data.p / _copies(assumed.kinds), _FEWEST_KEPT)
-        )
-        if not kept.all():
-            problem.note(
-                f"The search used {kept.sum():,} of the {len(kept):,} rows, from every environment."
-            )
-        usual = Subsets(self.data, self.design, self.base, kept).usual(assumed.kinds)
+        most = max(_MOST_CELLS / self.data.p / _copies(assumed.kinds), _FEWEST_KEPT)
+        design, whole = self.design.thinned(most), self.data.row_count
+        if (rows := len(design.order)) < whole:
+            problem.note(f"The search used {rows:,} of the {whole:,} rows, from every environment.")
+        usual = Subsets(self.data, design, self.base).usual(assumed.kinds)
         with self.base.blamed():
-            given = general(problem, assumed.pilot, usual, int(kept.sum()))
-        return Subsets(self.data, self.design, given, kept)
+            return Subsets(self.data, design, general(problem, assumed.pilot, usual, rows))
 
 
 def _copies(kinds: Ints) -> int:

@@ -40,7 +40,6 @@ class Subsets:
     data: Data
     design: Design
     given: ScorerLike
-    kept: Bools  # the rows that are used at all, in the design's order
     _made: dict[object, BoundScorer] = attrs.Factory(dict)
 
     def scorer(self, kinds: Ints, shifts: Floats) -> Compiled:
@@ -70,7 +69,7 @@ class Subsets:
 
     def _holds(self, kinds: Ints, shifts: Floats) -> Bools:
         shared: Bools = (kinds == SAME) | (shifts != 0)
-        if self.design.counts[shared].sum() < min(_FEWEST_ROWS, self.data.row_count / 2):
+        if self.design.counts[shared].sum() < min(_FEWEST_ROWS, len(self.design.order) / 2):
             shared[-1] = True  # too little is left to price the parents by
         return shared
 
@@ -90,7 +89,7 @@ class Subsets:
     def _table(self, chosen: Bools, shifts: Mapping[int, Floats]) -> Data:
         """The rows of some environments, with some variables' shifts undone."""
         design, whole = self.design, self.data.values
-        places = np.flatnonzero(chosen[design.codes] & self.kept)
+        places = np.flatnonzero(chosen[design.codes])
         places = places[design.order[places].argsort()]
         values, rng = whole[rows := design.order[places]], np.random.default_rng(0)
         for child, each in shifts.items():
