@@ -8,7 +8,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers import background
-from causalkit_plugins.scorers.additive.scorer import scales_of, surveyed
+from causalkit_plugins.scorers.additive.scorer import Survey, scales_of, surveyed
 from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.screen import NAME
 from causalkit_plugins.scorers.conditional.selection import mixture_of
@@ -25,7 +25,7 @@ class Settled:
     also: Sequence[ck.ScorerLike]
     model: Literal["lines", "shaped", "curves"]
     power: float
-    misfits: ck.Floats  # a row
+    survey: Survey  # for one row
 
     def prepare(self, data: ck.Data) -> ck.Scorer:
         if self.model == "shaped":
@@ -33,8 +33,8 @@ class Settled:
             return ck.bind("scorer", "mml-noise", data.with_moments(n=rows)).part  # type: ignore[no-any-return]
         others = [ck.bind("scorer", each, data) for each in self.also]
         scorer = mixture_of(data, None, scales_of(data) if self.model == "curves" else [], others)
-        misfits = self.misfits * data.row_count
-        return coarsened(ck.BoundScorer(NAME, scorer, data), self.power, misfits)
+        survey = _times(self.survey, data.row_count)
+        return coarsened(ck.BoundScorer(NAME, scorer, data), self.power, *survey)
 
 
 def settled(
@@ -54,11 +54,16 @@ def settled(
         elif beyond_lines(usual, pilot, problem.candidates):
             model = "curves"
     scales = scales_of(usual) if model == "curves" else []
-    misfits = surveyed(scales, problem, pilot) if scales else np.zeros(usual.p)
-    doubt = (1 / background.power_of_rows(usual, pilot, problem.candidates) - 1) / usual.row_count
-    power = 1 / (1 + doubt * rows)
+    survey = surveyed(scales, problem, pilot) if scales else Survey(np.zeros(usual.p), 0.0)
+    own = background.power_of_rows(usual, pilot, problem.candidates, survey.typical)
+    power = 1 / (1 + (1 / own - 1) * rows / usual.row_count)
     background.report(problem, rows, power)
-    return Settled(also, model, power, misfits / usual.row_count)
+    return Settled(also, model, power, _times(survey, 1 / usual.row_count))
+
+
+def _times(survey: Survey, factor: float) -> Survey:
+    """Misfits grow with the rows."""
+    return Survey(survey.stand_ins * factor, survey.typical * factor)
 
 
 def _shaped_lines(data: ck.Data, dag: ck.Pattern, problem: ck.Problem) -> tuple[bool, ck.Pattern]:
