@@ -6,6 +6,8 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.data.cases import Cases
 from causalkit.data.data import Data
+from causalkit.data.dependence.features import is_smooth
+from causalkit.data.dependence.scales import by_subject
 from causalkit.data.groups import compact, group_means, steady_within
 from causalkit.data.structure import Structure
 from causalkit.data.table import Levels
@@ -14,14 +16,24 @@ from causalkit.data.table import Levels
 def within(data: Data) -> Data:
     """The table for the links among the variables that change. Each keeps its position.
 
-    Noise holds the place of a variable that is fixed for each subject. After the variables comes
-    what time predicts for the discrete ones, which cannot be adjusted by subtracting it.
+    Subjects are put on one scale. Noise holds the place of a variable that is fixed for each
+    subject. After the variables comes what time predicts for the discrete ones, which cannot be
+    adjusted by subtracting it.
     """
-    fixed = np.isin(data.names, data.structure.fixed)
-    if not data.has_rows or (not fixed.any() and data.dependence.expected is None):
+    subjects, evened = data.dependence.subjects, None
+    if subjects is not None:
+        if absorbed := data.structure.subject in data.adjusted_names:
+            several = np.bincount(subjects)[subjects] > 1  # a subject's only row is left as zeros
+            data, subjects = data if several.all() else data.take(several), subjects[several]
+        smooth, subjects = _smooth(data), compact(subjects)
+        evened = by_subject(data.values[:, smooth], subjects * absorbed, subjects)
+    fixed, expected = np.isin(data.names, data.structure.fixed), data.dependence.expected
+    if not data.has_rows or (not fixed.any() and expected is None and evened is None):
         return data
-    values, expected = data.values.copy(), data.dependence.expected
+    values = data.values.copy()
     values[:, fixed] = np.random.default_rng(0).standard_normal((len(values), fixed.sum()))
+    if evened is not None:
+        values[:, smooth] = evened
     names = data.names
     if expected is not None:
         values = np.hstack([values, expected])
@@ -61,6 +73,16 @@ def between(data: Data) -> Data:
         _labelled(data, [name for name in labelled if name in columns]),
     )
     return attrs.evolve(table, tiers=(), adjusted_names=tuple(nesting), structure=Structure())
+
+
+def _smooth(data: Data) -> list[int]:
+    return [
+        at
+        for at, (name, column) in enumerate(zip(data.names, data.values.T, strict=True))
+        if not data.levels[name]
+        and name not in data.structure.fixed
+        and is_smooth(np.unique(column[~np.isnan(column)], return_counts=True)[1])
+    ]
 
 
 def _labelled(data: Data, names: list[str]) -> dict[str, Levels]:

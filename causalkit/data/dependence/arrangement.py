@@ -7,6 +7,7 @@ import numpy as np
 
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.cases import Cases, group_codes
+from causalkit.data.dependence import notes
 from causalkit.data.dependence.evidence import group_scores, in_any, in_several
 from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.repeats import distinct_rows
@@ -14,7 +15,7 @@ from causalkit.data.dependence.series import PAST, Series
 from causalkit.data.dependence.timeline import Timeline
 from causalkit.data.groups import Projection, compact, steady_within
 from causalkit.data.limits import check_memory, check_names, check_rows
-from causalkit.data.reading import Reading, option
+from causalkit.data.reading import Reading
 from causalkit.data.structure import Dependence, Keys, Structure, copy_name
 from causalkit.data.table import Levels
 from causalkit.errors import DataError, listed
@@ -54,10 +55,7 @@ class Arrangement:
         first = distinct_rows(self.cases.values(), [each for each in apart if each is not None])
         if first is not None:
             self.take(first)
-            self.notes.append(
-                "Rows repeat exactly, far more than by chance, so each counts once: "
-                f"{len(first):,} of {count:,}. To count every copy, set {option('keep_repeats')}."
-            )
+            self.notes.append(notes.on_repeats(len(first), count))
 
     def allow_for_dependence(self) -> None:
         if self.keys.subjects is None and self.keys.times is None:
@@ -159,10 +157,7 @@ class Arrangement:
         self.take(np.sort(first))
         self.structure = Structure(self.keys.subject)
         self.used.add(self.keys.subject)
-        self.notes.append(
-            f"The rows of one {self.keys.subject!r} are alike, and few have several, so only the "
-            f"first of each was used: {len(first):,} of {count:,}."
-        )
+        self.notes.append(notes.on_first_rows(self.keys.subject, len(first), count))
 
     def _adjust_for_others(self, features: Features) -> None:
         """Identifiers that cut across the subjects, as raters do across the things they rate."""
@@ -226,7 +221,8 @@ class Arrangement:
             series.lags and not asked
         )
         self.structure = attrs.evolve(self.structure, removed=tuple(dict.fromkeys(removed)))
-        self._note_time(series.lags, count)
+        said = self.structure.removed, series.lags, len(self.cases), count
+        self.notes += notes.on_time(self.reading, self.keys, *said)
         return series.levels, Dependence(None, self._blocks(), expected, worth)
 
     def _blocks(self) -> Ints:
@@ -272,26 +268,6 @@ class Arrangement:
         found = (tuple(name for name in tier if name in kept) for tier in reversed(tiers))
         self.tiers = tuple(filter(None, found))
 
-    def _note_time(self, lags: int, count: int) -> None:
-        time, removed = self.keys.time, self.structure.removed
-        order = f"Rows follow {listed(time)}" if time else "Rows are taken to be in time order"
-        order += f" within each {self.keys.subject!r}" * (self.keys.subject not in (None, *time))
-        if self.reading.lags:
-            chosen = ", as the message length chose" * (self.reading.lags == "auto")
-            self.notes.append(
-                f"{order}. Copies up to {lags} back were added{chosen} (name:1 is one step "
-                f"earlier), for the {len(self.cases):,} of {count:,} rows with no gap before them."
-            )
-        if removed:
-            what = " and ".join(filter(None, [", ".join(removed[:-1]), removed[-1]]))
-            start = "" if self.reading.lags else f"{order}. "
-            self.notes.append(f"{start}So that time links no columns, each is adjusted for {what}.")
-        if PAST in removed:
-            self.notes.append(
-                "The graph holds only links within one step. For those that take time, set "
-                f"{option('lags')} to auto."
-            )
-
     # The end
 
     def _close(self, levels: bool, dependence: Dependence) -> None:
@@ -311,7 +287,10 @@ class Arrangement:
             )
             if levels and keys.subject not in self.reading.adjust:
                 self.adjusted[keys.subject] = subjects
-            self._note_subjects(keys.subject, count, levels, fixed)
+            said = notes.on_subjects(self.reading, keys.subject, count, [*self.adjusted], fixed)
+            if note := " ".join(said):
+                self.notes.append(note)
+                self.used.update([keys.subject, *self.adjusted])
         if self.adjusted:
             cases = attrs.evolve(cases, groups=np.array(self._groups()), totals=None, spare=[])
         self.cases = attrs.evolve(
@@ -319,17 +298,3 @@ class Arrangement:
         )
         time = tuple(name for name in keys.time if name not in self.names)
         self.structure = attrs.evolve(self.structure, subject=keys.subject, time=time, fixed=fixed)
-
-    def _note_subjects(self, name: str, count: int, levels: bool, fixed: tuple[str, ...]) -> None:
-        said = [f"Lags never cross from one {name!r} to another."] * bool(self.reading.lags)
-        if levels:
-            said.append(f"Links are judged within each {name!r} ({count:,} of them), not between.")
-        if others := [each for each in self.adjusted if each != name]:
-            said.append(f"The columns are adjusted for {listed(others)} too.")
-        if fixed:
-            said.append(
-                f"Constant within each {name!r}, and counted once for each: {listed(fixed)}."
-            )
-        if said:
-            self.notes.append(" ".join(said))
-            self.used.update([name, *others])

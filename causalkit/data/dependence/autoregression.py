@@ -120,14 +120,25 @@ def order_of(
             break
         rows = rows[: max(_MOST_CELLS // (p * lags), 4 * p * lags)]
         projection = given(rows)
-        if len(rows) - projection.rank < ROWS_A_COEFFICIENT * p * lags + 10:
+        if len(rows) - projection.rank >= ROWS_A_COEFFICIENT * p * lags + 10:
+            scores = Autoregression.of(columns, line, rows, lags, projection).scores[-p:]
+            freedom = len(rows) - projection.rank - p * lags
+        elif (freedom := len(rows) - projection.rank - p * max(order, 1)) > len(rows) / 3 + 10:
+            projection.add(past_of(columns, rows, min(max(order, 1), lags - 1)))
+            scores = _one_by_one(columns[rows], columns[rows - lags], projection)
+        else:
             break
-        scores = Autoregression.of(columns, line, rows, lags, projection).scores[-p:]
-        freedom = len(rows) - projection.rank - p * lags
         saved = freedom / 2 * math.log1p(float(np.square(scores).max()) / freedom)
         if saved > math.log(len(rows)) / 2 + math.log(p * p * lags * (lags + 1)):
             order = lags
     return order
+
+
+def _one_by_one(now: Floats, then: Floats, given: Projection) -> Floats:
+    """The t of each earlier column on its own, where there are too many to fit together."""
+    a, b = (x / np.sqrt(squares(x) + 1e-9) for x in map(given.residuals, (then, now)))
+    partial = a.T @ b
+    return np.asarray(partial * np.sqrt((len(now) - given.rank - 1) / (1 + 1e-9 - partial**2)))
 
 
 def has_levels(columns: Floats, line: Timeline, rows: Ints, lags: int, time: Floats) -> bool:

@@ -33,7 +33,7 @@ def f_scores(explained: Floats, spent: int, total: Floats, freedom: int) -> Floa
 
 
 def covariate_scores(
-    left: Floats, given: Projection, covariates: Floats, inflation: Floats | float = 1.0
+    left: Floats, given: Projection, covariates: Floats, inflation: float = 1.0
 ) -> Floats:
     """For each column of residuals from `given`, the evidence that it follows the covariates.
 

@@ -15,6 +15,12 @@ _FEW_VALUES = 12  # enough for a scale of 0 to 10; scorers count such a column's
 _MOST_DUMMIES = 6  # of a category, for its commonest levels
 
 
+def is_smooth(counts: Ints) -> bool:
+    """Whether a number whose values occur so often is continuous enough to do sums with."""
+    rows = counts.sum()
+    return bool(len(counts) > min(_FEW_VALUES, rows / 2) and 2 * counts.max() < rows)
+
+
 @attrs.frozen(eq=False)
 class Features:
     """A number has one feature, and an unordered category one for each common level but the first.
@@ -48,8 +54,7 @@ class Features:
             if len(distinct) > 1:
                 made.append(own)
                 source += [at] * own.shape[1]
-                spread = len(distinct) > min(_FEW_VALUES, len(column) / 2)
-                smooth += [not levels and spread and 2 * counts.max() < len(column)] * own.shape[1]
+                smooth += [not levels and is_smooth(counts)] * own.shape[1]
         values = np.hstack(made)
         values -= np.nanmean(values, axis=0)
         size = np.nanmax(np.abs(values), axis=0)  # so that squares cannot overflow

@@ -21,6 +21,7 @@ from causalkit.data.dependence.evidence import (
     threshold,
 )
 from causalkit.data.dependence.features import Features
+from causalkit.data.dependence.scales import by_wait
 from causalkit.data.dependence.timeline import Timeline
 from causalkit.data.dependence.trends import UNIT_ROOT, Pattern, shared_patterns
 from causalkit.data.groups import Projection, steady_within
@@ -31,9 +32,9 @@ MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
 _JUDGED_ROWS = 50_000  # in which trends are sought
 _CYCLES = (2, 3, 4, 5, 6, 7, 12, 14, 24)  # steps
-# Two columns that the past leaves this share of have a correlation whose variance is a fifth above
+# Two columns that the past leaves this share of have a correlation whose variance is a tenth above
 # that of independent rows (Bartlett 1935).
-_SLIGHT = 0.9
+_SLIGHT = 0.95
 _EXACT = 1e-9  # the share of variance that rounding leaves
 
 
@@ -79,7 +80,8 @@ class Series:
         rows = self.rows[:: len(self.rows) // _JUDGED_ROWS + 1]
         given = self._given(rows, self._past(rows))
         before = past_of(self._now(), rows, min(self.lags, 1))
-        self.patterns = shared_patterns(self.line.position[rows], self._now(rows), before, given)
+        position, panel = self.line.position[rows], bool(self.line.series.any())
+        self.patterns = shared_patterns(position, self._now(rows), before, given, panel)
         if asked == "auto" or (not asked and has_past):
             # Each lag costs a short series a row, so few are worth it unless they are asked for.
             length = len(self.line.order) // len(np.unique(self.line.series))
@@ -89,7 +91,8 @@ class Series:
         self.serial = bool(self.lags or self.patterns)
         if self.lags and not asked and not self._past_links():
             self.lags = 0
-        if self.levels and self.lags and self._fits(rows := self.rows):
+        if self.levels and self.lags and self._fits():
+            rows = self.rows
             self.levels = has_levels(self._now(), self.line, rows, self.lags, self.time(rows))
 
     @property
@@ -125,19 +128,21 @@ class Series:
         copies = [table[rows - lag] for lag in range(self.lags * lagged + 1)]
         columns, time, means = features.source[features.smooth], self.time(rows), self._given(rows)
         spent, inflation = means.beyond(time).shape[1], 1.0
-        if self.lags and (not lagged or (self.levels and self._fits(rows))):
+        if self.lags and (not lagged or (self.levels and self._fits())):
             past, fit = means.residuals(past_of(features.values, rows, self.lags)), self._fit(rows)
             shift = past @ (fit.bias if lagged else fit.slopes) * features.scale
             copies[0][:, columns] -= shift[:, features.smooth]
-            if lagged:
-                inflation = fit.inflation
-            else:
+            inflation = fit.inflation
+            if not lagged:
                 spent += np.count_nonzero(fit.slopes[:, 0])
                 # Most of what follows a hole in a slow series is the part that was not seen.
                 unknown = features.holes[rows - 1] & (fit.slopes.diagonal() > 0.5)
                 copies[0][:, columns] += np.where(unknown[:, features.smooth], np.nan, 0)
         for copy in copies if self.patterns else ():
             copy[:, columns] = self._without(copy[:, columns], time, rows)
+        if self.lags and not lagged and features.smooth.all():
+            waits = self.line.position[rows] - self.line.position[rows - 1]
+            copies[0][:, columns] = by_wait(copies[0][:, columns], means.widest, waits)
         return copies, (1 - spent / (len(rows) - means.rank)) / inflation
 
     def expected(self, lagged: bool) -> Floats | None:
@@ -163,13 +168,17 @@ class Series:
     def _now(self, rows: Ints | slice = slice(None)) -> Floats:
         return self.features.values[rows]
 
-    def _fits(self, rows: Ints) -> bool:
-        """Whether there are rows enough to regress on the past of every column."""
-        freedom = len(rows) - self.levels * len(np.unique(self.line.series[rows]))
-        return bool(freedom >= ROWS_A_COEFFICIENT * len(self.features.source) * self.lags)
+    def _room(self) -> int:
+        """How many lags of every column there are rows enough to regress on."""
+        rows = self.rows
+        freedom = len(rows) - self.levels * np.count_nonzero(np.diff(self.line.series[rows]))
+        return int(freedom // (ROWS_A_COEFFICIENT * max(len(self.features.source), 1)))
+
+    def _fits(self) -> bool:
+        return self._room() >= self.lags
 
     def _past(self, rows: Ints) -> Floats:
-        return past_of(self.features.values, rows, self.lags * self._fits(self.rows))
+        return past_of(self.features.values, rows, min(self.lags, self._room()))
 
     def _given(self, rows: Ints, covariates: Floats | None = None) -> Projection:
         groups = [self.line.series] * self.levels + self.groups
@@ -196,7 +205,7 @@ class Series:
     def _past_links(self) -> bool:
         """Whether the past predicts two columns, and by enough to matter to a link."""
         rows = self.rows[:_JUDGED_ROWS]
-        if not self._fits(rows):
+        if not self._fits():
             return True
         given, past = self._given_time(rows), self._past(rows)
         left = given.residuals(self._now(rows))
@@ -219,7 +228,7 @@ class Series:
 
     def _fit(self, rows: Ints) -> Autoregression:
         """On the past of every column or, in a table too wide for that, of each column alone."""
-        if self._fits(rows):
+        if self._fits():
             return Autoregression.of(
                 self._now(), self.line, rows, self.lags, self._given_time(rows)
             )

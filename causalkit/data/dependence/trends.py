@@ -29,11 +29,11 @@ class Pattern(NamedTuple):
 
 
 def shared_patterns(
-    position: Floats, columns: Floats, before: Floats, given: Projection
+    position: Floats, columns: Floats, before: Floats, given: Projection, panel: bool
 ) -> list[Pattern]:
     """Forward selection. `given` holds the subjects and the past, and gains what is chosen.
 
-    `before` has the columns one step earlier, if their past matters.
+    `before` has the columns one step earlier, if their past matters. A `panel` has several series.
     """
     chosen, left = [], given.residuals(columns)
     plain = Projection(len(position), [given.widest])
@@ -46,8 +46,8 @@ def shared_patterns(
         scores = covariate_scores(left, given, features)
         if before.size and in_several(scores, tries):
             now, then = plain.residuals(columns), plain.residuals(before)
-            wanders = smooth & ((now * then).sum(axis=0) > _WANDERING * squares(then))
-            inflation = np.where(wanders, UNIT_ROOT, 1)
+            wanders = smooth and ((now * then).sum(axis=0) > _WANDERING * squares(then)).any()
+            inflation = UNIT_ROOT if wanders else 1.0  # the columns that it drives wander too
             scores = np.minimum(
                 covariate_scores(left, given, features, inflation),
                 _given_own_past(now, then, plain, features, inflation),
@@ -61,7 +61,7 @@ def shared_patterns(
 
     start, span = position.min(), max(np.ptp(position), 1)
     periods = np.unique(position.round())
-    if len(periods) <= min(_MOST_PERIODS, len(position) / _ROWS_A_TERM):
+    if panel and len(periods) <= min(_MOST_PERIODS, len(position) / _ROWS_A_TERM):
         adopt(Pattern(TREND, partial(_curves, start, span, 1)))
         adopt(Pattern(PERIODS, partial(_dummies, periods, np.inf)), smooth=False)
         return chosen
@@ -83,7 +83,7 @@ def shared_patterns(
 
 
 def _given_own_past(
-    now: Floats, then: Floats, given: Projection, features: Floats, inflation: Floats
+    now: Floats, then: Floats, given: Projection, features: Floats, inflation: float
 ) -> Floats:
     """The evidence for the features when each column is regressed on its own past alone."""
     basis, total = given.beyond(features), _unexplained(now, then)

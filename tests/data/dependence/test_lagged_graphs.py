@@ -92,6 +92,10 @@ def test_the_message_length_chooses_the_lags(lag):
     assert ck.Data.read({"x": x, "y": y + 0.4 * np.roll(x, lag), "z": z}, lags="auto").lags == lag
 
 
+def test_and_does_so_where_all_the_copies_cannot_be_fitted_at_once():
+    assert ck.Data.read(random_series(30, 170, (0.3, 0.6), seed=0)[0], lags="auto").lags == 2
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "pc", "ges", "fci", "ftc"])
 def test_the_graph_repeats_at_every_step(algorithm):
     table, arrows = random_series(5, 600, (0.3, 0.7), seed=3)

@@ -60,6 +60,15 @@ def test_adjusting_agrees_with_dummies(levels, seed):
     assert ck.Blocks.of([values], codes).n == 41 - np.linalg.matrix_rank(dummies)
 
 
+def test_nor_do_groups_of_uneven_size_and_spread():
+    model = Model(2)
+    sizes = model.rng.geometric(0.2, 250)
+    codes = np.repeat(range(250), sizes)
+    noise = model.noise(len(codes)) * model.rng.lognormal(0, 0.5, (250, 1))[codes]
+    table = model.frame(noise, model.noise(250)[codes], patient_id=codes)
+    assert model.mistakes(ck.discover(table).graph) == (0, 0)
+
+
 def test_many_groups_with_holes():
     model = Model(2)
     table = model.grouped(250, 4)

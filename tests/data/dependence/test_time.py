@@ -57,6 +57,12 @@ def test_random_walks_keep_their_same_step_links_and_get_a_note():
     assert "--lags" in " ".join(result.notes)
 
 
+def test_uneven_waits_do_not_link_the_sizes_of_the_steps():
+    model = Model(1)
+    table = model.frame(model.noise(6000).cumsum(axis=0), date=days(6000))
+    assert model.mistakes(ck.discover(table[model.rng.random(6000) < 0.15]).graph) == (0, 0)
+
+
 def test_more_random_walks_than_can_be_regressed_on_each_other():
     walks = np.random.default_rng(0).normal(size=(90, 32)).cumsum(axis=0)
     data = ck.Data.read(pd.DataFrame(walks, days(90)))
@@ -129,6 +135,15 @@ def test_every_spelling_of_time_gives_the_same_pairs(frequency):
     for spelt in spellings(periods[kept]):
         data = ck.Data.read(spelt(whole.loc[kept].reset_index(drop=True)), lags=1)
         np.testing.assert_array_equal(data.values, pairs)
+
+
+def test_a_date_and_its_hour_are_one_time():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(96, 2))).assign(
+        day=days(4).repeat(24)
+    )
+    hours = np.arange(96) % 24
+    for more in ({"hr": hours}, {"clock": [f"{hour}:30" for hour in hours]}):
+        assert ck.Data.read(table.assign(**more), lags=1).row_count == 95
 
 
 def test_monday_follows_friday_and_summer_time_is_no_gap():

@@ -137,6 +137,7 @@ def scales_of(data: ck.Data) -> list[Additive]:
         return []
     encoding.refuse_collinear()
     rows = ck.Blocks.of([encoding.columns[0].values], encoding.adjusted_for).n
+    rows = round(rows * encoding.worth)
     numbers = np.flatnonzero(~encoding.discrete)
     values = np.array([encoding.columns[at].values for at in numbers.tolist()])
     values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
+import attrs
 import numpy as np
 
 import causalkit as ck
@@ -28,6 +29,7 @@ def encoding_of(data: ck.Data) -> "Encoding":
         ],
         data.names,
         data.adjusted_for,
+        data.dependence.worth,
     )
 
 
@@ -38,7 +40,7 @@ def rescaled_encoding_of(data: ck.Data) -> "Encoding":
     if all(each.scale.origin is None for each in columns):
         return plain
     plain.refuse_collinear()
-    return Encoding(columns, plain.names, plain.adjusted_for)
+    return Encoding(columns, plain.names, plain.adjusted_for, plain.worth)
 
 
 def is_linear(data: ck.Data, bends: bool = False) -> bool:
@@ -100,8 +102,13 @@ class Encoding:
     """Matrices are indexed [child, parent]."""
 
     def __init__(
-        self, columns: Sequence[Column], names: Sequence[str], adjusted_for: ck.Ints | None
+        self,
+        columns: Sequence[Column],
+        names: Sequence[str],
+        adjusted_for: ck.Ints | None,
+        worth: float = 1.0,
     ) -> None:
+        self.worth = worth  # of a row
         self.columns, self.names, self.adjusted_for = columns, names, adjusted_for
         self.p, self.rows = len(columns), len(columns[0].values)
         self.tabled = np.array([each.tabled for each in columns])
@@ -137,7 +144,8 @@ class Encoding:
             codes[at] if each.unordered else each.features() for at, each in enumerate(self.columns)
         ]
         self.refuse_collinear()
-        return ck.Blocks.of([*parents, *codes[spikes]], self.adjusted_for)
+        blocks = ck.Blocks.of([*parents, *codes[spikes]], self.adjusted_for)
+        return attrs.evolve(blocks, n=round(blocks.n * self.worth))
 
     def refuse_collinear(self) -> None:
         """An exact sum among continuous numbers would be worth any number of nits."""

@@ -35,7 +35,7 @@ def adapted(
     model = "gaussian" if data.has_rows or not richer else "moments"
     if richer and data.has_rows and not data.ranked:
         noise = Noise.uninformed(Columns.of(data))
-        if shaped := learning.has_shape(noise, dag):
+        if shaped := learning.has_shape(noise, dag, problem.candidates):
             dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
         curved = curved_rows(data, dag, problem.candidates, strays=shaped)
         # Under shaped noise a reversed edge looks curved, so a few such are tried again first.

@@ -13,11 +13,14 @@ _KEPT_SHAPES = 12
 _MOST_PASSES = 30
 
 
-def has_shape(noise: Noise, dag: ck.Pattern) -> bool:
-    """Whether it pays to say that some variables' noise is not Gaussian, stray rows apart."""
-    if not noise.columns.shaped.any():
+def has_shape(noise: Noise, dag: ck.Pattern, candidates: ck.Bools) -> bool:
+    """Whether it pays to say that some variables' noise is not Gaussian, stray rows apart.
+
+    The shape of one that nothing may cause, such as a lagged copy, could direct no edge.
+    """
+    if not (judged := noise.columns.shaped & candidates.any(axis=0)).any():
         return False
-    residuals = noise.columns.residuals(range(len(dag)), dag.parents)[noise.columns.shaped]
+    residuals = noise.columns.residuals(range(len(dag)), dag.parents)[judged]
     return _pays(noise, residuals) and _pays(noise, _tamed(residuals))
 
 
