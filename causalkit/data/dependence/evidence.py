@@ -45,6 +45,12 @@ def covariate_scores(
     return f_scores(explained / inflation, basis.shape[1], total, len(left) - given.rank)
 
 
+def drift_scores(now: Floats, before: Floats) -> Floats:
+    """For each column, the evidence that its steps do not average zero."""
+    steps = now - before
+    return np.asarray(np.abs(steps.sum(axis=0)) / np.sqrt(squares(steps) + 1e-9))
+
+
 def group_scores(columns: Floats, codes: Ints, given: list[Ints]) -> Floats:
     """For each column, the evidence that its mean differs between groups."""
     before, after = Projection(len(codes), given), Projection(len(codes), [*given, codes])

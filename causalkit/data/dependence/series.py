@@ -15,6 +15,7 @@ from causalkit.data.dependence.autoregression import (
 )
 from causalkit.data.dependence.evidence import (
     covariate_scores,
+    drift_scores,
     in_any,
     in_several,
     squares,
@@ -32,9 +33,9 @@ MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
 _JUDGED_ROWS = 50_000  # in which trends are sought
 _CYCLES = (2, 3, 4, 5, 6, 7, 12, 14, 24)  # steps
-# Two columns that the past leaves this share of have a correlation whose variance is a tenth above
+# Two columns that the past leaves this share of have a correlation whose variance is a fifth above
 # that of independent rows (Bartlett 1935).
-_SLIGHT = 0.95
+_SLIGHT = 0.9
 _EXACT = 1e-9  # the share of variance that rounding leaves
 
 
@@ -222,8 +223,7 @@ class Series:
         rows = self.line.reaching(1)[:_JUDGED_ROWS]
         given, line = self._given(rows, past_of(self._now(), rows, 1)), self.line.position[rows]
         left = given.residuals(self._now(rows))
-        steps = self._now(rows) - self._now(rows - 1)
-        drift = np.abs(steps.sum(axis=0)) / np.sqrt(squares(steps) + _EXACT)
+        drift = drift_scores(self._now(rows), self._now(rows - 1))
         return in_any(np.maximum(covariate_scores(left, given, line[:, None], UNIT_ROOT), drift))
 
     def _fit(self, rows: Ints) -> Autoregression:

@@ -7,7 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.arrays import Floats
-from causalkit.data.dependence.evidence import covariate_scores, f_scores, in_several, squares
+from causalkit.data.dependence.evidence import (
+    covariate_scores,
+    drift_scores,
+    f_scores,
+    in_several,
+    squares,
+)
 from causalkit.data.groups import Projection
 
 TREND, SEASON, SHIFT, PERIODS = "a trend", "a season", "a shift", "each period's mean"
@@ -38,8 +44,14 @@ def shared_patterns(
     chosen, left = [], given.residuals(columns)
     plain = Projection(len(position), [given.widest])
 
-    def adopt(pattern: Pattern, tries: float = 1, smooth: bool = True) -> bool:
+    def take(pattern: Pattern) -> None:
         nonlocal left
+        chosen.append(pattern)
+        for each in (given, plain):
+            each.add(pattern.features(position))
+        left = given.residuals(columns)
+
+    def adopt(pattern: Pattern, tries: float = 1, smooth: bool = True) -> bool:
         features = pattern.features(position)
         if features.shape[1] > max(len(position) / _ROWS_A_TERM, 1):
             return False
@@ -53,13 +65,13 @@ def shared_patterns(
                 _given_own_past(now, then, plain, features, inflation),
             )
         if found := in_several(scores, tries):
-            chosen.append(pattern)
-            given.add(features)
-            plain.add(features)
-            left = given.residuals(columns)
+            take(pattern)
         return found
 
     start, span = position.min(), max(np.ptp(position), 1)
+    # Given its past, a series that drifts shows no trend. Yet it would stand in for the time.
+    if before.size and in_several(drift_scores(columns, before)):
+        take(Pattern(TREND, partial(_curves, start, span, 1)))
     periods = np.unique(position.round())
     if panel and len(periods) <= min(_MOST_PERIODS, len(position) / _ROWS_A_TERM):
         adopt(Pattern(TREND, partial(_curves, start, span, 1)))

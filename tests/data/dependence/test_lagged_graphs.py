@@ -76,7 +76,7 @@ def test_macrodata_runs_and_each_level_follows_its_past():
     graph = ck.discover(table, lags=1).graph
     levels = table.columns.difference(["year", "quarter", "infl", "realint"])  # those two are rates
     assert [name for name in levels if not graph.edge(f"{name}:1", name)] == []
-    assert len(graph.children("pop") + graph.children("pop:1")) <= 4
+    assert len(graph.children("pop") + graph.children("pop:1")) <= 3  # itself among them
 
 
 def test_a_list_of_frames_is_a_panel():
