@@ -24,9 +24,11 @@ SPEED = [
     "reading",
     "extension",
     "interventions",
+    "series",
 ]
 OTHERS = [
     "effects",
+    "dependent",
     "analysis",
     "overheads",
     "scaling",

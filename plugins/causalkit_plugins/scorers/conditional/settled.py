@@ -69,7 +69,7 @@ def _times(survey: Survey, factor: float) -> Survey:
 def _shaped_lines(data: ck.Data, dag: ck.Pattern, problem: ck.Problem) -> tuple[bool, ck.Pattern]:
     """Whether lines suffice once the noise has a shape, and the DAG as that directs it."""
     if not data.has_moments or not learning.has_shape(
-        noise := Noise.uninformed(Columns.of(data)), dag
+        noise := Noise.uninformed(Columns.of(data)), dag, problem.candidates
     ):
         return False, dag
     dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
