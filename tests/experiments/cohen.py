@@ -172,11 +172,10 @@ def main(arguments=None):
     tables = {
         "Tables 1 and 2": subsets_table(seeds, jobs),
         "Table 4": measures_table(found),
-        "Paired tests": tests_table(found),
-        "Readings": readings_table(seeds, jobs),
         "Tables 5 and 6": proxies_table(seeds, jobs),
     }
     page.publish(tables, options.update)
+    page.show({"Paired tests": tests_table(found), "Readings": readings_table(seeds, jobs)})
 
 
 if __name__ == "__main__":

@@ -88,9 +88,9 @@ def main(arguments=None):
         for model in models
     }
     pooled = np.mean([found[model] for model in plain.values()], axis=0)
+    means = by_rows("Measure", dict(zip(MEASURES[1:], pooled[1:4], strict=True)), "{:.2f}")
     tables = {
-        "Recovery": by_rows("Model", {number: found[model][0] for number, model in plain.items()}),
-        "Errors": by_rows("Measure", dict(zip(MEASURES[1:], pooled[1:4], strict=True)), "{:.2f}"),
+        "Recovery": by_rows("Model", {number: found[model][0] for number, model in plain.items()})
     }
     plots = {"sample-size": {f"Model {number}": found[model] for number, model in plain.items()}}
     for number in VARIED:
@@ -98,7 +98,8 @@ def main(arguments=None):
         linked = {bc: each[-1] for bc, each in curves.items()}
         tables[f"Weak link in {number}"] = by_rows("Strength", linked)
         plots[f"weak-link-{number}"] = {f"b → c at {bc}": each for bc, each in curves.items()}
-    page.publish(tables, options.update)
+    page.publish({"Errors": means}, options.update)
+    page.show(tables)
     for name, curves in plots.items() if options.update else ():
         plot(curves, options.update / "images" / f"{name}.png")
 

@@ -35,10 +35,14 @@ def table(header, rows):
     return "\n".join("| " + " | ".join(map(str, cells)) + " |" for cells in lines)
 
 
-def publish(tables, docs, file="papers.md"):
-    """Print each table and, given the docs' folder, put it between its markers on the page."""
+def show(tables):
     for name, text in tables.items():
         print(f"\n### {name}\n\n{text}")
+
+
+def publish(tables, docs, file="papers.md"):
+    """Print each table and, given the docs' folder, put it between its markers on the page."""
+    show(tables)
     if docs:
         page = (docs / file).read_text(encoding="utf-8")
         for name, text in tables.items():

@@ -23,7 +23,10 @@ def without_figures(text):
     ("script", "page", "images"),
     [("cohen", "papers.md", 0), ("dai", "papers.md", 3), ("thresholds", "filters.md", 0)],
 )
-def test_an_experiment_changes_only_the_figures_on_its_page(script, page, images, tmp_path):
+def test_an_experiment_changes_only_the_figures_on_its_page(
+    script, page, images, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(import_module("dai").ALGORITHMS, "auto", {"effort": 0.05})
     copy = Path(shutil.copy(HERE.parents[1] / "docs" / page, tmp_path))
     before = copy.read_text(encoding="utf-8")
     import_module(script).main(["--samples", "1", "--jobs", "1", "--update", str(tmp_path)])
