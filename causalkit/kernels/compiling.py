@@ -57,6 +57,7 @@ def _uncollected() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.collect(1)  # now, or it would use up a search's time limit
             gc.enable()
 
 

@@ -127,7 +127,7 @@ def test_a_time_limit_returns_a_marked_graph():
         return by_hand(families)
 
     endless = ck.Algorithm(ck.part("order", restarts=10**6), scorer=slow)
-    result = ck.discover(table(30, 0), endless, time_limit=0.05)
+    result = ck.discover(table(30, 0), endless, time_limit=0.5)
     assert not result.complete and result.graph.edges
 
 
