@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from curves import curved
 from harness import SEEDS, heading, median, row, timed, workload
 from typed_tables import table as typed_table
 
@@ -67,7 +68,9 @@ def compiling():
             pd.DataFrame(rows).add_prefix("x").to_csv(Path(folder, f"{kind}.csv"), index=False)
         for kind, cell in (("mixed", "all/30/1000"), ("categories", "insurance/1000")):
             typed_table(cell, SEEDS[0])[0].to_csv(Path(folder, f"{kind}.csv"), index=False)
-        jobs = [("auto", kind) for kind in ("Gaussian", "Laplace", "categories", "mixed")]
+        rows = curved("smooth", "gaussian", 30, SEEDS[0])[0]
+        pd.DataFrame(rows).add_prefix("x").to_csv(Path(folder, "curves.csv"), index=False)
+        jobs = [("auto", kind) for kind in ("Gaussian", "Laplace", "curves", "categories", "mixed")]
         for name, kind in jobs + [(name, "Gaussian") for name in ("boss", "ges", "pc")]:
             command = [BIN / "causalkit", "discover", Path(folder, f"{kind}.csv")]
             own = {"PYTHONPATH": folder, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
