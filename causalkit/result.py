@@ -23,12 +23,14 @@ from causalkit.graph.lagged import SummaryGraph, Window, summary_of
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file
+from causalkit.parts.run import Progress
 from causalkit.parts.trace import Trace
 from causalkit.report import summary
 from causalkit.report.numbers import counted
 from causalkit.report.support import Support
 from causalkit.running import explanation
 from causalkit.running.plan import Plan
+from causalkit.running.progress import progress_display
 from causalkit.running.stage import Stage
 from causalkit.storage.plain import to_plain
 
@@ -313,11 +315,17 @@ class Result:
         return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
 
     def report(
-        self, path: PathLike, *, stability: Stability | None = None, effort: float = 1.0
+        self,
+        path: PathLike,
+        *,
+        stability: Stability | None = None,
+        effort: float = 1.0,
+        progress: bool | Progress = False,
     ) -> None:
         """Write one offline HTML page. `stability` is what `ck.bootstrap` returned.
 
-        `effort` scales the work spent on effects. At 0 the page has none.
+        `effort` scales the work spent on effects. At 0 the page has none. `progress` is as for
+        `discover`.
         """
         from causalkit.report.page.contents import Contents
         from causalkit.report.page.document import page
@@ -329,8 +337,9 @@ class Result:
         recipe = to_toml(self._chosen, self.seed, self.knowledge, self.table_options)
         stability = stability or self.stability
         known = self._data, recipe, self._recorded, self._support, stability
-        contents = Contents(self, *known, effort)
-        write_file(path, page(contents), self.inputs)
+        with progress_display(progress) as display:
+            text = page(Contents(self, *known, effort, display))
+        write_file(path, text, self.inputs)
 
     def _repr_html_(self) -> str:
         from causalkit.report.notebook import cell

@@ -72,7 +72,7 @@ def command(file: str, **options: Any) -> None:
     if options["plot"]:
         result.plot(options["plot"])
     if options["report"]:
-        result.report(options["report"])
+        result.report(options["report"], progress=sys.stderr.isatty())
 
 
 def _check_outputs(options: dict[str, Any], inputs: list[str]) -> None:

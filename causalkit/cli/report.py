@@ -1,5 +1,6 @@
 """`causalkit report`."""
 
+import sys
 from typing import Any
 
 import click
@@ -18,4 +19,4 @@ def command(output: str, effort: float, **options: Any) -> None:
     saved = saved_from(options)
     check_target(output, saved.inputs)
     check_page_name(output)
-    saved.searched("A report").report(output, effort=effort)
+    saved.searched("A report").report(output, effort=effort, progress=sys.stderr.isatty())

@@ -38,7 +38,7 @@ class Partials:
         return _partial(blocks.gram, blocks.starts)
 
     def curved(self, edges: Iterable[Edge]) -> dict[Edge, float]:
-        """Those for which a line misses most of what a spline finds, by more than BIC allows."""
+        """Those for which a line misses most of what a spline finds, by twice BIC's price."""
         found: dict[Edge, float] = {}
         for edge in edges if self.data.has_rows else ():
             a, b, *given = self._family(edge)
@@ -55,7 +55,7 @@ class Partials:
         kept = np.r_[0, starts[1] : len(gram)]
         line = _partial(gram[np.ix_(kept, kept)], starts - width) ** 2
         whole = _partial(gram, starts) ** 2
-        pays = n > 1 and n * (whole - line) > (1 - whole) * width * np.log(n)
+        pays = n > 1 and n * (whole - line) > 2 * (1 - whole) * width * np.log(n)
         return float(whole**0.5) if pays and 2 * line < whole else None
 
     def _family(self, edge: Edge) -> list[int]:

@@ -148,3 +148,14 @@ def test_bif_has_only_words_that_other_tools_read():
     table = {"a b": ["x y", "x_y", "<5"] * 20, "a_b": ["no", "no", "yes", "yes"] * 15}
     text = ck.fit(table, ck.Graph.from_edges([("a b", "a_b")])).to_bif()
     assert Network.from_bif(text).levels == {"a_b_": ("<5", "x_y_", "x_y"), "a_b": ("no", "yes")}
+
+
+def test_a_response_holds_the_first_level_and_a_flag_s_own_values():
+    rng = np.random.default_rng(0)
+    arm, kind, flag = rng.integers(2, size=300), rng.integers(3, size=300), rng.integers(1, 3, 300)
+    table = {"arm": np.array(["a", "b"])[arm], "kind": np.array([*"xyz"])[kind], "flag": flag}
+    found = ck.fit(table, ck.Graph.from_edges([("arm", "kind"), ("arm", "flag")]))
+    shares = [[np.mean(kind[arm == each] == level) for level in range(3)] for each in range(2)]
+    assert found.response("arm", "kind").mean == pytest.approx(np.array(shares), abs=0.01)
+    means = [flag[arm == each].mean() for each in range(2)]
+    assert found.response("arm", "flag").mean[:, 0] == pytest.approx(means, abs=0.01)

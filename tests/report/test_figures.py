@@ -106,7 +106,7 @@ def test_the_page_holds_no_rows(page_of):
 
 def test_a_low_effort_keeps_the_strongest_edges_and_says_so(tmp_path):
     result = mixed()
-    facts = stored(written(result, tmp_path, effort=0.0004))
+    facts = stored(written(result, tmp_path, effort=0.00016))
     strongest = {key(result, "age", "salary"), key(result, "age", "age squared")}
     assert facts["effects"].keys() == strongest and "--effort" in facts["unknown"]
 
@@ -128,3 +128,11 @@ def test_the_form_of_the_model_and_a_contradicted_mixed_table(page_of, tmp_path)
 
 def test_a_series_is_not_blamed_for_the_links_in_its_past(page_of):
     assert "The table does not contradict it" in sections(page_of(series()))["summary"]
+
+
+def test_a_report_tells_its_progress_and_refuses_a_bad_effort(tmp_path):
+    told = []
+    written(series(), tmp_path, effort=0.0002, progress=lambda *step: told.append(step))
+    assert told[:2] == [("effects", 0, 3), ("effects", 1, 3)] and told[-1][0] == "mechanisms"
+    with pytest.raises(ck.OptionError, match="effort must be"):
+        written(series(), tmp_path, effort="high")

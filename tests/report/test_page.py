@@ -193,3 +193,23 @@ def test_changes_and_advice_are_the_library_s(tmp_path):
         assert f"|{yes:.0%}|{gain:.1f}|" in words["what-next"]
     assert all(f"{x}|{gain:.1f}|" in words["what-next"] for x, gain in advice.experiments)
     assert not {"changes", "what-next"} & sections(written(pag(), tmp_path)).keys()
+
+
+def test_toss_ups_and_hidden_causes_are_told_apart_from_other_lines(weather, tmp_path):
+    at = sorted(weather.names).index
+    lines = {
+        ("kite", "wind"): (0, 0, 1),
+        ("rain", "wet"): (0.48, 0.5, 0.02),
+        ("slip", "sun"): (0, 0, 1),
+    }
+
+    def record(problem):
+        problem.report_probabilities({(at(a), at(b)): x for (a, b), x in lines.items()})
+        problem.details["confounded"] = [["sun", "slip"]]
+
+    graph = ck.Graph.from_edges([(*pair, "---") for pair in lines], weather.names)
+    words = sections(written(result_of(graph, weather, record), tmp_path, effort=0))
+    assert "kite — wind linked, direction undecided|" in words["edges"]
+    assert "each direction is about even|–|100%|→ 48%, ← 50%|" in words["edges"]
+    assert "slip — sun linked, perhaps only by a hidden common cause" in words["edges"]
+    assert "may lie behind 1 link" in words["summary"]

@@ -41,7 +41,10 @@ def response(data: Data, x: int, y: int, others: Sequence[int]) -> Response:
         question = Question(x, y, tuple(map(Setting, grid)), np.eye(len(grid)), levels)
         model = Model.of(data, question, Counter([plan]))
         mean, scale = (each[0, 0].reshape(len(grid), -1) for each in model.estimates)
-        if model.design and model.design.absorbed:  # the groups' means held the overall one
+        if model.design and model.design.classes:  # a logit tells how far it is from the first
+            first = basis_of(data, y).few[0]
+            mean = mean + (np.equal(levels, first) if levels else first)
+        elif model.design and model.design.absorbed:  # the groups' means held the overall one
             seen = (values := basis_of(data, y).values)[~np.isnan(values), None]
             mean = mean + (seen == levels if levels else seen).mean(axis=0)
     else:

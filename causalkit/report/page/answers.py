@@ -24,6 +24,7 @@ def pair_answers(contents: Contents) -> dict[str, dict[str, Any]]:
         size, linked = evidence.size(edge), evidence.linked(edge)
         answers[contents.key(*edge[:2])] = {
             "mark": SYMBOLS[edge.mark],
+            "ways": [edge.mark not in ("<->", NEAR_MISS), edge.mark in ("---", "o-o")],
             "missed": edge.mark == NEAR_MISS,
             "meaning": meaning(edge, contents),
             "figures": [[DIRECT, value]] if (value := coefficient(contents, edge)) else [],

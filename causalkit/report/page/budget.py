@@ -11,16 +11,18 @@ from causalkit.report.page.contents import EVERY_PAIR, Contents
 
 Pair = tuple[str, str]
 
-# One unit is an effect among complete numbers in 1,000 rows, about 6 ms. This many cover all the
-# pairs of 50 variables in 2,000 rows. A logit and the filling of holes were timed against that.
-_UNITS, _LOGIT, _HOLES = 4000, 4, 8
+# One unit is an effect among complete numbers in 1,000 rows, about 7 ms. A logit and the filling
+# of holes were timed against that. A narrow table gets enough for every pair of a survey of 28
+# items with holes; a wide one, whose pairs could never all be had, enough for most of its edges.
+_NARROW, _WIDE, _LOGIT, _HOLES = 10_000, 4000, 4, 6
 
 
 def affordable(contents: Contents, pairs: Iterable[Pair]) -> list[Pair]:
     """The first of these that the page's effort pays for."""
     if (data := contents.data) is None:
         return []
-    left, unit, chosen = contents.effort * _UNITS, _unit(data), []
+    left = contents.effort * (_NARROW if data.p <= EVERY_PAIR else _WIDE)
+    unit, chosen = _unit(data), []
     for cause, effect in pairs:
         logit = effect in data.unordered or len(data.levels[effect]) == 2
         left -= unit * (_LOGIT if logit and data.has_rows else 1)

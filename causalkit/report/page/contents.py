@@ -1,8 +1,9 @@
 """What the parts of a page share, each worked out once."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import attrs
 
@@ -14,6 +15,7 @@ from causalkit.experiments.usual import usual
 from causalkit.graph.graph import Edge, Graph
 from causalkit.graph.lagged import Window
 from causalkit.output import printable
+from causalkit.parts.run import Progress
 from causalkit.report.evidence import Evidence
 from causalkit.report.findings import Findings
 from causalkit.report.numbers import EXPONENT, without_exponents
@@ -24,6 +26,7 @@ from causalkit.report.support import Resampled, Support, near_misses_of, support
 # A graph up to this size is drawn whole, since the page zooms. Only then are the search's parts
 # asked about each edge, as one answer takes time that grows with the whole graph.
 SMALL_VARIABLES, _SMALL_EDGES = 150, 400
+_Item = TypeVar("_Item")
 _MOST_CONTRADICTIONS = 5
 EVERY_PAIR = 60  # variables, up to which the page has an answer for each pair
 
@@ -39,6 +42,7 @@ class Contents:
     probability: Support | None
     stability: Resampled | None
     effort: float = attrs.field()
+    progress: Progress | None = None
 
     @effort.validator
     def _check(self, _: object, effort: float) -> None:
@@ -83,6 +87,13 @@ class Contents:
         return set(self.found.toss_ups)
 
     @cached_property
+    def confounded(self) -> set[Edge]:
+        """The edges that, by the search's own check, a hidden common cause explains much better."""
+        named = self.found.details.get("confounded")
+        pairs = named if isinstance(named, list) else []
+        return {x for x in self.edges if [*x[:2]] in pairs or [*x[1::-1]] in pairs}
+
+    @cached_property
     def near_misses(self) -> list[Edge]:
         """The likeliest, and no more of them than there are variables or edges."""
         missed = without_repeats(self.window, near_misses_of(self.graph, self.evidence.supports))
@@ -113,6 +124,13 @@ class Contents:
         past = sum(bool(self.window.lag(name)) for name in self.graph.nodes)
         found = self.fit.contradictions(_MOST_CONTRADICTIONS + past * len(self.graph.nodes))
         return [each for each in found if not self.window.lag(each.a)][:_MOST_CONTRADICTIONS]
+
+    def counting(self, stage: str, items: Sequence[_Item]) -> Iterator[_Item]:
+        """The items, with progress reported."""
+        for done, item in enumerate(items):
+            if self.progress:
+                self.progress(stage, done, len(items))
+            yield item
 
     def worded(self, lines: Iterable[str]) -> list[str]:
         """The library's sentences for a reader, unless a name could be taken for a number."""

@@ -22,7 +22,8 @@ def effect_facts(contents: Contents) -> dict[str, Any]:
     """The "effects" by key, each variable's "drivers", and what to say of an "unknown" effect."""
     answers, on = {}, defaultdict[str, list[Effect]](list)
     refused = defaultdict[str, list[int]](list)
-    for cause, outcome in (asked := affordable(contents, by_interest(contents))):
+    asked = affordable(contents, by_interest(contents))
+    for cause, outcome in contents.counting("effects", asked):
         try:
             on[outcome].append(effect := contents.found.effect(cause, outcome))
             answers[contents.key(cause, outcome)] = _answer(contents, effect)

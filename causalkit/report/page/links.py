@@ -21,6 +21,8 @@ def meaning(edge: Edge, contents: Contents) -> str:
     words = "may cause" if doubts and edge.mark == "-->" else MEANINGS[edge.mark]
     if edge[:2] in contents.toss_ups:
         words = "linked, but the evidence for each direction is about even"
+    if edge in contents.confounded:
+        words = "linked, perhaps only by a hidden common cause"
     return words + f"; {' and '.join(doubts)} unsure" * bool(doubts)
 
 

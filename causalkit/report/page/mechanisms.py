@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from causalkit.analysis.fit import Fit
 from causalkit.analysis.fit.response import Response
-from causalkit.errors import CausalKitError
+from causalkit.analysis.fit.response import response as response_of
+from causalkit.errors import CausalKitError, DataError
+from causalkit.graph.graph import Graph
 from causalkit.output import printable
 from causalkit.report.numbers import amount, percent
 from causalkit.report.page.budget import affordable
@@ -20,28 +21,39 @@ _MOST_CHARTS, _MOST_LEVELS = 6, 24  # the levels of the effect, and of the cause
 
 def mechanism_facts(contents: Contents) -> dict[str, Any]:
     """The "mechanisms" by the key of each edge, and what to say of an "undrawn" one."""
-    if isinstance(fit := contents.fit, str):
-        return {"mechanisms": {}, "undrawn": printable(f"It has no picture. {fit}")}
+    graph = contents.graph if isinstance(contents.fit, str) else contents.fit.dag
     edges = sorted(contents.edges, key=lambda edge: -(contents.evidence.size(edge) or 0.0))
-    arrows = {x[:2] if fit.dag.mark(*x[:2]) == "-->" else x[1::-1]: x for x in edges}
+    arrows = {x[1::-1] if graph.mark(*x[:2]) == "<--" else x[:2]: x for x in edges}
     found = {
         contents.key(*edge[:2]): {"charts": [], "notes": ["Neither acts on the other."]}
         for edge in edges
         if edge.mark == "<->"
     }
     arrows = {pair: edge for pair, edge in arrows.items() if edge.mark != "<->"}
-    for cause, effect in affordable(contents, arrows):
+    for cause, effect in contents.counting("mechanisms", affordable(contents, arrows)):
         edge = arrows[cause, effect]
         try:
-            answer = _mechanism(fit, cause, effect, edge.mark != "-->")
+            answer = _mechanism(contents, graph, cause, effect, edge.mark != "-->")
         except CausalKitError as error:
             answer = {"charts": [], "notes": [printable(str(error))]}
         found[contents.key(*edge[:2])] = answer
     return {"mechanisms": found, "undrawn": "It has no picture on this page."}
 
 
-def _mechanism(fit: Fit, cause: str, effect: str, supposed: bool) -> dict[str, Any]:
-    response = fit.response(cause, effect)
+def _mechanism(
+    contents: Contents, graph: Graph, cause: str, effect: str, supposed: bool
+) -> dict[str, Any]:
+    """`graph` is the fitted DAG. Where no DAG fits, each family can still be drawn by itself."""
+    others = [name for name in graph.parents(effect) if name != cause]
+    if not isinstance(contents.fit, str):
+        response = contents.fit.response(cause, effect)
+    elif contents.usual and (
+        contents.usual.has_rows or (contents.usual.has_moments and not contents.usual.unordered)
+    ):
+        x, y, *given = map(contents.usual.names.index, (cause, effect, *others))
+        response = response_of(contents.usual, x, y, given)
+    else:
+        raise DataError(contents.fit)
     side_by_side = isinstance(response.grid[0], str) or len(response.grid) <= 2
     charts = []
     for at in range(min(response.mean.shape[1], _MOST_CHARTS)):
@@ -50,16 +62,16 @@ def _mechanism(fit: Fit, cause: str, effect: str, supposed: bool) -> dict[str, A
             title = f"Chance that {effect} is {written(response.levels[at])}"
         chart = _levels(response, at) if side_by_side else _curve(response, at, cause)
         charts.append({"title": printable(f"{title}, by {cause}"), **chart})
-    held = ", with its other causes held as they are" * (len(fit.dag.parents(effect)) > 1)
+    held = ", with its other causes held as they are" * bool(others)
     shown = "bars are 95% intervals" if side_by_side else "band is a 95% interval"
     notes = [f"The {shown} for {effect}{held}."]
     if supposed:
         notes.append(f"The direction is open: this supposes that {cause} is the cause.")
-    if fit.graph.kind == "pag":
+    if contents.graph.kind == "pag":
         notes.append("It may include what hidden causes do, so it is no effect.")
     if len(response.levels) > _MOST_CHARTS or (side_by_side and len(response.grid) > _MOST_LEVELS):
         notes.append("Only the first levels are shown.")
-    if not fit.data.has_rows:
+    if contents.data and not contents.data.has_rows:
         notes.append("Without the table's rows, only a straight line can be fitted.")
     return {"charts": charts, "notes": list(map(printable, notes))}
 

@@ -76,6 +76,8 @@ def _sentence(contents: Contents, edge: Edge) -> tuple[str | Markup, ...]:
     shares = evidence.shares(edge)
     if shares and shares.link_unsure:
         return a, " and ", b, " may be linked."
+    if edge in contents.confounded:
+        return a, " and ", b, " are linked, perhaps only by a cause that was not measured."
     if edge.mark == "-->" and not evidence.direction_unsure(edge):
         return a, f" appears to {('affect', 'raise', 'lower')[sign]} ", b, "."
     if edge.mark == "<->" and not evidence.direction_unsure(edge):

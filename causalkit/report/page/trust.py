@@ -38,6 +38,9 @@ def verdict(checks: list[Check]) -> tuple[Level, str]:
 def checks_of(contents: Contents) -> list[Check]:
     found = contents.found
     checks = [fit_check(contents), *_certainty(contents)]
+    if count := len(contents.confounded):
+        words = f"Something that was not measured may lie behind {counted(count, 'link')}."
+        checks.append(Check("doubt", words, "edges"))
     if not found.complete:
         checks.append(Check("fails", "The time limit stopped the search early.", "notes"))
     if found.notes:
@@ -65,7 +68,9 @@ def indices_met(contents: Contents, fit: Fit) -> dict[str, bool]:
 def fit_check(contents: Contents) -> Check:
     if isinstance(fit := contents.fit, str):
         return Check("doubt", "How well it fits the table could not be measured.", "fit")
-    if len(contents.graph.edges) == math.comb(len(contents.graph.nodes), 2):
+    if contents.graph.edges and len(contents.graph.edges) == math.comb(
+        len(contents.graph.nodes), 2
+    ):
         return Check("doubt", "Every pair is linked, so the table cannot test the graph.", "fit")
     met = indices_met(contents, fit)
     failed = sum(not good for good in met.values())
@@ -74,10 +79,10 @@ def fit_check(contents: Contents) -> Check:
     count = f"it fails {failed} of the {len(met)} usual measures of fit."
     if failed == len(met):
         count = "it fails every usual measure of fit."
-    if 2 * failed > len(met):
+    if 2 * failed > len(met) and fit.p_value < _LEVEL:  # few rows can fail them by chance
         return Check("fails", f"It does not fit the table: {count}{missing}", "fit")
     if failed:
-        return Check("doubt", f"It fits the table only in part: {count}{missing}", "fit")
+        return Check("doubt", f"Its fit is doubtful: {count}{missing}", "fit")
     if not met and any(abs(each.partial) >= _MEDIUM for each in broken):
         return Check("fails", f"The table plainly contradicts it.{missing}", "fit")
     if broken:

@@ -81,7 +81,14 @@ def viewer_section(contents: Contents, pictures: dict[str, dict[str, Any]]) -> l
         "div",
         tag("div", *_zoom_buttons(), class_="zoom"),
         tag("div", Markup(main["svg"]), id="canvas", tabindex="0", aria_label="The graph"),
-        tag("p", tag("span", main["caption"], id="caption"), " ", tag("span", id="hidden")),
+        tag(
+            "p",
+            tag("span", main["caption"], id="caption"),
+            " ",
+            tag("span", id="hidden"),
+            " ",
+            tag("span", id="beyond"),
+        ),
         _key(contents),
         class_="frame",
     )

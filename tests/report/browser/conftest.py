@@ -1,12 +1,16 @@
 """The report in a real browser: four kinds of result, at desktop and phone widths."""
 
+import re
 import shutil
+from itertools import count
 
 import pytest
 
 from oracles.reported import RESULTS
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+FLAGS += ["--renderer-process-limit=1", "--disable-site-isolation-trials"]  # which halve the work
+visits = count()
 SCREENS = {
     "desktop": {"viewport": {"width": 1200, "height": 800}},
     "phone": {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True},
@@ -26,7 +30,10 @@ def tabs():
             page.set_default_timeout(20_000)
             page.on("pageerror", lambda error: trouble.append(error))
             page.on("console", lambda message: trouble.append(message.text))
-            page.on("request", lambda r: r.url.endswith("/report.html") or trouble.append(r.url))
+            page.on(
+                "request",
+                lambda r: re.match(r"file:.*/report.html\?", r.url) or trouble.append(r.url),
+            )
         yield made, trouble
 
 
@@ -49,9 +56,7 @@ def opened(tabs, files, tmp_path):
         page, (path, found) = pages[screen], files[result]
         page.emulate_media(media="screen")
         page.set_viewport_size(SCREENS[screen]["viewport"])
-        if page.url.startswith(path.as_uri()):
-            page.goto("about:blank")
-        page.goto(path.as_uri())
+        page.goto(f"{path.as_uri()}?{next(visits)}")  # a new address starts afresh
         page.wait_for_selector("body.ready")
         return page, found
 

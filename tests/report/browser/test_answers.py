@@ -69,6 +69,8 @@ def test_two_variables_with_no_edge(opened, kind, screen):
     assert len(texts(page, "#panel .chain li")) == 2
     if kind == "wide":
         assert "causalkit explain" in page.text_content(".why")
+        assert "higher --effort" in page.text_content("div.effect")
+        assert "No chain of edges leads that way" in page.text_content("details.effect")
     else:
         assert texts(page, ".why p") == reasons(result, *sorted((a, b), key=graph.index))
 

@@ -37,7 +37,7 @@ function driversOf(node) {
   const bars =
     "Bars are standardised. Blue raises it, orange lowers it, and grey may do neither. " +
     "A hollow bar supposes a direction that is in doubt.";
-  const none = incomplete ? facts.unknown : "No other variable can be shown to drive it.";
+  const none = incomplete && listedFor[node].some((key) => pairs[key].ways[1 - endsOf(key).indexOf(node)]) ? facts.unknown : "No other variable can be shown to drive it.";
   return make(
     "div.drivers",
     make("h4", "What drives it"),

@@ -1,11 +1,12 @@
 // The answer about two variables.
 
-// A shortest chain of edges between them, whichever way each points.
-function chain(a, b) {
+// A shortest chain of edges between them, whichever way each points unless it must be `causal`.
+function chain(a, b, causal = false) {
   const before = new Map([[a, null]]);
   for (const node of before.keys()) {
     for (const key of listedFor[node].filter(isEdge)) {
       const next = endsOf(key).find((end) => end !== node);
+      if (causal && !pairs[key].ways[endsOf(key).indexOf(node)]) continue;
       if (!before.has(next)) before.set(next, [node, key]);
     }
   }

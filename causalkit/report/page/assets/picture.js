@@ -37,7 +37,7 @@ function light(chosen) {
   const pair = chosen.length === 2 ? keyOf(...chosen) : undefined;
   const lit = new Set([pair, ...own, ...[...chosen, ...own.flatMap(endsOf)].map(String)]);
   const marked = new Set([pair, ...chosen.map(String)]);
-  const drawn = boxesOf(chosen).length > 0; // a lagged copy with no edges is not
+  const drawn = chosen.length > 0 && boxesOf(chosen).length === chosen.length;
   for (const [group, key] of groups) {
     group.classList.toggle("chosen", marked.has(key));
     group.classList.toggle("dim", drawn && !lit.has(key));

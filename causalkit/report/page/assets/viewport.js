@@ -9,6 +9,8 @@ function resize(to) {
   scale = to;
   drawing().setAttribute("width", width * scale);
   drawing().setAttribute("height", height * scale);
+  const cropped = scale > fitting() + 0.02;
+  byId("beyond").textContent = cropped ? "Drag to see the rest, or press Fit." : "";
 }
 
 function fitting() {
