@@ -91,6 +91,16 @@ def test_slow_flags_are_not_linked_by_their_memory():
     assert len(ck.discover(table, "pc", exclude="date").graph.edges) > 2
 
 
+def test_an_effect_of_a_slow_flag_under_tiers():
+    noise = autoregressive(np.random.default_rng(1000).normal(size=(400, 3)), 0.8)
+    z, x, y = (noise + STEPS[:400] / 200).T
+    flag = x + 0.6 * z > np.median(x + 0.6 * z)
+    table = {"date": days(400), "z": z, "x": flag, "y": y + 0.5 * flag + 0.6 * z}
+    result = ck.discover(table, knowledge=ck.Knowledge(tiers=[["z"], ["x"], ["y"]]))
+    low, high = result.effect("x", "y").interval
+    assert 0 < low < 0.5 < high < 1.2
+
+
 @pytest.mark.parametrize("lags", [0, 1])
 def test_a_weekend_flag_keeps_what_it_explains(lags):
     noise, weekend = np.random.default_rng(0).normal(size=(2, 700)), days(700).day_of_week > 4

@@ -9,11 +9,13 @@ ODDS = 1.5  # by which an arrow must beat its reverse; a near toss-up supports n
 _DROP = 0.5  # errors; so that a link is given up only where no change of direction will do
 
 
-def decide(p: int, pairs: ck.Ints, shares: ck.Floats, drawn: ck.Bools) -> ck.Pattern:
+def decide(
+    p: int, pairs: ck.Ints, shares: ck.Floats, drawn: ck.Bools, candidates: ck.Bools | None = None
+) -> ck.Pattern:
     """The likeliest mark of each `drawn` pair, as far as some DAG still fits them all.
 
     To make one fit, an edge may be dropped, lose its direction or gain its likelier one. None is
-    ever added, or pointed the less likely way.
+    ever added, or pointed the less likely way, or left open to a direction outside `candidates`.
     """
     worth = _worth(shares)
     marks = np.where(drawn, LINE - worth[:, LINE::-1].argmax(axis=1), ABSENT)
@@ -25,7 +27,8 @@ def decide(p: int, pairs: ck.Ints, shares: ck.Floats, drawn: ck.Bools) -> ck.Pat
         for other in sorted(others):
             at, inward = place[min(sink, other) * p + max(sink, other)], int(other > sink)
             options = [ABSENT]
-            if all(pattern.adjacent(other, each) for each in others - {other}):
+            either = candidates is None or (candidates[sink, other] and candidates[other, sink])
+            if either and all(pattern.adjacent(other, each) for each in others - {other}):
                 options.append(LINE)
             if shares[at, inward] > shares[at, 1 - inward]:
                 options.append(inward)

@@ -36,7 +36,8 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
         if blind or (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
             continue
         kept = doubt.cause if doubt.confounded > _SURE else max(doubt.cause, _COLLIDERS)
-        lost = shares[at, int(a > b)] * (1 - kept)
+        undirected = problem.candidates[b, a] and not problem.required[a, b]  # as it may be left
+        lost = shares[at, int(a > b)] * (1 - kept) * undirected
         shares[at, int(a > b)] -= lost
         shares[at, LINE] += lost
         if doubt.confounded > _SURE:

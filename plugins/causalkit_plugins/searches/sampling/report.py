@@ -39,7 +39,7 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
         if share >= least
     ]
     problem.details["best"] = [*map(list, tally.best.arrows())]
-    pattern = decide(p, pairs, shares, drawn)
+    pattern = decide(p, pairs, shares, drawn, problem.candidates)
     for a, b in pattern.arrows():
         chances = shares[pairs.searchsorted(min(a, b) * p + max(a, b))]
         if chances[int(a > b)] <= max(ODDS * chances[int(a < b)], chances[LINE] / ODDS):
