@@ -1,5 +1,6 @@
 """Asking more of an edge where the model fits only roughly."""
 
+import math
 from typing import NamedTuple
 
 import attrs
@@ -19,14 +20,15 @@ class _Workspace(NamedTuple):
 def coarsened(
     scorer: ck.BoundScorer, power: float, stand_ins: ck.Floats, typical: float
 ) -> ck.Compiled:
-    """Each family's marginal likelihood to a `power`. The cost of the edge count stays whole.
+    """The likelihood to a `power`, with a parent paying about as it would on so many rows.
 
     An edge also pays the larger of its ends' `stand_ins`, in nits, since it may only be standing in
     for what a mechanism lacks. It pays that whichever way it points. A family's misfit counts as at
     least the `typical` one: where most mechanisms fail, one that passes its check may be lucky.
     """
     assert isinstance(scorer.part, ck.Compiled)
-    prices, members, screen = power * stand_ins, scorer.data.p + 1, None
+    n, members, screen = scorer.data.row_count, scorer.data.p + 1, None
+    prices = power * stand_ins + (math.log(max(power * n, 1)) - power * math.log(n)) / 2
     if scorer.screen is not scorer:
         cheap = coarsened(scorer.screen, power, stand_ins, typical)
         screen = ck.BoundScorer(scorer.name, cheap, scorer.data)
