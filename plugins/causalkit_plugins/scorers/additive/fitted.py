@@ -8,9 +8,8 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import runner
 from causalkit_plugins.scorers.additive.design import Design
-from causalkit_plugins.scorers.additive.residuals import RESIDUALS, Workspace, exact_costs
+from causalkit_plugins.scorers.additive.residuals import RESIDUALS, Workspace
 from causalkit_plugins.scorers.additive.stepwise import DEPTH, SLOPES, price_of
 from causalkit_plugins.scorers.noise.columns import stray_cells
 from causalkit_plugins.scorers.noise.marginal import own_gains
@@ -39,10 +38,8 @@ class Fitted:
     def of(
         cls, design: Design, names: Sequence[str], work: Workspace, child: int, parents: ck.Ints
     ) -> Self:
+        """From a workspace in which this family was the last to be priced."""
         terms, fit = design.terms, work.fit
-        runner(exact_costs, 40 * design.encoding.rows)(
-            work, child, parents, parents[:0], np.zeros(1)
-        )
         depth = fit.sizes[DEPTH]
         sources, slopes = work.sources[fit.chosen[:depth]], fit.vectors[SLOPES, :depth]
         plain, factors = sources >= 0, work.factors[-1 - sources[sources < 0]]

@@ -79,7 +79,10 @@ class Additive:
 
     def fitted(self, child: int, parents: Collection[int]) -> Fitted:
         members = np.array(sorted(parents), dtype=np.int64)
-        return Fitted.of(self.design, self.data.names, self.workspace(), child, members)
+        work = self.workspace()  # priced as a search would, so that nothing is compiled twice
+        once = attrs.evolve(self._priced, workspace=lambda: work)
+        once(ck.Families.of(self.data, [child], [members.tolist()]))
+        return Fitted.of(self.design, self.data.names, work, child, members)
 
     def _misfit(self, child: int, parents: ck.Ints) -> float:
         fitted = self.fitted(child, parents.tolist())
