@@ -33,11 +33,12 @@ def effect_facts(contents: Contents) -> dict[str, Any]:
     cut_short = any(islice(by_interest(contents), len(asked), None))
     nodes = contents.graph.nodes
     incomplete = cut_short or len(nodes) > EVERY_PAIR
+    remedy = "a higher --effort" if contents.data else "the table (--data)"
     unknown = "This page does not hold it. Ask result.effect or `causalkit effect`"
     return {
         "effects": answers,
         "drivers": [_drivers(contents, on[x], refused[x], incomplete) for x in nodes],
-        "unknown": unknown + ", or make the page with a higher --effort" * cut_short + ".",
+        "unknown": unknown + f", or make the page with {remedy}" * cut_short + ".",
     }
 
 

@@ -1,6 +1,7 @@
 """The part of the page that sums up a graph over lagged copies."""
 
 from causalkit.report.drawing import draw_links, with_margin
+from causalkit.report.evidence import table_captions
 from causalkit.report.markup import Markup, name, row, table, tag
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.links import SYMBOLS, choosing
@@ -14,6 +15,7 @@ def series_section(contents: Contents) -> list[str]:
     if not (window := contents.window).lags:
         return []
     view, styled = summary_picture(window, contents.graph, contents.edges, contents.evidence)
+    styled.captions[:0] = table_captions(contents.usual)
     scene = with_margin(draw_links(view, styled.links))
     rows = []
     for a, b, mark, lags in contents.found.summary_graph().edges:

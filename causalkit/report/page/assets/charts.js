@@ -18,8 +18,17 @@ function levelRow([level, words, [middle, low, high]]) {
 function mechanismOf(key) {
   const { charts, notes } = facts.mechanisms[key] ?? { charts: [], notes: [facts.undrawn] };
   const figure = ({ title, svg, axis, rows }) =>
-    make("figure", make("figcaption", title), svg ? [fromSvg(svg), make("p.axis", axis)] : make("ul", rows.map(levelRow)));
-  return make("div.mechanism", make("h4", "How it works"), charts.map(figure), paragraphs(notes, "p.aside"));
+    make(
+      "figure",
+      make("figcaption", title),
+      svg ? [fromSvg(svg), make("p.axis", axis)] : make("ul", rows.map(levelRow)),
+    );
+  return make(
+    "div.mechanism",
+    make("h4", "How it works"),
+    charts.map(figure),
+    paragraphs(notes, "p.aside"),
+  );
 }
 
 const DRIVERS_AT_FIRST = 6;
@@ -37,15 +46,24 @@ function driversOf(node) {
   const bars =
     "Bars are standardised. Blue raises it, orange lowers it, and grey may do neither. " +
     "A hollow bar supposes a direction that is in doubt.";
-  const none = incomplete && listedFor[node].some((key) => pairs[key].ways[1 - endsOf(key).indexOf(node)]) ? facts.unknown : "No other variable can be shown to drive it.";
+  const caused = listedFor[node].some((key) => pairs[key].ways[1 - endsOf(key).indexOf(node)]);
+  const none = incomplete && caused ? facts.unknown : "No other variable can be shown to drive it.";
   return make(
     "div.drivers",
     make("h4", "What drives it"),
     make("p", lead || none),
     make("ul", first.map(row)),
-    rest.length && make("details", make("summary", `${rest.length} more`), make("ul", rest.map(row))),
+    rest.length &&
+      make("details", make("summary", `${rest.length} more`), make("ul", rest.map(row))),
     rows.length && make("p.aside", bars, incomplete && " Only its nearer causes were tried."),
     unidentified.length &&
-      make("p.aside", "No figure can be given for: ", unidentified.flatMap((cause, at) => [at && ", ", chooser(`${cause},${node}`, named(cause))])),
+      make(
+        "p.aside",
+        "No figure can be given for: ",
+        unidentified.flatMap((cause, at) => [
+          at && ", ",
+          chooser(`${cause},${node}`, named(cause)),
+        ]),
+      ),
   );
 }

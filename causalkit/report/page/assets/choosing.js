@@ -7,7 +7,8 @@ let opener; // the control outside the answer that gets the focus back
 
 function present(nodes) {
   chosen = nodes;
-  const answer = nodes.length === 2 ? pairAnswer(...nodes) : nodes.length ? variableAnswer(nodes[0]) : help;
+  const answer =
+    nodes.length === 2 ? pairAnswer(...nodes) : nodes.length ? variableAnswer(nodes[0]) : help;
   panel.replaceChildren(...answer.filter(Boolean));
   panel.parentNode.scrollTop = 0;
   document.body.classList.toggle("answering", nodes.length > 0);

@@ -28,13 +28,26 @@ const pairButton = (key) => chooser(key, named(endsOf(key)[0]), markOf(key), nam
 const paragraphs = (lines, kind = "p") => lines.map((line) => make(kind, line));
 
 function grid([heads, ...rows]) {
-  const line = (cells, tag) => make("tr", cells.map((cell) => make(tag, cell)));
-  return heads && make("table", line(heads, "th"), rows.map((cells) => line(cells, "td")));
+  const line = (cells, tag) =>
+    make(
+      "tr",
+      cells.map((cell) => make(tag, cell)),
+    );
+  return (
+    heads &&
+    make(
+      "table",
+      line(heads, "th"),
+      rows.map((cells) => line(cells, "td")),
+    )
+  );
 }
 
 function termsIn(elements) {
   const text = elements.map((element) => element.textContent).join(" ");
   const used = facts.terms.filter(([, pattern]) => new RegExp(pattern).test(text));
-  const entries = used.map(([word, , meaning]) => make("div", make("dt", word), make("dd", meaning)));
+  const entries = used.map(([word, , meaning]) =>
+    make("div", make("dt", word), make("dd", meaning)),
+  );
   return used.length ? make("dl.terms", entries) : null;
 }

@@ -21,7 +21,10 @@ function apart(a, b) {
   return [
     make("p.meaning", "no edge joins them"),
     make("p", "The shortest chain of edges between them:"),
-    make("ul.chain", steps.map((key) => make("li", pairButton(key)))),
+    make(
+      "ul.chain",
+      steps.map((key) => make("li", pairButton(key))),
+    ),
   ];
 }
 
@@ -38,7 +41,9 @@ function pairAnswer(first, second) {
     make("h3", variableButton(a), markOf(key), variableButton(b)),
     ...(pair.mark ? [make("p.meaning", pair.meaning)] : apart(a, b)),
     make("div.shares", grid(pair.shares ?? [])),
-    ...(pair.figures ?? []).map(([words, value]) => make("p.figure", make("span", words), " ", make("b", value))),
+    ...(pair.figures ?? []).map(([words, value]) =>
+      make("p.figure", make("span", words), " ", make("b", value)),
+    ),
     ...effectsBetween(a, b),
     isEdge(key) && mechanismOf(key),
     why.length && make("div.why", make("h4", "Why"), why),

@@ -30,7 +30,8 @@ function pictureFor(chosen) {
   return holdsPair ? shown : String(chosen[0]);
 }
 
-const boxesOf = (nodes) => nodes.flatMap((node) => [...groups.keys()].filter((g) => groups.get(g) === String(node)));
+const boxesOf = (nodes) =>
+  nodes.flatMap((node) => [...groups.keys()].filter((g) => groups.get(g) === String(node)));
 
 function light(chosen) {
   const own = chosen.length === 1 ? listedFor[chosen[0]].filter(passes) : [];

@@ -7,7 +7,8 @@ let travelled = 0; // since the press: a drag is not a click
 canvas.addEventListener("pointerdown", (event) => {
   press = event;
   travelled = 0;
-  dragging = event.pointerType === "mouse" && event.button === 0 && event.target !== canvas && event;
+  dragging =
+    event.pointerType === "mouse" && event.button === 0 && event.target !== canvas && event;
 });
 addEventListener("pointermove", (event) => {
   if (!dragging) return;

@@ -21,12 +21,16 @@ finders.forEach((field, at) => {
     list.replaceChildren();
   };
   const offer = () => {
-    const items = matching(field.value).slice(0, MOST_MATCHES).map((node) => {
-      const button = make("button.link", named(node));
-      button.addEventListener("click", () => take(node));
-      return make("li", button);
-    });
-    list.replaceChildren(...(items.length ? items : [make("li", "No variable has that in its name.")]));
+    const items = matching(field.value)
+      .slice(0, MOST_MATCHES)
+      .map((node) => {
+        const button = make("button.link", named(node));
+        button.addEventListener("click", () => take(node));
+        return make("li", button);
+      });
+    list.replaceChildren(
+      ...(items.length ? items : [make("li", "No variable has that in its name.")]),
+    );
   };
   field.addEventListener("input", offer);
   field.addEventListener("click", offer);
@@ -38,7 +42,8 @@ finders.forEach((field, at) => {
     const stops = [field, ...list.querySelectorAll("button")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) stops[stops.indexOf(event.target) + step]?.focus();
-    else if (event.key === "Escape" && list.children.length) (field.focus(), list.replaceChildren());
+    else if (event.key === "Escape" && list.children.length)
+      (field.focus(), list.replaceChildren());
     else if (event.key !== "Enter" || event.target !== field || event.isComposing) return;
     else if (!field.value.trim()) take(undefined);
     else if (matching(field.value).length) take(matching(field.value)[0]);

@@ -11,7 +11,11 @@ function variableAnswer(node) {
     make("h3", named(node)),
     driversOf(node),
     edgeList("Its edges", own.filter(isEdge)) ?? make("p", "It has no edges."),
-    edgeList("Near misses", own.filter((key) => !isEdge(key))),
-    changes.length && make("div.changes", make("h4", "Where it changed, and how surely"), paragraphs(changes)),
+    edgeList(
+      "Near misses",
+      own.filter((key) => !isEdge(key)),
+    ),
+    changes.length &&
+      make("div.changes", make("h4", "Where it changed, and how surely"), paragraphs(changes)),
   ];
 }

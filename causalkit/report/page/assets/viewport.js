@@ -51,7 +51,10 @@ function reveal(elements) {
     return low < from || high > to ? (low + high - from - to) / 2 : 0;
   };
   const frame = canvas.getBoundingClientRect();
-  canvas.scrollBy(gap("left", "right", frame.left, frame.right), gap("top", "bottom", frame.top, frame.bottom));
+  canvas.scrollBy(
+    gap("left", "right", frame.left, frame.right),
+    gap("top", "bottom", frame.top, frame.bottom),
+  );
   if (!phone.matches) return;
   const sheet = byId("panel").parentNode.getBoundingClientRect();
   scrollBy(0, gap("top", "bottom", document.querySelector("nav").offsetHeight, sheet.top));
