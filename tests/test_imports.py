@@ -139,12 +139,13 @@ def test_each_sort_of_circle_is_seen(tmp_path, sources, expected):
 # Plugins' names that are also plain words or statistics. They count only when they stand alone,
 # in quotes, or after an option.
 WORDS = {"batch", "beta", "exact", "gain", "iterative", "mixture", "not", "oracle", "order"}
-WORDS |= {"auto", "partial", "r", "r2", "rank", "refit", "sample", "stepwise"}
+WORDS |= {"auto", "curves", "partial", "r", "r2", "rank", "refit", "sample", "stepwise"}
 # Where the host has its own meaning for such a name.
 OWN_MEANINGS = {
     # The one place; a value of CAUSALKIT_COMPILE, and of lags.
     "auto": ("defaults.py", "kernels/", "data/", "cli/table_options.py"),
     "bic": ("analysis/fit/",),  # the fit index
+    "curves": ("evaluation/", "cli/simulate.py"),  # the option of a simulation
     "r2": ("analysis/fit/",),
     "lingam": ("graph/formats/", "cli/export.py"),  # that package's matrix
     "rank": ("data/", "storage/", "cli/table_options.py"),  # the transform
