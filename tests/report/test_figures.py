@@ -58,9 +58,9 @@ def test_every_effect_and_ranking(make, page_of):
     assert compared > 20
     for outcome in outcomes:
         rows = facts["drivers"][result.graph.index(outcome)]["rows"]
-        assert {facts["names"][at]: size for at, size, *_ in rows} == {
-            each.cause: f"{each.size:.2f}" for each in result.total_effects(on=outcome)
-        }
+        assert [(facts["names"][at], size) for at, size, *_ in rows] == [
+            (each.cause, f"{each.size:.2f}") for each in result.total_effects(on=outcome)
+        ]
         assert [row[2] for row in rows] == sorted((row[2] for row in rows), reverse=True)
 
 

@@ -9,6 +9,7 @@ from causalkit.analysis.effects.answer import Effect, Range, Value
 from causalkit.analysis.effects.drivers import leading, ranked
 from causalkit.analysis.effects.pooling import IN_DOUBT
 from causalkit.errors import CausalKitError
+from causalkit.graph.names import in_name_order
 from causalkit.output import printable
 from causalkit.report.numbers import amount, number, span
 from causalkit.report.page.budget import affordable, by_interest
@@ -85,7 +86,8 @@ def _answer(contents: Contents, effect: Effect) -> dict[str, Any]:
 def _drivers(
     contents: Contents, effects: list[Effect], refused: list[int], incomplete: bool
 ) -> dict[str, Any]:
-    order = ranked(sorted(effects, key=lambda each: contents.graph.index(each.cause)))
+    by_cause = {each.cause: each for each in effects}
+    order = ranked([by_cause[name] for name in in_name_order(by_cause)])
     longest, rows = max([1e-9, *(each.size for each in order)]), []
     for effect in order:
         change, _, estimate, interval = leading(effect)

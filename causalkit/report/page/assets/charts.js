@@ -44,8 +44,8 @@ function driversOf(node) {
     );
   const [first, rest] = [rows.slice(0, DRIVERS_AT_FIRST), rows.slice(DRIVERS_AT_FIRST)];
   const bars =
-    "Bars are standardised. Blue raises it, orange lowers it, and grey may do neither. " +
-    "A hollow bar supposes a direction that is in doubt.";
+    "Bars are standardised and shrunk by the margin of error, so an unclear sign has none. " +
+    "Blue raises it and orange lowers it. A hollow bar supposes a direction that is in doubt.";
   const caused = listedFor[node].some((key) => pairs[key].ways[1 - endsOf(key).indexOf(node)]);
   const none = incomplete && caused ? facts.unknown : "No other variable can be shown to drive it.";
   return make(
