@@ -183,6 +183,8 @@ class _Autoregression:
             influence += (noise[:, own] @ inverse[0] / len(noise))[:, None] * (noise @ by_impact.T)
             robust, units = sampling_variance(self.data, np.ones(len(noise), bool), influence)
             variance = np.maximum(variance, robust * self.data.n / self._freedom)
+        # In short series, the correction magnifies the error in a series' own memory once more.
+        variance /= self.data.dependence.worth
         scale = scale_of(variance, min(self._freedom, units - 1))
         unit = self.data.sd[self._order[y]] / self.data.sd[self._order[x]]
         return np.asarray(np.array([pulls @ fitted[0], scale]) * unit)
