@@ -35,13 +35,14 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
         blind = tally.telling[b] or (linear and tally.telling[a])
         if blind or (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
             continue
-        kept = doubt.cause if doubt.confounded > _SURE else max(doubt.cause, _COLLIDERS)
-        undirected = problem.candidates[b, a] and not problem.required[a, b]  # as it may be left
-        lost = shares[at, int(a > b)] * (1 - kept) * undirected
-        shares[at, int(a > b)] -= lost
-        shares[at, LINE] += lost
+        kept = np.roll([doubt.cause, 1 - doubt.confounded], int(a > b))
         if doubt.confounded > _SURE:
             named.append([names[a], names[b]])
+        else:
+            kept = np.maximum(kept, _COLLIDERS)
+        lost = shares[at, :LINE] @ (1 - kept)
+        shares[at, :LINE] *= kept
+        shares[at, LINE] += lost
         if lost > _NOTICED:
             problem.remark(a, b, "A hidden common cause may account for it, with no arrow at all.")
     if named:
@@ -63,24 +64,35 @@ def _for_misfit(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
     problem, scorer, dag = tally.problem, tally.scorer, tally.best
     undecided = dag.equivalence_class().undecided
     misfit = cache(lambda v: scorer.misfit(v, dag.parents[v]))
-    for at, mark in np.argwhere(shares[:, :LINE] > _SLIGHT).tolist():
-        a, b = divmod(int(pairs[at]), len(dag))[:: 1 if mark == FORWARD else -1]
-        if problem.expired() or not problem.candidates[b, a] or problem.required[a, b]:
-            continue
-        if (missed := misfit(a) + misfit(b)) < _SLIGHT:
-            continue
+
+    @cache
+    def sure(a: int, b: int) -> float:
+        """The most that the probability of a --> b can be, given a link."""
+        missed = misfit(a) + misfit(b)
+        if not problem.candidates[b, a] or problem.required[a, b] or missed < _SLIGHT:
+            return 1.0
+        if detours := dag.children[a] & dag.parents[b]:  # turning it alone would close a cycle
+            return max(min(sure(a, c), sure(c, b)) for c in detours)
         # With their other parents in common, only the mechanisms and the extra edges tell.
         both = (dag.parents[a] | dag.parents[b]) - {a, b}
         own = [dag.parents[a] - {b}, dag.parents[b] | {a}]
         turned = [{v for v in both if problem.candidates[v, each]} for each in (a, b)]
         costs = scorer.costs([a, b, a, b], [*own, turned[0] | {b}, turned[1]])
         if not np.isfinite(costs).all():
-            continue
+            return 1.0
         # Where no collider speaks for it, the lead must first outrun the misfit.
         lead = float(costs @ [-1, -1, 1, 1]) - missed * (b in undecided[a])
-        sure = 1 / (1 + math.exp(-max(lead, 0) / (1 + missed)))
-        most = shares[at, :LINE].sum() * max(sure, _COLLIDERS * (b not in undecided[a]))
-        lost = max(shares[at, mark] - most, 0) * missed / (1 + missed)
+        most = 1 / (1 + math.exp(-max(lead, 0) / (1 + missed)))
+        most = max(most, _COLLIDERS * (b not in undecided[a]))
+        return (1 + missed * most) / (1 + missed)  # so that a slight misfit changes little
+
+    for at, mark in np.argwhere(
+        shares[:, :LINE] > 0.5 * shares[:, :LINE].sum(axis=1, keepdims=True)
+    ).tolist():
+        a, b = divmod(int(pairs[at]), len(dag))[:: 1 if mark == FORWARD else -1]
+        if shares[at, mark] < _NOTICED or problem.expired():
+            continue
+        lost = max(shares[at, mark] - shares[at, :LINE].sum() * sure(a, b), 0)
         shares[at, mark] -= lost
         shares[at, 1 - mark] += lost
         if lost > _NOTICED:

@@ -15,7 +15,7 @@ from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.shared.pace import Pace
 
 _UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price
-_MOST_REFINED = (1000, 1500, 500)  # families, in each round
+_MOST_REFINED = (1500, 1200, 300)  # families, in each round
 
 
 class Draws(NamedTuple):
@@ -60,7 +60,10 @@ class Enumeration:
             likely = self._family_probabilities().round(3)
             priced = screened + edge_price(self._edge_cost, self._edges, self._p) * self._sizes
             if stage == 0:
-                wanted = np.isfinite(screened) & (_best_subsets(priced) == sets)
+                # Two parents may pay only together, which the screen need not see.
+                wanted = np.isfinite(screened) & (
+                    (_best_subsets(priced) == sets) | (self._sizes < 3)
+                )
                 likely[range(self._p), np.isfinite(screened).argmax(axis=1)] = np.inf
                 for pilot in pilots:
                     at = range(self._p), [sum(1 << a for a in each) for each in pilot.parents]
