@@ -27,6 +27,7 @@ nav:
       - files.md
       - cleaning.md
       - rows.md
+      - rows-measured.md
   - Knowledge: knowledge.md
   - experiments.md
   - Results:
