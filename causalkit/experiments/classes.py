@@ -10,8 +10,8 @@ from causalkit.experiments.regression import COMMON_KIND, CUT, SHIFTED, Verdict
 
 _RIDGE = 0.1  # the prior precision of a slope on a standardised feature: it only keeps fits finite
 _FLOOR = 1e-3  # of any probability, so that no one row is proof of a change
-_MOST_WORK = 30_000_000  # rows times the square of the parameters, in one of Newton's steps
-_MOST_ROUNDS, _MOST_STEPS = 6, 12
+_MOST_WORK = 20_000_000  # rows times the square of the parameters, in one of Newton's steps
+_MOST_ROUNDS, _MOST_STEPS = 5, 10
 
 
 def weigh_classes(
@@ -30,7 +30,7 @@ def weigh_classes(
     changed[-1] &= not changed.all()
     for _ in range(_MOST_ROUNDS):
         shared = np.flatnonzero(~changed[design.codes])
-        shared = shared[:: -(-len(shared) * slopes.size**2 // _MOST_WORK) or 1]
+        shared = shared[:: -(-len(shared) * (slopes.size + 30) ** 2 // _MOST_WORK)]
         slopes = _fitted(rows[shared], seen[shared], slopes)
         chances = _chances(rows @ slopes) * (1 - _FLOOR) + _FLOOR / levels
         same = -np.add.reduceat(np.log((chances * seen).sum(axis=1)), starts)

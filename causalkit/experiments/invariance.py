@@ -27,6 +27,7 @@ _KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # quantiles; experiments push a 
 _MOST_LEVELS = 30  # the commonest of a parent's levels, or of its categories' joint ones
 _CLASSES = 6  # into which a child is cut, where its noise is nothing like Gaussian
 _FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at one, is cut too
+_MOST_FAMILIES = 5  # that are tried for each variable, where nearly everything has changed
 _MOST_SLOPES = 150  # of a logit model with curves or interactions
 _MOST_INTERACTING = 5  # parents
 
@@ -38,6 +39,7 @@ class Invariance:
     data: Data
     design: Design
     _found: dict[tuple[int, frozenset[int]], Verdict] = attrs.Factory(dict)
+    _uneven: set[tuple[int, frozenset[int]]] = attrs.Factory(set)  # families with uneven noise
 
     def verdict(self, child: int, parents: Collection[int]) -> Verdict:
         """A shift's offset is in the table's units, or 0 if the shift is not a plain one."""
@@ -58,8 +60,10 @@ class Invariance:
         def unstated(graph: Pattern, *ends: int) -> int:
             return sum(int((changed(graph, v) & ~self.design.stated[v]).sum()) for v in ends)
 
-        pending = list(dag.arrows())
+        pending, most = list(dag.arrows()), len(self._found) + _MOST_FAMILIES * len(dag)
         for a, b in pending:
+            if len(self._found) > most:
+                break
             if a in dag.parents[b] and (changed(dag, a) & changed(dag, b)).any():
                 turned = dag.copy()
                 turned.orient(b, a)
@@ -69,7 +73,16 @@ class Invariance:
                 if not turned.cycle() and unstated(turned, a, b) < unstated(dag, a, b):
                     dag = turned
                     pending += [each for each in dag.arrows() if {a, b}.intersection(each)]
-        return [self.verdict(child, parents) for child, parents in enumerate(dag.parents)]
+        return [self._confirmed(child, parents) for child, parents in enumerate(dag.parents)]
+
+    def _confirmed(self, child: int, parents: Collection[int]) -> Verdict:
+        """Noise whose size follows a parent seems rescaled where that moves. Classes do not."""
+        found = self.verdict(child, parents)
+        doubted = (found.odds > 0) & ~self.design.stated[child] & (found.kinds != SHIFTED)
+        if not doubted.any() or (child, frozenset(parents)) not in self._uneven:
+            return found
+        odds = np.minimum(self._of_classes(child, sorted(parents)).odds, found.odds)
+        return found._replace(odds=np.where(doubted, odds, found.odds))
 
     def lines_suffice(self, dag: Pattern, kinds: Ints) -> bool:
         """Whether the residuals, where nothing changed, are Gaussian and ignore every bend."""
@@ -153,10 +166,8 @@ class Invariance:
             cost = n / 2 * math.log(max(left.var(), 1e-12)) - saved + 2 * features.shape[1]
             fits.append((cost, found, features, left))
         _, found, features, left = min(fits, key=lambda fit: fit[0])
-        doubted = (found.odds > 0) & ~design.stated[child] & (found.kinds != SHIFTED)
-        if doubted.any() and _size_varies(left, features, design):
-            odds = self._of_classes(child, parents).odds
-            found = found._replace(odds=np.where(doubted, np.minimum(odds, found.odds), found.odds))
+        if _size_varies(left, features, design):
+            self._uneven.add((child, frozenset(parents)))
         if not parents:  # it may yet prove to have some
             found = found._replace(kinds=np.where(found.kinds == CUT, RESCALED, found.kinds))
         return found._replace(offsets=found.offsets * centred.std())

@@ -22,8 +22,9 @@ from causalkit.parts.compiled import Compiled
 from causalkit.parts.problem import Problem
 
 # A fitted scorer may hold a dozen features of each variable, and their Gram matrix, for each set of
-# rows. These keep all of that to about half a gigabyte.
-_MOST_PAIRS, _MOST_CELLS, _FEWEST_KEPT = 200_000, 2_400_000, 3000
+# rows. These keep all of that to about a gigabyte.
+_MOST_PAIRS, _MOST_CELLS, _FEWEST_KEPT = 200_000, 1_200_000, 3000
+_FEWEST_COPIES = 12  # with fewer, the time of a pass over the rows is the limit
 _MOST_JUDGED = 3_000_000  # rows times the square of the variables: seconds for all the families
 _LEAST_CONTRAST = 1.0  # nits between an arrow and its reverse, below which neither is drawn
 
@@ -39,7 +40,7 @@ class Assumed:
     kinds: Ints
     shifts: Floats
     pilot: Pattern | None = None  # to which the scorer is fitted, by its `general`
-    rough: bool = False  # whether a simpler scorer found that
+    rough: bool = False  # whether its screen will do, as another search is to follow
 
     def to_dict(self, names: Collection[str], labels: tuple[str, ...]) -> dict[str, Any]:
         if self.lines:
@@ -123,11 +124,17 @@ class Study:
         else:
             part = self._fitted(assumed, problem).scorer(assumed.kinds, assumed.shifts)
         bound = BoundScorer(self.base.name, part, self.data)
+        bound = bound.screen if assumed.rough else bound
         bound.traits = attrs.evolve(bound.traits, settles=settles)
         return bound
 
-    def revised(self, assumed: Assumed, dag: Pattern) -> tuple[list[Verdict], Assumed | None]:
-        """Where each family of a DAG changes, and what to search again with, if that is news."""
+    def revised(
+        self, assumed: Assumed, dag: Pattern, last: bool
+    ) -> tuple[list[Verdict], Assumed | None]:
+        """Where each family of a DAG changes, and what to search again with, if that is news.
+
+        That search would be the `last`, or not.
+        """
         if assumed.lines:
             found = [self.verdict(*family) for family in enumerate(dag.parents)]
             kinds = _kinds(found)
@@ -138,11 +145,12 @@ class Study:
         found = self._invariance.changes(dag)
         kinds = _kinds(found)
         shifts = np.array([each.offsets for each in found]) * (kinds == SHIFTED)
-        pilot = dag if self._can_fit(kinds) or assumed.lines else None
-        unfitted = pilot is not None and (assumed.pilot is None or assumed.rough)
-        if not unfitted and (kinds == assumed.kinds).all():
+        if assumed.pilot and not assumed.rough:  # its exact stage is too slow to repeat
             return found, None
-        return found, Assumed(False, kinds, shifts, pilot, rough=assumed.lines)
+        if assumed.lines or assumed.pilot or self._can_fit(kinds):
+            news = assumed.lines or ((kinds == SAME) != (assumed.kinds == SAME)).any()
+            return found, Assumed(False, kinds, shifts, dag, rough=bool(news) and not last)
+        return found, None if (kinds == assumed.kinds).all() else Assumed(False, kinds, shifts)
 
     def verdict(self, child: int, parents: Collection[int]) -> Verdict:
         """Where a linear family changes, of all the environments."""
@@ -154,11 +162,12 @@ class Study:
     def _fitted(self, assumed: Assumed, problem: Problem) -> Subsets:
         if assumed.pilot is None or (general := self.base.traits.general) is None:
             return self._subsets
-        most = max(_MOST_CELLS / self.data.p / _copies(assumed.kinds), _FEWEST_KEPT)
+        copies = max(_copies(assumed.kinds), _FEWEST_COPIES)
+        most = max(_MOST_CELLS / self.data.p / copies, _FEWEST_KEPT)
         design, whole = self.design.thinned(most), self.data.row_count
         if (rows := len(design.order)) < whole:
             problem.note(f"The search used {rows:,} of the {whole:,} rows, from every environment.")
-        usual = Subsets(self.data, design, self.base).usual(assumed.kinds)
+        usual = self._subsets.usual(assumed.kinds, most)
         with self.base.blamed():
             return Subsets(self.data, design, general(problem, assumed.pilot, usual, rows))
 

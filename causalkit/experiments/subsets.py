@@ -51,9 +51,10 @@ class Subsets:
         screen = _routed([[each.screen for each in own] for own in routes])
         return attrs.evolve(exact, screen=screen, slack=routes[0][0].traits.slack)
 
-    def usual(self, kinds: Ints) -> Data:
-        """The rows in which nothing changed, or else those of the largest environment."""
-        return self._table(self._holds(kinds.max(axis=0), np.zeros(kinds.shape[1])), {})
+    def usual(self, kinds: Ints, most: float) -> Data:
+        """At `most` so many rows in which nothing changed, or else those of the largest environment."""
+        table = self._table(self._holds(kinds.max(axis=0), np.zeros(kinds.shape[1])), {})
+        return table.take(np.arange(0, table.row_count, max(table.row_count / most, 1)).astype(int))
 
     def _shared(self, child: int, kinds: Ints, shifts: Floats) -> BoundScorer:
         """The scorer on the rows in which a child's mechanism holds."""

@@ -1,5 +1,6 @@
 """Searching a table of several environments: the graph and the changes, each given the other."""
 
+import gc
 from collections.abc import Callable
 from copy import deepcopy
 
@@ -23,10 +24,13 @@ def in_rounds(
         dag = graph.to_pattern(names).extended()
         if "dag" in trace.details:
             dag = Pattern(len(names), trace.details["dag"])
-        found, revised = study.revised(assumed, dag)
+        found, revised = study.revised(assumed, dag, last=left == 1)
         if revised is None or not left or problem.expired():
             break
         assumed = revised
+        del problem, trace
+        if assumed.pilot:  # a fitted scorer is large, and refers to itself
+            gc.collect()
     record(study, problem, graph, dag, assumed, found, trace)
     trace.scorer = problem.scorer
     trace.assumptions.append(ASSUMPTION)
