@@ -52,7 +52,7 @@ class Subsets:
         return attrs.evolve(exact, screen=screen, slack=routes[0][0].traits.slack)
 
     def usual(self, kinds: Ints, most: float) -> Data:
-        """At `most` so many rows in which nothing changed, or else those of the largest environment."""
+        """At `most` so many rows in which nothing changed, or else of the largest environment."""
         table = self._table(self._holds(kinds.max(axis=0), np.zeros(kinds.shape[1])), {})
         return table.take(np.arange(0, table.row_count, max(table.row_count / most, 1)).astype(int))
 

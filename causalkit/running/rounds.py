@@ -18,20 +18,25 @@ def in_rounds(
     study: Study, search: Callable[[Trace, Assumed], tuple[Graph, Problem]], before: Trace
 ) -> tuple[Graph, Trace]:
     """Search again while the graph shows changes that the search was not told of."""
-    assumed, names = study.first(), study.data.names
-    for left in reversed(range(_MOST_ROUNDS)):
+    names = study.data.names
+
+    def one_round(assumed: Assumed, left: int) -> Assumed | tuple[Graph, Trace]:
         graph, problem = search(trace := deepcopy(before), assumed)
         dag = graph.to_pattern(names).extended()
         if "dag" in trace.details:
             dag = Pattern(len(names), trace.details["dag"])
         found, revised = study.revised(assumed, dag, last=left == 1)
-        if revised is None or not left or problem.expired():
-            break
-        assumed = revised
-        del problem, trace
-        if assumed.pilot:  # a fitted scorer is large, and refers to itself
+        if revised and left and not problem.expired():
+            return revised
+        record(study, problem, graph, dag, assumed, found, trace)
+        trace.scorer = problem.scorer
+        trace.assumptions.append(ASSUMPTION)
+        return graph, trace
+
+    outcome: Assumed | tuple[Graph, Trace] = study.first()
+    left = _MOST_ROUNDS
+    while isinstance(outcome, Assumed):
+        if outcome.pilot:  # the last round's scorer may be large, and refers to itself
             gc.collect()
-    record(study, problem, graph, dag, assumed, found, trace)
-    trace.scorer = problem.scorer
-    trace.assumptions.append(ASSUMPTION)
-    return graph, trace
+        outcome = one_round(outcome, left := left - 1)
+    return outcome
