@@ -50,14 +50,15 @@ def _patterns() -> list[re.Pattern[str]]:
 
 def date_code(word: str) -> float | None:
     """The number that stands for a date or a time of day. None for any other word."""
-    if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and not month_named(word)):
-        return None
     if word[4:5] == word[7:8] == "-":  # ISO's spelling, in a fraction of the time
         with suppress(ValueError):
             at = datetime.fromisoformat(word)
             seconds = 3600 * at.hour + 60 * at.minute + at.second + at.microsecond / 1e6
-            seconds -= (at.utcoffset() or timedelta()).total_seconds()
+            if offset := at.utcoffset():
+                seconds -= offset.total_seconds()
             return _packed(False, at.year, at.month, at.day, seconds)
+    if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and not month_named(word)):
+        return None
     word = word.lower()
     for pattern in _patterns():
         if found := pattern.fullmatch(word):
@@ -87,12 +88,12 @@ def date_code(word: str) -> float | None:
 
 
 def _packed(swaps: bool, year: int, month: int, day: int, seconds: float) -> float | None:
-    packed, clock = 0, round(1000 * seconds) + _DAY_MS
-    for field, size in zip((swaps, year, month, day, clock), _FIELDS, strict=True):
-        if not 0 <= field < size:
-            return None
-        packed = packed * size + field
-    return LEAST_DATE + 2.0 * packed
+    _, years, months, days, clocks = _FIELDS
+    clock = round(1000 * seconds) + _DAY_MS
+    if year >= years or month >= months or day >= days or not 0 <= clock < clocks:
+        return None
+    whole = ((swaps * years + year) * months + month) * days + day
+    return LEAST_DATE + 2.0 * (whole * clocks + clock)
 
 
 def month_named(word: str) -> int:

@@ -31,7 +31,7 @@ from causalkit.data.limits import check_rows
 PAST = "what the past predicts"
 MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
-_JUDGED_ROWS = 50_000  # in which trends are sought
+_JUDGED_ROWS = 20_000  # enough to find a pattern that explains a thousandth of a column
 _CYCLES = (2, 3, 4, 5, 6, 7, 12, 14, 24)  # steps
 # Two columns that the past leaves this share of have a correlation whose variance is a fifth above
 # that of independent rows (Bartlett 1935).
@@ -78,7 +78,8 @@ class Series:
         """Choose the lags, the patterns and whether levels are needed, each given the others."""
         self.lags = 1 if asked == "auto" else asked or int(has_past and self._persists())
         check_rows(len(self.rows), f"rows with {self.lags} earlier ones of the same subject")
-        rows = self.rows[:: len(self.rows) // _JUDGED_ROWS + 1]
+        if len(rows := self.rows) > _JUDGED_ROWS:  # at random, as an even stride may hide a season
+            rows = np.sort(np.random.default_rng(0).choice(rows, _JUDGED_ROWS, replace=False))
         given = self._given(rows, self._past(rows))
         before = past_of(self._now(), rows, min(self.lags, 1))
         position, panel = self.line.position[rows], bool(self.line.series.any())
