@@ -40,6 +40,8 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
             named.append([names[a], names[b]])
         else:
             kept = np.maximum(kept, _COLLIDERS)
+        if not problem.candidates[b, a] or problem.required[a, b]:
+            continue  # to leave it undirected would break the knowledge
         lost = shares[at, :LINE] @ (1 - kept)
         shares[at, :LINE] *= kept
         shares[at, LINE] += lost
