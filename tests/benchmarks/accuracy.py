@@ -10,13 +10,14 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import attrs
 import joblib
 import numpy as np
 import peers
 from harness import FIRST_SEED, heading, row, workload
 
 import causalkit as ck
-from causalkit.evaluation import Model
+from causalkit.evaluation import Model, random_model
 
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("BENCHMARK_SEEDS", "20")))
 VARIANTS = {
@@ -24,6 +25,11 @@ VARIANTS = {
     "scale-free": {"graph": "scale-free"},
     "weak": {"weights": (0.1, 0.5)},
     "standardised": {"standardised": True},
+}
+LAWS = {  # of the weights' sizes, other than the simulator's own
+    "0.1 to 1.5": lambda rng: rng.uniform(0.1, 1.5),
+    "normal": lambda rng: abs(rng.normal(0, 0.7)),
+    "log-uniform": lambda rng: 0.1 * 20 ** rng.random(),
 }
 RIVALS = ("flopsearch 1", "flopsearch 2", "xges", "boss", "pc", "direct_lingam")
 remembered = joblib.Memory(os.environ.get("BENCHMARK_CACHE"), verbose=0).cache
@@ -43,7 +49,20 @@ class Cell(NamedTuple):
 
     def draw(self, seed):
         """Rows, and the marks that a perfect method would find."""
-        if self.degree:
+        if self.variant in LAWS:
+            model, rng = (
+                random_model(self.variables, degree=self.degree, seed=seed),
+                np.random.default_rng(seed),
+            )
+            weights = {
+                x: np.sign(w) * LAWS[self.variant](rng) for x, w in model.coefficients.items()
+            }
+            table, dag = (
+                attrs.evolve(model, coefficients=weights).sample(self.rows, seed),
+                model.graph,
+            )
+            table = (table - table.mean(axis=0)) / table.std(axis=0)
+        elif self.degree:
             options = VARIANTS[self.variant] | {"noise": self.noise}
             table, dag = workload(self.variables, self.degree, self.rows, seed, **options)
         else:
@@ -90,6 +109,9 @@ GROUPS = {
         Cell(50, 2, 200, "standardised", "mixed"),
         Cell(100, 4, 500, "", "mixed"),
         Cell(200, 2, 500, "", "uniform"),
+    ],
+    "Other weights": [
+        Cell(*size, law) for law in LAWS for size in ((10, 3, 200), (20, 4, 500), (50, 4, 300))
     ],
     "Published networks": [
         Cell(name, None, rows) for name in ("ecoli70", "magic-niab") for rows in (200, 1000)

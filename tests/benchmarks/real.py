@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import peers
 from accuracy import RIVALS, remembered, rival_marks
+from curves import public
 from harness import heading, row
 
 import causalkit as ck
@@ -56,10 +57,24 @@ def measures(marks, data, truth):
     return [int(sum(np.sign(tier[b] - tier[a]) for a, b in arrows))]
 
 
+def syntren(method):
+    """Mean F1 of adjacencies and of arrowheads, over five simulated tables of gene expression."""
+    scores = []
+    for number in range(1, 6):
+        table, truth = public("syntren", number)
+        data = ck.Data.from_rows(table, keep_codes=True, keep_wild=True)
+        if method == "auto":
+            marks = peers.marks(ck.discover(table).graph)
+        else:
+            marks = rival_marks(method, np.array(data.rows))
+        scores.append(measures(marks, data, truth))
+    return np.mean(scores, axis=0).tolist()
+
+
 def main():
     if "BENCHMARK_DATA" not in os.environ:
         return
-    scores = {method: [] for method in ("auto", *RIVALS)}
+    scores = {method: syntren(method) for method in ("auto", *RIVALS)}
     for name in TABLES:
         data, truth = read(name)
         graph = ck.discover(data).graph
@@ -70,11 +85,11 @@ def main():
     table = np.array(list(scores.values())).round(9)
     ranks = ((table[:, None] < table).sum(axis=1) + (table[:, None] <= table).sum(axis=1) + 1) / 2
     kinds = ("adjacencies", "arrowheads")
-    columns = [f"{name}, {kind}" for name in ("Sachs", "Light tunnel") for kind in kinds]
+    columns = [f"{name}, {kind}" for name in ("Syntren", "Sachs", "Light tunnel") for kind in kinds]
     heading("Real tables", "Method", *columns, "Airfoil", "Auto-mpg", "Mean F1", "Mean rank")
     for (method, values), rank in zip(scores.items(), ranks, strict=True):
-        fractions = [f"{each:.2f}" for each in (*values[:4], np.mean(values[:4]))]
-        row(method, *fractions[:4], *values[4:], fractions[4], f"{rank.mean():.1f}")
+        fractions = [f"{each:.2f}" for each in (*values[:6], np.mean(values[:6]))]
+        row(method, *fractions[:6], *values[6:], fractions[6], f"{rank.mean():.1f}")
 
 
 if __name__ == "__main__":

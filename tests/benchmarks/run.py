@@ -27,6 +27,8 @@ SPEED = [
     "series",
 ]
 OTHERS = [
+    "curves",
+    "surveys",
     "effects",
     "dependent",
     "analysis",
