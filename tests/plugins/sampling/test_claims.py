@@ -156,3 +156,17 @@ def test_a_scorers_arrows_are_credited_to_its_own_reason(grounds):
     )
     assert ("its variance is the larger" if grounds else "the scorer 'scorer' has evidence") in text
     assert "Gaussian" not in text
+
+
+def test_redrawing_the_families_that_chains_met_gives_the_exact_probabilities():
+    model = random_network(
+        5, types=["number"], curves="smooth", degree=2, weights=(0.2, 0.5), seed=1
+    )
+    exact, chains = (
+        ck.discover(model.values(120), ck.Algorithm(search, scorer="mml-additive"))
+        for search in ("sample", ck.part("sample", exact_up_to=1, effort=4))
+    )
+    pairs = [*combinations(model.names, 2)]
+    chances = np.array([[each.probability(*pair) for pair in pairs] for each in (exact, chains)])
+    assert ((chances[0] > 0.1) & (chances[0] < 0.9)).sum() > 2 and chains.details["chains"]
+    assert chances[1] == pytest.approx(chances[0], abs=0.03)

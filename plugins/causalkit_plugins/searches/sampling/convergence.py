@@ -15,6 +15,7 @@ from causalkit_plugins.searches.sampling.tally import Tally
 _DOUBLINGS = 2
 _SURE_ENOUGH = 0.1  # the standard error of a probability
 _UNSURE_SHARE = 0.02  # of the likely edges, that may have a larger one
+_LOOKS = 4  # at a chain between draws, when listing the DAGs that it passes
 _SCATTER = 1.5  # a temperature
 
 
@@ -31,10 +32,12 @@ def run_chains(
     start: ck.Pattern,
     effort: Effort,
     streams: Callable[..., np.random.Generator],
+    met: list[Optimum] | None = None,
 ) -> Tally | ck.Pattern:
     """The chains' draws, or the best DAG so far if time runs out before they begin.
 
-    They look for a better start with `streams`, and then draw with the user's seed.
+    They look for a better start with `streams`, and then draw with the user's seed. Given `met`,
+    they keep to `streams`, double only once, and list there the DAGs that they pass.
     """
     if problem.expired():
         return start
@@ -48,8 +51,9 @@ def run_chains(
         start = _annealed(problem, scorer, chains, start, steps // 2)
     telling = scorer.telling(start)
     tallies = [Tally(problem, scorer, start, telling) for _ in chains]
-    for number, chain in enumerate(chains):
+    for number, chain in enumerate(chains if met is None else ()):
         chain.rng = problem.rng(2, number)
+    passed: list[list[Optimum]] = [[] for _ in chains]
 
     classes: dict[bytes, bytes] = {}  # of the DAGs seen
 
@@ -62,7 +66,11 @@ def run_chains(
         chain = chains[number]
         chain.aim()
         for draw in range(draws):
-            chain.run(effort.spacing)
+            if met is None:
+                chain.run(effort.spacing)
+            for _ in range(_LOOKS * (met is not None)):
+                chain.run(effort.spacing // _LOOKS)
+                passed[number].append(chain.now())
             key = (dag := chain.now()).ends.tobytes() + dag.parents.tobytes()
             if key not in classes:  # now, while the other threads are in compiled code
                 classes[key] = tallies[number].class_of(dag.pattern())
@@ -75,13 +83,15 @@ def run_chains(
     problem.map(warm_up, chains)
     if problem.expired():
         return start
-    for doubling in range(_DOUBLINGS + 1):
+    for doubling in range((_DOUBLINGS if met is None else 1) + 1):
         draws = effort.draws << max(doubling - 1, 0)
         problem.map(sample, range(len(chains)))
         pooled = tallies[0].pooled_with(tallies[1:])
         unsure, likely = _disagreement(pooled, tallies)
         if unsure <= _UNSURE_SHARE * likely or problem.expired():
             break
+    if met is not None:
+        met += (dag for each in passed for dag in each)
     agree = unsure <= _UNSURE_SHARE * likely
     problem.details.update(
         chains=len(chains), draws=round(sum(pooled.weights.values())), agree=agree

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.sampling.enumerated import Enumeration, as_pattern, by_class
+from causalkit_plugins.searches.sampling.enumerated import Draws, Enumeration, as_pattern, by_class
 from causalkit_plugins.searches.sampling.tally import Tally
 
 _PILOT_DRAWS = 200
 _MOST_ROUNDS = 5
+_MOST_CLASSES, _REDRAWS = 1500, 3000  # which leave a probability a standard error of about 0.015
 _CLASS_WORK = 60_000  # classes that are worked out, times the square of the number of variables
 
 
@@ -52,17 +53,24 @@ def exactly(problem: ck.Problem, effort: float) -> Tally | ck.Pattern:
     draws = sums.draw(rng, math.ceil(effort * max(3000, 600_000 / p**2)))
     if problem.expired():  # the sums leave out the families that there was no time for
         return pilots[-1] if pilots else dag
-    telling = scorer.telling(dag)
+    problem.details.update(chains=0, agree=True)
+    return _tallied(Tally(problem, scorer, dag, scorer.telling(dag)), draws, effort, rng)
+
+
+def _tallied(tally: Tally, draws: Draws, effort: float, rng: np.random.Generator) -> Tally:
+    """An empty tally, filled with these draws' classes or a sample of them."""
+    problem, telling = tally.problem, tally.telling
     fixed = problem.required | ~problem.candidates.T | telling | telling[:, None]
-    fixed |= scorer.traits.settles is not None
+    fixed |= tally.scorer.traits.settles is not None
     parents, weights = by_class(draws, fixed)
-    if len(weights) > (most := math.ceil(effort * _CLASS_WORK / p**2)):  # systematic resampling
-        marks = np.floor(weights.cumsum() * most + rng.random())
-        weights = np.diff(marks, prepend=0.0)
-    tally = Tally(problem, scorer, dag, telling)
+    most = math.ceil(
+        effort * (_CLASS_WORK / len(telling) ** 2 if tally.scorer.screen.formula else _MOST_CLASSES)
+    )
+    if len(weights) > most:  # systematic resampling
+        weights = np.diff(np.floor(weights.cumsum() * most + rng.random()), prepend=0.0)
     for masks, weight in zip(parents[weights > 0].tolist(), weights[weights > 0], strict=True):
         tally.add(as_pattern(masks), float(weight))
-    problem.details.update(chains=0, draws=len(draws.weights), agree=True)
+    problem.details["draws"] = len(draws.weights)
     return tally
 
 
@@ -102,10 +110,23 @@ def adapted_start(
 def from_start(
     problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: float, chains: int
 ) -> Tally | ck.Pattern:
+    from causalkit_plugins.searches.order.optimum import Optimum
     from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
+    from causalkit_plugins.searches.sampling.orders import MOST_VARIABLES, redrawn
 
     p = problem.data.p
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))
     free = max(int(problem.candidates.any(axis=0).sum()), 1)  # a lagged copy has no parents to try
     spacing = free * (60 if scorer.screen.formula else 20 if scorer.screen.in_kernels else 10)
-    return run_chains(problem, scorer, start, Effort(chains, draws, spacing), _streams)
+    plan = Effort(chains, draws, spacing)
+    if p > MOST_VARIABLES or scorer.screen.formula or scorer.screen is scorer:
+        return run_chains(problem, scorer, start, plan, _streams)
+    # Exact prices are too dear for long chains. So short ones only find the families that matter.
+    met: list[Optimum] = []
+    tally = run_chains(problem, scorer, start, plan, _streams, met)
+    if isinstance(tally, ck.Pattern) or problem.expired():
+        return tally
+    again = redrawn(problem, scorer, met, math.ceil(effort * _REDRAWS))
+    return _tallied(
+        Tally(problem, scorer, tally.best, tally.telling), again, effort, problem.rng(3)
+    )
