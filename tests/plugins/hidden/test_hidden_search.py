@@ -123,6 +123,13 @@ def test_an_exogenous_column_is_not_confounded():
     assert written(graph) == {"x --> a", "a <-> b", "y o-> b"}
 
 
+def test_a_required_arrow_may_still_be_confounded():
+    known = ck.Knowledge(required=[("a", "b")])
+    found = ck.discover(table([*CONFOUNDED, ("a", "b", 0.8)]), hidden=True, knowledge=known)
+    with pytest.raises(ck.GraphError, match="not identified"):
+        found.effect("a", "b")
+
+
 @settings(max_examples=10)
 @given(knowledge=testing.knowledge(["a", "b", "x", "y"]))
 def test_any_knowledge_is_obeyed_even_by_the_edges_that_a_hidden_cause_induces(knowledge):

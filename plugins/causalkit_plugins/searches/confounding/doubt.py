@@ -58,7 +58,8 @@ def doubts(problem: ck.Problem, dag: ck.Pattern, data: ck.Data | None = None) ->
     sizes, correlations = np.array([each[1:3] for each in tests]).T
     code = code_for(moments, data.n, sizes)
     a, b = np.array([each.arrow for each in tests]).T
-    free = confoundable(problem)[a, b] & (correlations * math.sqrt(data.n) > _LEAST_T)
+    free = confoundable(problem)[a, b] & ~problem.required[a, b]
+    free &= correlations * math.sqrt(data.n) > _LEAST_T
     gains = costs_at(code.weights[0], sizes) - costs_at(code.weights[1], correlations)
     price = math.log(code.slots / len(tests)) + float(np.median(costs_at(code.weights[0], sizes)))
 

@@ -28,7 +28,7 @@ def confoundable(problem: ck.Problem) -> ck.Bools:
     # Columns with no possible cause that are kept apart, as earlier time steps are, may be
     # correlated all the same. The model is one of the other columns, given those.
     given = np.asarray(~problem.candidates.any(axis=0) & problem.apart.any(axis=0))
-    pairs &= ~(given[:, None] | given | problem.required | problem.required.T)
+    pairs &= ~(given[:, None] | given)
     np.fill_diagonal(pairs, False)
     return pairs
 

@@ -20,7 +20,7 @@ class Tester:
     """Turns DAGs into graphs with hidden causes. Each family is priced once."""
 
     def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer) -> None:
-        self.problem, self._confoundable = problem, confoundable(problem)
+        self.problem, self._confoundable = problem, confoundable(problem) & ~problem.required
         self._cost = cache(lambda child, parents: float(scorer.costs([child], [parents])[0]))
         self._edge_cost = edge_costs(scorer)
 
