@@ -17,13 +17,13 @@ from oracles import ancestral
 
 
 @kernel
-def _fit_each(model, code, work, graphs, quiet, lengths):
+def _fit_each(model, code, work, graphs, quiet, lengths, ceiling):
     p = len(model.size)
     for g in range(len(graphs)):
         for v in range(p):
             model.size[v], model.variance[v] = 0, 1.0
         lengths[g] = math.inf
-        for _ in range(200):
+        for sweep in range(200):
             for v in range(p):
                 for link in range(2 * p):
                     if graphs[g, v, link]:
@@ -32,15 +32,16 @@ def _fit_each(model, code, work, graphs, quiet, lengths):
             for v in range(p):
                 measure(model, work.districts, code, v)
             before, lengths[g] = lengths[g], message_length(model, code, work.prices)
-            if abs(before - lengths[g]) < 1e-5:
+            gain = abs(before - lengths[g])
+            if gain < 1e-5 or lengths[g] - (200 - sweep) * gain > ceiling:  # the gains only shrink
                 break
 
 
-def fitted(code, graphs):
+def fitted(code, graphs, ceiling=math.inf):
     """The message lengths of graphs that are true at [v, link], and the last one's model."""
     p, lengths = len(code.moments), np.zeros(len(graphs))
     model, work = new_model(p, 2 * p), new_work(np.zeros((p, 2 * p), dtype=np.int8), 2 * p)
-    arguments = np.array(graphs, order="C"), np.zeros(2 * p + 1), lengths
+    arguments = np.array(graphs, order="C"), np.zeros(2 * p + 1), lengths, float(ceiling)
     runner(_fit_each, 20_000 * len(graphs))(model, code, work, *arguments)
     return lengths, model
 
@@ -110,7 +111,11 @@ def shortest_message(code, ceiling):
         back = order.argsort()
         some = graphs[floor + losses[which] < ceiling][:, back][:, :, [*back, *(p + back)]]
         hopeful.update((graph.tobytes(), graph) for graph in some)
-    return fitted(code, list(hopeful.values()))[0].min(initial=ceiling) if hopeful else ceiling
+    return (
+        fitted(code, list(hopeful.values()), ceiling)[0].min(initial=ceiling)
+        if hopeful
+        else ceiling
+    )
 
 
 def shortfall(table):
