@@ -25,7 +25,7 @@ def draw_graphs(problem: ck.Problem, effort: float, chains: int) -> tuple[list[M
     scorer, dag = posterior.adapted_start(problem, effort / 2)
     start = Mixed(frozenset(dag.arrows()), frozenset())
     p = problem.data.p  # few variables have few graphs, and many make each draw slow
-    draws = math.ceil(effort * min(8 * p, 60, max(1000 / p, 15)))  # from each chain
+    draws = math.ceil(effort * min(8 * p, 60, max(1000 / p, 8)))  # from each chain
     if problem.expired():
         return [], start
     if moments := linear_moments(problem, scorer, dag):
