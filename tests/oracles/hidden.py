@@ -87,7 +87,24 @@ def _ordered_graphs(p):
     _, first, which = np.unique(
         packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
     )
-    return graphs, zeros[first], which, bits[:, :pairs].sum(axis=1), bits[:, pairs:].sum(axis=1)
+    return graphs, zeros[first], which, bits[:, :pairs].sum(axis=1), bits[:, pairs:]
+
+
+def _places(code, count):
+    return math.lgamma(code.slots) - math.lgamma(1 + count) - math.lgamma(code.slots - count)
+
+
+def _least_for_causes(code, mask):
+    """To name the causes behind some pairs, if the signs let every clique have just one."""
+    pairs = np.transpose(np.tril_indices(len(code.moments), -1)).tolist()
+    edges = {frozenset(pair) for at, pair in enumerate(pairs) if mask >> at & 1}
+    count = nits = 0.0
+    for edge in edges:
+        shared = [v for v in range(len(code.moments)) if all({v, end} in edges for end in edge)]
+        size = 2 + len(shared) * all(set(pair) in edges for pair in combinations(shared, 2))
+        count += 1 / math.comb(size, 2)
+        nits += code.children[size] / math.comb(size, 2)
+    return _places(code, count) + nits
 
 
 def shortest_message(code, ceiling):
@@ -98,10 +115,10 @@ def shortest_message(code, ceiling):
     """
     p, moments = len(code.moments), code.moments
     graphs, zeros, which, arrows, spouses = _ordered_graphs(p)
-    places = np.array([math.log(math.comb(int(code.slots) - 1, k)) for k in range(p * p)])
-    causes = np.where(np.isin(spouses, (3, 6, 10)), 1, np.minimum(spouses, 2))
-    floor = places[arrows] + places[causes] + causes * code.children[2]
-    floor += code.weights.min(axis=1) @ [arrows, spouses]
+    masks = spouses @ (1 << np.arange(spouses.shape[1]))
+    floor = np.array([_least_for_causes(code, mask) for mask in range(masks.max() + 1)])[masks]
+    floor += np.array([_places(code, count) for count in range(p * p)])[arrows]
+    floor += code.weights.min(axis=1) @ [arrows, np.bitwise_count(masks)]
     floor += code.rows / 2 * np.linalg.slogdet(moments)[1]
     graphs, which, floor = (each[floor < ceiling] for each in (graphs, which, floor))
     hopeful = {}
