@@ -29,6 +29,7 @@ nav:
       - rows.md
       - rows-measured.md
   - Knowledge: knowledge.md
+  - hidden-causes.md
   - experiments.md
   - Results:
       - results.md
