@@ -34,7 +34,8 @@ def coarsened(
         screen = ck.BoundScorer(scorer.name, cheap, scorer.data)
 
     def misfit(child: int, parents: ck.Ints) -> float:
-        return power * max(scorer.misfit(child, parents.tolist()), typical)
+        # A faint relation that was taken for none is a misfit too: it holds nτ² / 2 nits.
+        return power * max(scorer.misfit(child, parents.tolist()), typical) + (1 - power) / 2
 
     return attrs.evolve(
         scorer.part,
@@ -42,7 +43,7 @@ def coarsened(
         workspace=lambda base: _Workspace(base, power, prices, np.zeros(members, dtype=np.int64)),
         parts=[scorer],
         screen=screen,
-        misfit=misfit if scorer.traits.misfit else None,
+        misfit=misfit,
     )
 
 

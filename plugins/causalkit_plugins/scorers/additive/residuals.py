@@ -236,9 +236,9 @@ def _size_gain(work: Workspace, size: int) -> float:
             mean, square, gain = 0.0, 0.0, 0.0
             for i in range(n):
                 mean, square = mean + sizes[i] * share, square + sizes[i] * sizes[i] * share
-            steps = work.fit.factor[0]
+            steps, mean = work.fit.factor[0], max(mean, 1e-12)
             for f in range(first, end):
-                steps[f - first] = _mean_product(sizes, terms.smooth[f]) / max(mean, 1e-300)
+                steps[f - first] = _mean_product(sizes, terms.smooth[f]) / mean
                 gain += terms.rows / 2 * steps[f - first] ** 2 / max(square / mean**2 - 1, 0.1)
             if not work.sizing[g]:
                 if end == first or not gain > price_of(gain, end - first):

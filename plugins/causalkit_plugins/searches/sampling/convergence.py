@@ -37,7 +37,7 @@ def run_chains(
     """The chains' draws, or the best DAG so far if time runs out before they begin.
 
     They look for a better start with `streams`, and then draw with the user's seed. Given `met`,
-    they keep to `streams`, double only once, and list there the DAGs that they pass.
+    they keep to `streams`, and list there the DAGs that they pass.
     """
     if problem.expired():
         return start
@@ -83,7 +83,8 @@ def run_chains(
     problem.map(warm_up, chains)
     if problem.expired():
         return start
-    for doubling in range((_DOUBLINGS if met is None else 1) + 1):
+    doublings = _DOUBLINGS if scorer.screen.formula or scorer.screen is scorer else 1  # dear prices
+    for doubling in range(doublings + 1):
         draws = effort.draws << max(doubling - 1, 0)
         problem.map(sample, range(len(chains)))
         pooled = tallies[0].pooled_with(tallies[1:])

@@ -68,6 +68,22 @@ def _for_misfit(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
     misfit = cache(lambda v: scorer.misfit(v, dag.parents[v]))
 
     @cache
+    def as_collider(b: int) -> float:
+        """The lead of a variable's being the effect of its parents, over its causing them all."""
+        parents = sorted(dag.parents[b])
+        if (
+            len(parents) < 2
+            or not problem.candidates[b, parents].all()
+            or problem.required[:, b].any()
+        ):
+            return math.inf
+        turned = scorer.costs([b, *parents], [[], *(dag.parents[a] | {b} for a in parents)])
+        return float(
+            turned.sum()
+            - scorer.costs([b, *parents], [parents, *(dag.parents[a] for a in parents)]).sum()
+        )
+
+    @cache
     def sure(a: int, b: int) -> float:
         """The most that the probability of a --> b can be, given a link."""
         missed = misfit(a) + misfit(b)
@@ -83,7 +99,10 @@ def _for_misfit(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
         if not np.isfinite(costs).all():
             return 1.0
         # Where no collider speaks for it, the lead must first outrun the misfit.
-        lead = float(costs @ [-1, -1, 1, 1]) - missed * (b in undecided[a])
+        lead = min(
+            float(costs @ [-1, -1, 1, 1]), as_collider(b) if a in dag.parents[b] else math.inf
+        )
+        lead -= missed * (b in undecided[a])
         most = 1 / (1 + math.exp(-max(lead, 0) / (1 + missed)))
         most = max(most, _COLLIDERS * (b not in undecided[a]))
         return (1 + missed * most) / (1 + missed)  # so that a slight misfit changes little
