@@ -60,6 +60,7 @@ nav:
       - glossary.md
       - averaging.md
       - categories.md
+      - curves.md
       - order-search.md
       - message-length.md
       - filters.md
