@@ -107,7 +107,7 @@ def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -
             fitted = cause in dag.parents[effect] and scorer.traits.mechanism is not None
             if fitted and (mechanism := scorer.mechanism(effect, dag.parents[effect])):
                 parents = ", ".join(names[each] for each in sorted(dag.parents[effect]))
-                yield f"Given its causes ({parents}), {names[effect]} is best stated by {mechanism}."
+                yield f"Given {parents}: {names[effect]} is best stated by {mechanism}."
 
 
 def adapted_scorer(stage: Stage, trace: Trace) -> BoundScorer:

@@ -33,10 +33,10 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
     for (a, b), doubt in doubts(problem, dag, data).items():
         # Moments are blind to what a curve or the noise's shape says of the direction.
         blind = tally.telling[b] or (linear and tally.telling[a])
-        if blind or (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
+        if (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
             continue
         kept = np.roll([doubt.cause, 1 - doubt.confounded], int(a > b))
-        if doubt.confounded > _SURE:
+        if doubt.confounded > _SURE and not blind:
             named.append([names[a], names[b]])
         else:
             kept = np.maximum(kept, _COLLIDERS)
