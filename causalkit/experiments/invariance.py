@@ -28,6 +28,8 @@ _MOST_LEVELS = 30  # the commonest of a parent's levels, or of its categories' j
 _CLASSES = 6  # into which a child is cut, where its noise is nothing like Gaussian
 _FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at one, is cut too
 _MOST_FAMILIES = 5  # that are tried for each variable, where nearly everything has changed
+_FEWEST_OFF = 20  # chances of a change off target, from which to judge drift
+_STANDING_OUT = 14.5  # chi-square's 99th percentile over its median, with one degree of freedom
 _MOST_SLOPES = 150  # of a logit model with curves or interactions
 _MOST_INTERACTING = 5  # parents
 
@@ -73,7 +75,8 @@ class Invariance:
                 if not turned.cycle() and unstated(turned, a, b) < unstated(dag, a, b):
                     dag = turned
                     pending += [each for each in dag.arrows() if {a, b}.intersection(each)]
-        return [self._confirmed(child, parents) for child, parents in enumerate(dag.parents)]
+        found = [self._confirmed(child, parents) for child, parents in enumerate(dag.parents)]
+        return _above_drift(found, self.design)
 
     def _confirmed(self, child: int, parents: Collection[int]) -> Verdict:
         """Noise whose size follows a parent seems rescaled where that moves. Classes do not."""
@@ -190,6 +193,19 @@ class Invariance:
         )
         fits = (weigh_classes(each, classes, self.design, child) for each in small)
         return min(fits, key=lambda fit: fit[0])[1]
+
+
+def _above_drift(found: list[Verdict], design: Design) -> list[Verdict]:
+    """If most mechanisms seem to change off target, a change must stand out above that drift."""
+    off = design.known & ~design.stated & np.isfinite(design.prices)
+    odds = np.array([each.odds for each in found])
+    if off.sum() < _FEWEST_OFF:
+        return found
+    drift = max(
+        float(np.median(((odds + np.where(off, design.prices, 0)) / design.counts)[off])), 0.0
+    )
+    odds -= _STANDING_OUT * drift * design.counts * off
+    return [each._replace(odds=own) for each, own in zip(found, odds, strict=True)]
 
 
 def _standardised(values: Floats) -> Floats:

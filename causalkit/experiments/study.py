@@ -73,9 +73,13 @@ class Study:
         self._subsets = Subsets(self.data, self.design, given)
 
     def first(self) -> Assumed:
-        """The stated targets change. With a formula, so may anything where none were stated."""
-        lines = self.base.formula is not None
-        return self._watching(~self.design.known & lines, lines)
+        """The stated targets change. With a formula, so may anything where none were stated.
+
+        A change that is not allowed for may be put down to false parents, which then hide it. So
+        a scorer that takes the time to adapt looks everywhere from the start.
+        """
+        lines, thorough = self.base.formula is not None, self.base.traits.general is not None
+        return self._watching((~self.design.known | thorough) & lines, lines)
 
     def restored(self, saved: dict[str, Any]) -> Assumed:
         """The inverse of `Assumed.to_dict`."""
