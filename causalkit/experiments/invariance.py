@@ -30,6 +30,7 @@ _FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at
 _MOST_FAMILIES = 5  # that are tried for each variable, where nearly everything has changed
 _FEWEST_OFF = 20  # chances of a change off target, from which to judge drift
 _STANDING_OUT = 14.5  # chi-square's 99th percentile over its median, with one degree of freedom
+_LEAST_GAIN = 15.0  # nits, within environments: about what a search asks of a parent with a bend
 _MOST_SLOPES = 150  # of a logit model with curves or interactions
 _MOST_INTERACTING = 5  # parents
 
@@ -62,6 +63,7 @@ class Invariance:
         def unstated(graph: Pattern, *ends: int) -> int:
             return sum(int((changed(graph, v) & ~self.design.stated[v]).sum()) for v in ends)
 
+        dag = Pattern(len(dag), [(a, b) for b in range(len(dag)) for a in self._within(b, dag)])
         pending, most = list(dag.arrows()), len(self._found) + _MOST_FAMILIES * len(dag)
         for a, b in pending:
             if len(self._found) > most:
@@ -77,6 +79,36 @@ class Invariance:
                     pending += [each for each in dag.arrows() if {a, b}.intersection(each)]
         found = [self._confirmed(child, parents) for child, parents in enumerate(dag.parents)]
         return _above_drift(found, self.design)
+
+    def _within(self, child: int, dag: Pattern) -> list[int]:
+        """Its parents, less those that vary within environments and explain little there.
+
+        A false parent whose own level moves can stand in for a shift, and so hide it.
+        """
+        parents, design = sorted(dag.parents[child]), self.design
+        if self._is_discrete(child) or any(map(self._is_discrete, parents)) or not parents:
+            return parents
+        x = _standardised(self._values[:, [*parents, child]])
+        features = np.column_stack([x[:, :-1], np.abs(x[:, :-1]), x[:, -1]])
+        features = adjusted(features, design.codes[None])[~design.stated[child][design.codes]]
+        if len(features) < 10 * features.shape[1]:
+            return parents
+        scatter, enough = (
+            features.T @ features,
+            math.exp(min(2 * _LEAST_GAIN / len(features), 0.01)),
+        )
+
+        def left(given: list[int]) -> float:
+            at = [*given, *(each + len(parents) for each in given)]
+            slopes = np.linalg.lstsq(scatter[np.ix_(at, at)], scatter[at, -1])[0]
+            return float(scatter[-1, -1] - slopes @ scatter[at, -1])
+
+        kept = list(range(len(parents)))
+        for at in range(len(parents)):
+            rest = [each for each in kept if each != at]
+            if scatter[at, at] > len(features) / 4 and left(rest) < enough * left(kept):
+                kept = rest
+        return [parents[at] for at in kept]
 
     def _confirmed(self, child: int, parents: Collection[int]) -> Verdict:
         """Noise whose size follows a parent seems rescaled where that moves. Classes do not."""

@@ -7,6 +7,8 @@ import pytest
 
 import causalkit as ck
 from causalkit.evaluation import Model, experiments
+from causalkit.experiments.design import Design
+from causalkit.experiments.invariance import Invariance
 from oracles.authoring import run
 
 CHAIN = Model.from_edges([("a", "b", 0.8), ("b", "c", 0.8)], ["a", "b", "c", "d"])
@@ -199,3 +201,22 @@ def test_the_default_finds_a_curve_that_no_line_shows_and_saves_its_choice():
     assert changed(result) == {("z", "trial")}
     saved = ck.Result.from_dict(json.loads(json.dumps(result.to_dict())), tables)
     assert saved.explain("x", "y") == result.explain("x", "y")
+
+
+def test_a_false_parent_cannot_hide_drift_and_drift_is_no_change():
+    rng = np.random.default_rng(0)
+    levels = np.repeat([0, 3, -2, 1, 4], 200)
+    table = {name: 4 * levels + rng.standard_normal(1000) for name in "xy"}
+    data = ck.Data.read(table | {"site": levels}, environment="site")
+    found = Invariance(data, Design.of(data)).changes(ck.Pattern(2, [(0, 1)]))
+    assert [(each.odds > 0).sum() for each in found] == [4, 4]
+
+    sites = np.arange(6).repeat(400)
+    rows = rng.standard_normal((2400, 6)) + rng.normal(0, 0.3, (6, 6))[sites]
+    rows[sites == 5, 0] += 4
+    table = dict(zip("abcdef", rows.T, strict=True)) | {"site": sites}
+    data = ck.Data.read(table, environment="site", targets=dict.fromkeys(range(6), ()))
+    design = Design.of(data)
+    odds = np.array([each.odds for each in Invariance(data, design).changes(ck.Pattern(6))])
+    assert odds[0, design.labels.index("5")] > 0
+    assert (odds > 0).sum() <= 2
