@@ -203,20 +203,27 @@ def test_the_default_finds_a_curve_that_no_line_shows_and_saves_its_choice():
     assert saved.explain("x", "y") == result.explain("x", "y")
 
 
-def test_a_false_parent_cannot_hide_drift_and_drift_is_no_change():
-    rng = np.random.default_rng(0)
-    levels = np.repeat([0, 3, -2, 1, 4], 200)
-    table = {name: 4 * levels + rng.standard_normal(1000) for name in "xy"}
-    data = ck.Data.read(table | {"site": levels}, environment="site")
-    found = Invariance(data, Design.of(data)).changes(ck.Pattern(2, [(0, 1)]))
-    assert [(each.odds > 0).sum() for each in found] == [4, 4]
+def test_a_parent_that_only_tells_sites_apart_is_set_aside_before_changes_are_judged():
+    rng, levels = np.random.default_rng(0), np.repeat([0, 1.5, -1, 0.5, 2], 200)
+    x, noise, z = rng.standard_normal((3, 1000))
+    table = {"x": levels + x, "y": levels + noise + z**2, "z": z, "site": levels}
+    data = ck.Data.read(table, environment="site")
+    dag = ck.Pattern(3, [(0, 1), (2, 1)])
+    assert Invariance(data, Design.of(data))._within(1, dag) == [2]
 
+
+def test_a_change_off_target_must_stand_out_above_the_drift():
+    rng = np.random.default_rng(0)
     sites = np.arange(6).repeat(400)
     rows = rng.standard_normal((2400, 6)) + rng.normal(0, 0.3, (6, 6))[sites]
     rows[sites == 5, 0] += 4
     table = dict(zip("abcdef", rows.T, strict=True)) | {"site": sites}
-    data = ck.Data.read(table, environment="site", targets=dict.fromkeys(range(6), ()))
-    design = Design.of(data)
-    odds = np.array([each.odds for each in Invariance(data, design).changes(ck.Pattern(6))])
-    assert odds[0, design.labels.index("5")] > 0
-    assert (odds > 0).sum() <= 2
+
+    def found(targets):
+        data = ck.Data.read(table, environment="site", targets=targets)
+        design = Design.of(data)
+        odds = np.array([each.odds for each in Invariance(data, design).changes(ck.Pattern(6))])
+        assert odds[0, design.labels.index("5")] > 0
+        return (odds > 0).sum()
+
+    assert 2 * found(dict.fromkeys(range(6), ())) < found(None)
