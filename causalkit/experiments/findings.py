@@ -17,7 +17,9 @@ from causalkit.graph.pattern import Pattern
 from causalkit.parts.problem import Problem
 from causalkit.parts.trace import Trace
 
-ASSUMPTION = "Each variable follows its parents alike in every environment, but where it changed."
+ASSUMPTION = (
+    "Assumes that no column causes a row's environment, and that other mechanisms are shared."
+)
 
 
 def record(

@@ -248,17 +248,19 @@ def _own_slopes(work: Weighing, at: int, width: int, n: int) -> float:
 
 @kernel
 def _move(moments: Grouped, watched: Ints, width: int, work: Weighing) -> bool:
-    """Drop the changes that do not pay, and add the clearest of those that would."""
+    """Add the clearest changes that would pay, or else drop those that do not."""
     kinds, odds = work.kinds, work.figures[_ODDS]
     room, moved, clearest = moments.starts[-1] - 2 * width - 2, False, -1
     for j in range(len(watched)):
+        if kinds[_NOW, j] == SAME and odds[j] > 0:
+            clearest = j if clearest < 0 or odds[j] > odds[clearest] + 1e-7 else clearest
+    for j in range(len(watched)):
         if kinds[_NOW, j] != SAME:
-            kind = kinds[_NEXT, j] if odds[j] > 0 else SAME
+            # It may only seem usual beside another that changed alike, and has yet to be let go.
+            kind = kinds[_NEXT, j] if odds[j] > 0 or clearest >= 0 else SAME
             moved |= kind != kinds[_NOW, j]
             kinds[_NOW, j] = kind
             room -= _rows(moments, watched[j]) * (kind != SAME)
-        elif odds[j] > 0 and (clearest < 0 or odds[j] > odds[clearest] + 1e-7):
-            clearest = j
     for step in range(len(watched) * (clearest >= 0)):
         j = (clearest + step) % len(watched)
         n = _rows(moments, watched[j])

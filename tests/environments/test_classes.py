@@ -87,3 +87,8 @@ def assert_class(algorithm, markov_class, experiments, cut, known, seed):
     )
     changed = {(each.environment, each.variable) for each in result.changes if not each.failed}
     assert changed == {(label, name) for label, names in targets.items() for name in names}
+
+
+def test_a_target_that_two_experiments_share():
+    markov_class = next(x for x in every_class(SIZE) if {(0, 1), (2, 3), (3, 0)} in x)
+    assert_class("exact", markov_class, [{3}, {1, 3}], cut=True, known=False, seed=861)
