@@ -119,7 +119,10 @@ def _leftover(factor: Floats, width: int, floor: float) -> float:
             entry = factor[a, b]
             for c in range(b):
                 entry -= factor[a, c] * factor[b, c] * factor[c, c]
-            factor[a, b] = entry / factor[b, b] if b < a else max(entry, floor)
+            if b == a:
+                factor[a, b] = max(entry, floor)
+            else:  # a parent with nothing but rounding error left gets no slope
+                factor[a, b] = entry / factor[b, b] if factor[b, b] > 1e3 * floor else 0.0
     return float(factor[width - 1, width - 1])
 
 
