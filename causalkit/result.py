@@ -224,6 +224,7 @@ class Result:
             f"{KINDS[graph.kind]}" + ("" if self.complete else ", stopped by the time limit")
         )
         flags = {"imposed": set(self.knowledge.required), "tie": set(self.ties)}
+        flags["toss-up"] = set(self.toss_ups)
         lines = summary.graph_lines(graph, self.marks, flags)
         lines += map(printable, change_lines(self.changes))
         text = "\n".join([printable(title), "", *lines, *map(printable, self.assumptions)])

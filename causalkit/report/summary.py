@@ -39,6 +39,8 @@ def graph_lines(
         lines.append(printable(f"  No edges: {', '.join(alone)}"))
     marks = {edge.mark for edge in graph.edges}
     lines += ["", *(words for mark, words in _MARKS.items() if mark in marks)]
+    if flags.get("toss-up"):
+        lines.append("toss-up: data like these could direct it, but these do not say which way.")
     if shares is not None:
         second = "the mark shown" if is_pag else "each direction"
         lines.append(f"The numbers are the probabilities of a link, and of {second}.")

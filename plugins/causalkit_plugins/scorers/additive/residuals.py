@@ -28,6 +28,7 @@ from causalkit_plugins.scorers.additive.stepwise import (
     select,
 )
 from causalkit_plugins.scorers.noise.gain import Shapes, residual_gain
+from causalkit_plugins.scorers.vectors import add, dot, exp
 
 RESIDUALS, SCRATCH, LOG_SIZES = range(3)  # rows of `Workspace.rows`
 _TRIED = 3  # degrees of a pair's products, to see whether it is worth going on
@@ -93,20 +94,6 @@ def exact_costs(
             costs[i] -= residual_gain(work.shapes, work.rows[RESIDUALS])
 
 
-@kernel(reorder_sums=True)
-def _mean_product(a: ck.Floats, b: ck.Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total / len(a)
-
-
-@kernel
-def _add(target: ck.Floats, weight: float, source: ck.Floats) -> None:
-    for i in range(len(target)):
-        target[i] += weight * source[i]
-
-
 @kernel
 def _residuals(work: Workspace, variance: float) -> None:
     fit, residuals, scale = work.fit, work.rows[RESIDUALS], 1 / math.sqrt(variance)
@@ -117,7 +104,7 @@ def _residuals(work: Workspace, variance: float) -> None:
     for d in range(fit.sizes[DEPTH]):
         at = work.sources[fit.chosen[d]]
         feature = features[at] if at >= 0 else work.products[-1 - at]
-        _add(residuals, -scale * fit.vectors[SLOPES, d], feature)
+        add(residuals, -scale * fit.vectors[SLOPES, d], feature, len(feature))
 
 
 @kernel
@@ -206,7 +193,7 @@ def _gather(work: Workspace, size: int, made: int) -> None:
                 entry = terms.gram[a, b]
             else:
                 other = terms.features[b] if b >= 0 else work.products[-1 - b]
-                entry = _mean_product(work.products[-1 - a], other)
+                entry = dot(work.products[-1 - a], other, len(other)) / len(other)
             work.gram[u, v] = work.gram[v, u] = entry
 
 
@@ -238,7 +225,7 @@ def _size_gain(work: Workspace, size: int) -> float:
                 mean, square = mean + sizes[i] * share, square + sizes[i] * sizes[i] * share
             steps, mean = work.fit.factor[0], max(mean, 1e-12)
             for f in range(first, end):
-                steps[f - first] = _mean_product(sizes, terms.smooth[f]) / mean
+                steps[f - first] = dot(sizes, terms.smooth[f], n) * share / mean
                 gain += terms.rows / 2 * steps[f - first] ** 2 / max(square / mean**2 - 1, 0.1)
             if not work.sizing[g]:
                 if end == first or not gain > price_of(gain, end - first):
@@ -246,9 +233,9 @@ def _size_gain(work: Workspace, size: int) -> float:
                 work.sizing[g], price = True, price + price_of(gain, end - first)
             for f in range(first, end):
                 slopes[f] += steps[f - first]
-                _add(logs, steps[f - first], terms.smooth[f])
+                add(logs, steps[f - first], terms.smooth[f], n)
             for i in range(n):
-                sizes[i] = abs(residuals[i]) * _exp(-logs[i])
+                sizes[i] = abs(residuals[i]) * exp(-logs[i])
         if price == 0:
             return 0.0
     mean, square = 0.0, 0.0
@@ -260,13 +247,3 @@ def _size_gain(work: Workspace, size: int) -> float:
     for i in range(n):
         residuals[i] = (residuals[i] - mean) * scale
     return -terms.rows / 2 * math.log(variance) - price
-
-
-@kernel(inline=True)
-def _exp(x: float) -> float:
-    """To six digits for |x| up to 3, in a form that the compiler can vectorise."""
-    x *= 1 / 32
-    x = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
-    for _ in range(5):
-        x *= x
-    return x

@@ -17,6 +17,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import extend_factor, kernel, log
+from causalkit_plugins.scorers.vectors import add, dot, exp, fill
 
 MOST_WEIGHTS = 160  # in one model; the work grows as their square
 # A level's log odds, where the parents are at their means, stray from those of its overall share
@@ -62,39 +63,18 @@ def new_fit(rows: int, levels: int, features: int) -> Fit:
     )
 
 
-@kernel(reorder_sums=True)
-def _dot(a: ck.Floats, b: ck.Floats, count: int) -> float:
-    total = 0.0
-    for i in range(count):
-        total += a[i] * b[i]
-    return total
-
-
-@kernel
-def _fill(target: ck.Floats, value: float, count: int) -> None:
-    for i in range(count):
-        target[i] = value
-
-
-@kernel
-def _add(target: ck.Floats, weight: float, source: ck.Floats, count: int) -> None:
-    if weight != 0:
-        for i in range(count):
-            target[i] += weight * source[i]
-
-
 @kernel
 def laplace_cost(fit: Fit, levels: int, scores: int, groups: int, slope_sd: float) -> float:
     """Minus the log marginal likelihood. The best weights are left in `fit.vectors[0]`."""
     weights, step, precision = fit.vectors[_WEIGHTS], fit.vectors[_STEP], fit.vectors[_PRECISION]
     size = fit.spans[AT, scores]
-    _fill(weights, 0.0, size)
-    _fill(precision, slope_sd**-2, size)
+    fill(weights, 0.0, size)
+    fill(precision, slope_sd**-2, size)
     for s in range(levels - 1):
         precision[fit.spans[AT, s]] = INTERCEPT_SD**-2
-    _fill(fit.sums[_TOTAL], 0.0, groups)
+    fill(fit.sums[_TOTAL], 0.0, groups)
     for k in range(levels):
-        _add(fit.sums[_TOTAL], 1.0, fit.observed[k], groups)
+        add(fit.sums[_TOTAL], 1.0, fit.observed[k], groups)
     cost, saving, logdet = math.inf, 0.0, 0.0
     for _ in range(_MOST_STEPS):
         now = _misfit(fit, levels, scores, groups)
@@ -108,7 +88,7 @@ def laplace_cost(fit: Fit, levels: int, scores: int, groups: int, slope_sd: floa
         cost = now
         _differentiate(fit, levels, scores, groups)
         saving, logdet = _newton_step(fit, size)
-        _add(weights, 1.0, step, size)
+        add(weights, 1.0, step, size)
         if saving < _TOLERANCE:
             break
     for i in range(size):
@@ -122,24 +102,24 @@ def _misfit(fit: Fit, levels: int, scores: int, groups: int) -> float:
     chances, spans, weights = fit.chances, fit.spans, fit.vectors[_WEIGHTS]
     highest, total, cost = fit.sums[_FIRST], fit.sums[_SECOND], 0.0
     for k in range(levels):
-        _fill(chances[k], fit.offsets[k], groups)
+        fill(chances[k], fit.offsets[k], groups)
     for s in range(scores):
-        _fill(total, 0.0, groups)
+        fill(total, 0.0, groups)
         for j in range(spans[FROM, s], spans[TO, s]):
-            _add(total, weights[spans[AT, s] + j - spans[FROM, s]], fit.design[j], groups)
+            add(total, weights[spans[AT, s] + j - spans[FROM, s]], fit.design[j], groups)
         for k in range(levels):
-            _add(chances[k], fit.scores[s, k], total, groups)
-    _fill(highest, -math.inf, groups)
-    _fill(total, 0.0, groups)
+            add(chances[k], fit.scores[s, k], total, groups)
+    fill(highest, -math.inf, groups)
+    fill(total, 0.0, groups)
     for k in range(levels):
         own = chances[k]
-        cost -= _dot(fit.observed[k], own, groups)
+        cost -= dot(fit.observed[k], own, groups)
         for i in range(groups):
             highest[i] = own[i] if own[i] > highest[i] else highest[i]
     for k in range(levels):
         own = chances[k]
         for i in range(groups):
-            own[i] = _exp(own[i] - highest[i])
+            own[i] = exp(own[i] - highest[i])
             total[i] += own[i]
     rows = fit.sums[_TOTAL]
     for i in range(groups):
@@ -152,21 +132,6 @@ def _misfit(fit: Fit, levels: int, scores: int, groups: int) -> float:
     return cost
 
 
-@kernel(inline=True)
-def _exp(x: float) -> float:
-    """For x up to 0, to 1e-12, as a series that is squared eight times. This vectorises."""
-    y = (x if x > -40 else -40.0) / 256
-    y = y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720)))))) + 1
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    return y * y
-
-
 @kernel
 def _differentiate(fit: Fit, levels: int, scores: int, groups: int) -> None:
     """The log likelihood's gradient, and the lower triangle of the information."""
@@ -174,20 +139,20 @@ def _differentiate(fit: Fit, levels: int, scores: int, groups: int) -> None:
     first, second = fit.sums[_FIRST], fit.sums[_SECOND]
     for s in range(scores):
         mean, at = means[s], spans[AT, s] - spans[FROM, s]
-        _fill(mean, 0.0, groups)
-        _fill(first, 0.0, groups)
+        fill(mean, 0.0, groups)
+        fill(first, 0.0, groups)
         for k in range(levels):
-            _add(mean, fit.scores[s, k], fit.chances[k], groups)
-            _add(first, fit.scores[s, k], fit.observed[k], groups)
+            add(mean, fit.scores[s, k], fit.chances[k], groups)
+            add(first, fit.scores[s, k], fit.observed[k], groups)
         for i in range(groups):
             first[i] -= rows[i] * mean[i]
         for j in range(spans[FROM, s], spans[TO, s]):
-            fit.vectors[_GRADIENT, at + j] = _dot(first, fit.design[j], groups)
+            fit.vectors[_GRADIENT, at + j] = dot(first, fit.design[j], groups)
         for t in range(s + 1):
             other, beside = means[t], spans[AT, t] - spans[FROM, t]
-            _fill(first, 0.0, groups)
+            fill(first, 0.0, groups)
             for k in range(levels):
-                _add(first, fit.scores[s, k] * fit.scores[t, k], fit.chances[k], groups)
+                add(first, fit.scores[s, k] * fit.scores[t, k], fit.chances[k], groups)
             for i in range(groups):  # the two scores' covariance
                 first[i] = rows[i] * (first[i] - mean[i] * other[i])
             alike = spans[FROM, s] == spans[FROM, t] and spans[TO, s] == spans[TO, t]
@@ -196,7 +161,7 @@ def _differentiate(fit: Fit, levels: int, scores: int, groups: int) -> None:
                 for i in range(groups):
                     second[i] = first[i] * feature[i]
                 for m in range(spans[FROM, t], j + 1 if alike else spans[TO, t]):
-                    entry = fit.hessian[at + j, beside + m] = _dot(second, fit.design[m], groups)
+                    entry = fit.hessian[at + j, beside + m] = dot(second, fit.design[m], groups)
                     if alike:
                         fit.hessian[at + m, beside + j] = entry
 
@@ -212,10 +177,10 @@ def _newton_step(fit: Fit, size: int) -> tuple[float, float]:
         for j in range(i):
             hessian[i, j] *= scale[i] * scale[j]
         logdet += math.log(extend_factor(hessian, fit.places, i, factor, i, 0.0) / scale[i] ** 2)
-        step[i] = (step[i] - _dot(factor[i], step, i)) * factor[i, i]
+        step[i] = (step[i] - dot(factor[i], step, i)) * factor[i, i]
         saving += step[i] ** 2 / 2
     for i in range(size - 1, -1, -1):
         step[i] *= factor[i, i]
-        _add(step, -step[i], factor[i], i)
+        add(step, -step[i], factor[i], i)
         step[i] *= scale[i]
     return saving, logdet
