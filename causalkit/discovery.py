@@ -64,8 +64,7 @@ def discover(
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
     read = Data.read(data, **reading)
-    roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
-    table, plan, knowledge_notes = staged(read, composed, _with_roles(read, knowledge, roles))
+    table, plan, knowledge_notes = staged(read, composed, knowledge, exogenous, outcomes)
     ordered, known = plan.data, plan.knowledge
     with progress_display(progress) as report, Run(seed, n_jobs, time_limit, report) as run:
         graph, trace = plan.solve(run)
@@ -77,14 +76,19 @@ def discover(
 
 
 def staged(
-    table: Data, algorithm: Algorithm, knowledge: Knowledge | PathLike | None
+    table: Data,
+    algorithm: Algorithm,
+    knowledge: Knowledge | PathLike | None,
+    exogenous: Sequence[str] = (),
+    outcomes: Sequence[str] = (),
 ) -> tuple[Data, Plan, list[str]]:
     """The table that is searched, the algorithm made ready for it, and notes on the knowledge.
 
     A part that takes only numbers cannot have an unordered category in its graph. If the knowledge
     says that nothing causes that column, adjusting for it loses no edge and invents none.
     """
-    known, notes = knowledge_for(table, knowledge)
+    roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
+    known, notes = knowledge_for(table, _with_roles(table, knowledge, roles))
     try:
         plan = Plan(algorithm, table.select(in_name_order(table.names)), known)
     except CategoryError as error:

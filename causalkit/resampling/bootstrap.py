@@ -1,5 +1,6 @@
 """Searching many resamples of one table."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -27,6 +28,8 @@ def bootstrap(
     seed: int = 0,
     *,
     knowledge: Knowledge | PathLike | None = None,
+    exogenous: Sequence[str] = (),
+    outcomes: Sequence[str] = (),
     fraction: float | None = None,
     replace: bool = False,
     n_jobs: int | None = None,
@@ -45,6 +48,7 @@ def bootstrap(
         resamples: How many to search.
         seed: Of the resamples and of their searches.
         knowledge: A `Knowledge` or its file, which holds in every resample.
+        exogenous, outcomes: Added to the knowledge, as in `discover`.
         fraction: The share of the rows in a resample: by default three quarters, or all if they
             are drawn with replacement.
         replace: Draw with replacement. This is the classical bootstrap, which inflates false edges.
@@ -64,7 +68,8 @@ def bootstrap(
     table_options = take_table_options(algorithm, options)
     chosen = with_options(algorithm, options)
     composed = as_algorithm(chosen)
-    table, plan, knowledge_notes = staged(Data.read(data, **table_options), composed, knowledge)
+    read = Data.read(data, **table_options)
+    table, plan, knowledge_notes = staged(read, composed, knowledge, exogenous, outcomes)
     ordered, known = plan.data, plan.knowledge
     known.constraints(ordered.names)  # refuses now what no resample could run
     scheme = Scheme.of(ordered, fraction, bool(replace), seed)

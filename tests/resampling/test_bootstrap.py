@@ -219,3 +219,10 @@ def test_a_failing_part_is_named():
 
     with pytest.raises(ck.PartError, match="'broken' raised ValueError"):
         ck.bootstrap(ROWS, ck.Algorithm("ftc", filters=[broken]), 4, n_jobs=2)
+
+
+def test_roles_hold_in_every_resample():
+    options = {"columns": ["bmi", "bp"], "resamples": 3}
+    assert (
+        ck.bootstrap(ck.example(), "pc", outcomes=["bmi"], **options).marks("bp", "bmi")["-->"] == 1
+    )
