@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -19,7 +20,7 @@ from causalkit.cli.table_options import table_from, table_options
 @plugin_option
 @click.option("--data", metavar="FILE", help="Use this table, and do not simulate.")
 @click.option("--truth", metavar="FILE", help="The table's true graph.")
-@table_options
+@partial(table_options, weights="--frequencies")  # a simulation's weights are coefficients
 @simulation_options
 @click.option("--unknown-targets", is_flag=True, help="Keep those of --experiments hidden.")
 @click.option("--rows", type=int, help="Rows in each repeat.  [default: 1000, or all of --data]")

@@ -87,10 +87,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def table_options(command: _Command) -> _Command:
+def table_options(command: _Command, weights: str = "--weights") -> _Command:
+    """`weights` renames that flag, for a command which has another use for it."""
     for flag, settings in reversed(_OPTIONS.items()):
         name = flag.removeprefix("--").partition("/")[0].replace("-", "_")
-        command = click.option(flag, _PREFIX + name, **settings)(command)
+        command = click.option(weights if name == "weights" else flag, _PREFIX + name, **settings)(
+            command
+        )
     return command
 
 
