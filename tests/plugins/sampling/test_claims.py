@@ -170,3 +170,11 @@ def test_redrawing_the_families_that_chains_met_gives_the_exact_probabilities():
     chances = np.array([[each.probability(*pair) for pair in pairs] for each in (exact, chains)])
     assert ((chances[0] > 0.1) & (chances[0] < 0.9)).sum() > 2 and chains.details["chains"]
     assert chances[1] == pytest.approx(chances[0], abs=0.03)
+
+
+@pytest.mark.parametrize("noise", [0.4, 0.05, 1e-3])
+def test_a_strong_collider_is_not_taken_for_hidden_causes(noise):
+    a, b, e = np.random.default_rng(0).normal(size=(3, 1000))
+    table = {"a": a, "b": b, "c": a + b + noise * e}
+    assert edges(ck.discover(table)) == ["a --> c", "b --> c"]
+    assert edges(ck.discover(table, hidden=True)) == ["a o-> c", "b o-> c"]

@@ -61,6 +61,7 @@ def doubts(problem: ck.Problem, dag: ck.Pattern, data: ck.Data | None = None) ->
     free = confoundable(problem)[a, b] & ~problem.required[a, b]
     free &= correlations * math.sqrt(data.n) > _LEAST_T
     gains = costs_at(code.weights[0], sizes) - costs_at(code.weights[1], correlations)
+    gains += np.log1p(ck.LEAST_VARIANCE - correlations**2) / 2  # near 1, it must be stated finely
     price = math.log(code.slots / len(tests)) + float(np.median(costs_at(code.weights[0], sizes)))
 
     def cost(t: ck.Floats) -> ck.Floats:

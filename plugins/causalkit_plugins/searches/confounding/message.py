@@ -58,6 +58,20 @@ def _siblings(model: Model, v: int, at: int) -> int:
 
 
 @kernel
+def _precision(model: Model, districts: Districts, u: int, v: int) -> float:
+    """The further nits for a covariance, if the district nearly determines one of its errors.
+
+    It must then be stated more finely, just as an arrow's weight must where the noise is small.
+    """
+    most = 1.0
+    for each in (u, v):
+        inflation = -districts.inverse[districts.place[each], districts.place[each]]
+        if inflation * model.variance[each] > most:
+            most = inflation * model.variance[each]
+    return math.log(most) / 2
+
+
+@kernel
 def measure(model: Model, districts: Districts, code: Code, start: int) -> None:
     """Bring one district's counts up to date, and leave that district in `districts`."""
     p, whole = len(model.size), code.rows / 2 * misfit(model, districts, code.moments, start)
@@ -71,6 +85,7 @@ def measure(model: Model, districts: Districts, code: Code, start: int) -> None:
             if link < p:
                 arrows += 1
             elif link < p + v:
+                nits += _precision(model, districts, v, link - p)
                 size = _siblings(model, v, at)
                 causes += 2 / (size * (size - 1))
                 nits += 2 / (size * (size - 1)) * code.children[size]

@@ -58,7 +58,8 @@ def _law(sizes: ck.Floats, rows: float) -> ck.Floats:
 def _likelihoods(rows: float) -> ck.Floats:
     """The likelihood about each size, of either sign, over its peak at each estimate."""
     shares, sizes = np.linspace(0, 1 - 0.5 / _GRID, _GRID + 1), _SIZES[:, None]
-    estimates, error = shares / (1 - shares), 1 / math.sqrt(rows)
+    # The last size stands for all larger ones, as of a variable with almost no noise.
+    estimates, error = np.minimum(shares / (1 - shares), _SIZES[-1]), 1 / math.sqrt(rows)
     spread = np.hypot(error, _STEP * sizes)
     bumps = sum(np.exp(-0.5 * ((estimates + sign * sizes) / spread) ** 2) for sign in (1, -1))
     return np.asarray(bumps * error / spread / 2)
