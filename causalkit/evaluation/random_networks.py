@@ -81,7 +81,7 @@ def random_network(
     if noise not in tuple(NOISES):
         raise OptionError(unknown("noise", noise, NOISES))
     if noise != "gaussian" and not curves:
-        raise OptionError("`noise` would be ignored: with `types`, it needs `curves` too.")
+        raise OptionError("'noise' would be ignored: with `types`, it needs `curves` too.")
     maker = MechanismMaker(np.random.default_rng([seed, 1]), levels, weights, tables, curves, noise)
     return Network(maker.for_dag(shape.full_graph, columns), shape.hidden)
 

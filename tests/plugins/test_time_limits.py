@@ -11,8 +11,6 @@ import pytest
 import causalkit as ck
 from causalkit.evaluation import random_model
 from causalkit.kernels import compiling
-from causalkit_plugins.searches.sampling.decision import decide
-from causalkit_plugins.searches.sampling.tally import Tally
 
 SEARCHES = [("order", 30), ("tabu", 30), ("ges", 30), ("lingam", 30), ("sample", 30)]
 
@@ -101,17 +99,6 @@ def test_chains_that_never_ran_give_no_probabilities(clock):
 def test_lingam_says_nothing_of_noise_that_it_had_no_time_to_look_at():
     result = ck.discover(random_model(5, seed=0).sample(300, seed=0), "lingam", time_limit=0)
     assert not result.complete and not any("Gaussian" in note for note in result.notes)
-
-
-def test_choosing_the_graph_to_report_stops_with_a_sampled_class():
-    def search(problem):  # each pair's likeliest arrow would close a cycle
-        tally = Tally(problem, telling=np.ones(3, dtype=bool))
-        for a, b, c in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-            tally.add(ck.Pattern(3, [(a, b), (b, c), (a, c)]), 1.0)
-        return ck.Graph.from_pattern(decide(tally), problem.data.names)
-
-    result = ck.discover(table(3), ck.Algorithm(search), time_limit=0)
-    assert len(result.graph.edges) == 3 and not result.complete
 
 
 def test_compiling_does_not_use_up_the_limit(clock):

@@ -63,6 +63,8 @@ class Fit(LinearFit):
         graph: The graph as it was given.
         dag: The DAG of that graph that was fitted.
         wishart: Whether chi-square uses n - 1.
+        scorer: Gives the search's scorer, whose mechanisms are used.
+        lost: The variables whose curves need rows that a saved result lacks.
 
     Example:
         >>> fit = ck.fit(ck.example(), ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")]))

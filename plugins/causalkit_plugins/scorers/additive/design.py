@@ -25,6 +25,7 @@ class Terms(NamedTuple):
     starts: ck.Ints
     fixed: ck.Ints  # how many of a parent's features always enter
     prices: ck.Floats  # of those
+    turns: ck.Ints  # in which parents are fitted: by the data, so that no name matters
     constant: ck.Floats  # of each child; infinite for one that is not continuous
     smooth: ck.Floats  # [feature, row]: the few that make interactions and the noise's size
     smooth_starts: ck.Ints
@@ -94,10 +95,15 @@ class Design:
             shares = ck.adjusted(values, groups).var(axis=0) / values.var(axis=0)
             constant[at] += rows / 2 * math.log(shares[1] / max(shares[0], ck.LEAST_VARIANCE))
         features = np.ascontiguousarray(np.vstack([each.features for each in blocks]))
+        gram, starts = features @ features.T / encoding.rows, np.append(0, widths.cumsum())
+        lines = np.concatenate([np.arange(a, a + k) for a, k in zip(starts, fixed, strict=False)])
+        owners = np.repeat(np.arange(encoding.p), fixed)
+        related = np.bincount(owners, np.square(gram[lines][:, lines]).sum(axis=1), encoding.p)
         terms = Terms(
+            turns=np.argsort(np.argsort(-related.round(9), kind="stable")),
             features=features,
-            gram=features @ features.T / encoding.rows,
-            starts=np.append(0, widths.cumsum()),
+            gram=gram,
+            starts=starts,
             fixed=fixed,
             prices=prices,
             constant=np.where(encoding.discrete | (widths == 0), np.inf, constant),

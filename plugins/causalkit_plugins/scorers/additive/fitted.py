@@ -45,7 +45,8 @@ class Fitted:
         plain, factors = sources >= 0, work.factors[-1 - sources[sources < 0]]
         spreads = terms.smooth[factors].prod(axis=1).std(axis=1)
         size_slopes = np.zeros(len(terms.smooth))
-        for parent in parents[work.sizing[: len(parents)]] if work.shaped[child] else ():
+        sizing = fit.members[: len(parents)][work.sizing[: len(parents)]]
+        for parent in sizing if work.shaped[child] else ():
             own = slice(*terms.smooth_starts[parent : parent + 2])
             size_slopes[own] = work.size_slopes[own]
         slopes = np.append(slopes[plain], slopes[~plain] / spreads)

@@ -55,11 +55,11 @@ def price_of(gain: float, count: int) -> float:
 
 @kernel
 def offer(terms: Terms, fit: Fit, child: int, size: int) -> float:
-    """Make a group of each of the first `size` members, which are sorted. Returns their price."""
+    """Make a group of each of the first `size` members, in their turns. Returns their price."""
     members, groups, price, spare = fit.members, fit.groups, terms.constant[child], FOR_PARENTS
     for i in range(size):
         price, spare = price + terms.prices[members[i]], spare - terms.fixed[members[i]]
-        while i > 0 and members[i - 1] > members[i]:
+        while i > 0 and terms.turns[members[i - 1]] > terms.turns[members[i]]:
             members[i - 1], members[i] = members[i], members[i - 1]
             i -= 1
     if spare < 0 or FOR_PARENTS - spare > terms.rows - 3:

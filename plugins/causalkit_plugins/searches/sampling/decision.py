@@ -1,11 +1,14 @@
 """From a posterior to the one graph with few expected errors."""
 
+import heapq
+
 import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.sampling.tally import ABSENT, BACKWARD, FORWARD, LINE, pattern_of
 
 ODDS = 1.5  # by which an arrow must beat its reverse; a near toss-up supports neither
+_TRIED = 30  # variables, those with the fewest effects left, that may be made to come last
 _DROP = 0.5  # errors; so that a link is given up only where no change of direction will do
 
 
@@ -43,7 +46,10 @@ def decide(
         pattern, dropped = pattern_of((3 * pairs + marks)[marks != ABSENT].tolist(), p), False
         left = set(range(p))
         while left := _without_sinks(pattern, left):
-            options = {v: cheapest(v, pattern.neighbours(v) & left) for v in sorted(left)}
+            tried = heapq.nsmallest(
+                _TRIED, left, key=lambda v: (len(pattern.children[v] & left), v)
+            )
+            options = {v: cheapest(v, pattern.neighbours(v) & left) for v in sorted(tried)}
             sink = min(options, key=lambda v: options[v][0])
             for at, mark in options[sink][1].items():
                 a, b = divmod(int(pairs[at]), p)

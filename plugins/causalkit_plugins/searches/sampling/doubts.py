@@ -1,6 +1,5 @@
 """Taking certainty from arrows that the model's misfit, or a hidden cause, may account for."""
 
-
 import numpy as np
 
 import causalkit as ck
