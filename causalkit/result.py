@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from causalkit.report.picture import Picture, PlotOptions
 
 
+_HELD = 0.75  # an arrow that is less likely, and is sometimes reversed, is a toss-up in ranges
 _REMADE = ("_stage", "_estimator")  # what a pickle leaves out
 
 
@@ -440,6 +441,12 @@ class Result:
         others = Alternatives(self.graph, self.data.select(self._names), *search)
         # With probabilities, a tied arrow is one more toss-up, and nothing rests on its direction.
         ties = [] if self._trace.graphs and self.graph.kind != "pag" else self.ties
-        toss_ups = self.toss_ups + [arrow for arrow in self.ties if arrow not in ties]
+        unsure = [
+            (a, b)
+            for a, b, mark in self.graph.edges
+            if mark == "-->" and self.graph.kind != "pag" and (p := self.probability(a, b))
+            if p.forward + p.undecided < _HELD and p.backward > (1 - _HELD) / 10
+        ]
+        toss_ups = [*self.toss_ups, *sorted({*unsure, *self.ties}.difference(ties))]
         graphs = Graphs(self.graph, self.knowledge, ties, toss_ups, others, self._trace.curved)
         return Estimator(self.data, graphs, self.changes)

@@ -182,7 +182,7 @@ def test_the_readme_example_holds_its_toss_ups():
     result = ck.discover(ck.example(), knowledge=ck.example().with_suffix(".toml"))
     answer = result.effect("bmi", "progression")
     assert answer.interval.low < 6.4 and answer.interval.high > 9.6
-    assert answer.low < 6.4 and answer.high > 8
+    assert answer.low < 6.4 and answer.high > 9.6
     assert result.total_effects()["bmi", "progression"] == pytest.approx(answer.total)
     assert "not chi-square" not in str(result.fit())
     saved = ck.Result.from_dict(json.loads(json.dumps(result.to_dict())))

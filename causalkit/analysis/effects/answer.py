@@ -177,7 +177,13 @@ class Effect:
     def _by_graph(self) -> list[str]:
         if self.total == ZERO:
             return []
-        usable = listed = [each for each in self.adjustments if self.effect not in each.given]
+        usable = [each for each in self.adjustments if self.effect not in each.given]
+        # Graphs that adjust alike differ only in the predictors that add precision.
+        listed = [
+            each
+            for at, each in enumerate(usable)
+            if at in (0, len(usable) - 1) or each.given != usable[at - 1].given
+        ]
         if len(listed) > _MOST_SHOWN:
             listed = listed[: _MOST_SHOWN // 2] + listed[-_MOST_SHOWN // 2 :]
         sets = [[", ".join(given) or "nothing", *map(figure, rest)] for given, *rest in listed]

@@ -55,11 +55,12 @@ class Enumeration:
         """
         screened, exact = self._costs, np.full(self._costs.shape, np.nan)
         sets, rng = np.arange(2**self._p), np.random.default_rng(0)
-        for stage, most in enumerate(_MOST_REFINED):
+        close = self._scorer.screen.formula is not None  # then its own ranking will do
+        for stage, most in enumerate([sum(_MOST_REFINED)] if close else _MOST_REFINED):
             self.draw(rng, 50)
             likely = self._family_probabilities().round(3)
             priced = screened + edge_price(self._edge_cost, self._edges, self._p) * self._sizes
-            if stage == 0:
+            if stage == 0 and not close:
                 # Two parents may pay only together, which the screen need not see.
                 wanted = np.isfinite(screened) & (
                     (_best_subsets(priced) == sets) | (self._sizes < 3)
@@ -74,6 +75,9 @@ class Enumeration:
             if (found := _refined(problem, self._scorer, *np.divmod(kept, 2**self._p))) is None:
                 return
             exact.flat[kept] = found
+            if close:
+                self._costs = exact
+                break
             known = np.isfinite(exact)
             errors = np.subtract(exact, screened, out=np.zeros(exact.shape), where=known)
             nearest = _best_subsets(np.where(known, priced, np.inf))
