@@ -190,7 +190,7 @@ def test_the_readme_example_holds_its_toss_ups():
     ranking = result.total_effects("progression")
     sizes = {each.cause: each.size for each in ranking}
     assert list(sizes.values()) == sorted(sizes.values(), reverse=True)
-    assert min(sizes["bmi"], sizes["ltg"]) > 0.2 > sizes["sex"]
+    assert sizes["bmi"] > 0.3 > sizes["ltg"] > 0.1 > sizes["sex"]  # ltg's curve flattens
 
 
 def test_the_range_covers_every_way_to_direct_toss_ups():
@@ -254,3 +254,15 @@ def test_mistakes_are_named(cause, options, message):
     table = {"x": x, "y": y, "z": np.where(z > 0, "yes", "no").tolist()}
     with pytest.raises(ck.OptionError, match=message):
         ck.effect(table, TRIANGLE, cause, "y", **options)
+
+
+def test_a_toss_up_may_make_a_category_a_parent():
+    from causalkit.analysis.effects import Estimator, Graphs
+
+    x, e, f = np.random.default_rng(0).normal(size=(3, 2000))
+    band = np.digitize(x + f, [-0.5, 0.5])
+    data = ck.Data.read({"band": np.array(list("bca"))[band], "x": x, "y": x + e})
+    graph = ck.Graph.from_edges([("x", "band"), ("x", "y")], nodes=data.names)
+    answer = Estimator(data, Graphs(graph, toss_ups=[("x", "band")])).effect("x", "y")
+    assert {each.given for each in answer.adjustments} == {(), ("band",)}
+    assert (answer.low, answer.high) == pytest.approx((1, 1), abs=0.08)

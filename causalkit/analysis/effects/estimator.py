@@ -169,12 +169,15 @@ class Estimator:
         lines = self._lines(names[x], names[y])
         if lines is None or (unit := model.unit) is None or not model.is_straight(lines.data):
             return by_adjustment(graphs.own, names, x, y, model.solve)
+        if not graphs.in_conflict and not graphs.toss_ups:
+            return lines.ranges(names[x], names[y], unit)
+        if lines.data.p == len(names):
+            others = lines.refitted(graphs.own, names, x, y, unit)
+        else:  # turning an edge may bring in a variable that has no line
+            others = by_adjustment(graphs.own, names, x, y, model.solve)
         if graphs.in_conflict:
-            return lines.refitted(graphs.own, names, x, y, unit)
-        ranges = lines.ranges(names[x], names[y], unit)
-        if graphs.toss_ups:
-            return ranges.with_those(lines.refitted(graphs.own, names, x, y, unit))
-        return ranges
+            return others
+        return lines.ranges(names[x], names[y], unit).with_those(others)
 
     def _despite_hidden(self, model: Model) -> Ranges:
         graphs, names, x, y = self.graphs, self.graphs.names, model.question.x, model.question.y
