@@ -9,6 +9,8 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import RULED_OUT, Handles, kernel, price_by, toggled
 
+_NEAR = 30  # variables; in a wider table, few of the rest bear on an arrow
+
 
 class _Workspace(NamedTuple):
     base: Handles
@@ -34,8 +36,9 @@ def coarsened(
         screen = ck.BoundScorer(scorer.name, cheap, scorer.data)
 
     def misfit(child: int, parents: ck.Ints) -> float:
-        # A faint relation that was taken for none is a misfit too: it holds nτ² / 2 nits.
-        return power * max(scorer.misfit(child, parents.tolist()), typical) + (1 - power) / 2
+        # Each faint relation that was taken for none is a misfit too, of nτ² / 2 nits.
+        faint = (1 - power) / 2 * min(scorer.data.p - 1 - len(parents), _NEAR)
+        return max(power * max(scorer.misfit(child, parents.tolist()), typical), faint)
 
     return attrs.evolve(
         scorer.part,

@@ -83,7 +83,7 @@ def run_chains(
     problem.map(warm_up, chains)
     if problem.expired():
         return start
-    doublings = _DOUBLINGS if scorer.screen.formula or scorer.screen is scorer else 1  # dear prices
+    doublings = _DOUBLINGS if met is None else 1
     for doubling in range(doublings + 1):
         draws = effort.draws << max(doubling - 1, 0)
         problem.map(sample, range(len(chains)))

@@ -27,8 +27,10 @@ def _for_hidden_causes(tally: Tally, pairs: ck.Ints, shares: ck.Floats) -> None:
     data = tally.scorer.screen.data if linear else None
     place = {pair: at for at, pair in enumerate(pairs.tolist())}
     for (a, b), doubt in doubts(problem, dag, data).items():
-        # Moments are blind to what a curve or the noise's shape says of the direction.
-        blind = tally.telling[b] or (linear and tally.telling[a])
+        # Moments are blind to what a curve, a table or the noise's shape says of the direction.
+        blind = tally.telling[b] or (
+            tally.telling[a] if linear else problem.data.kinds[names[b]] != "number"
+        )
         if (at := place.get(min(a, b) * len(dag) + max(a, b))) is None:
             continue
         kept = np.roll([doubt.cause, 1 - doubt.confounded], int(a > b))
