@@ -35,6 +35,17 @@ class Data(Variables):
     The moments take a two-valued or ordinal variable as its codes. Asking for them raises a
     `DataError` if a variable is `unordered`, constant or collinear.
 
+    Attributes:
+        names: The variables, in the order of every array's columns.
+        notes: What was done to the table.
+        left_out_because: For each column that is not a variable, the reason.
+        declared_numeric, adjusted_names: The columns named in `numeric=`, and those adjusted for.
+        structure: The `subject`, `time` and `weights` columns, what was `removed` from the
+            numbers, and the variables that are `fixed` for each subject.
+        tiers: The lagged copies, oldest first.
+        ranked: Whether the numbers are normal scores.
+        source: The file's path.
+
     Example:
         >>> import causalkit as ck
         >>> data = ck.Data.read({"dose": [1, 4, 2, 8], "cured": ["no", "yes", "no", "yes"]})

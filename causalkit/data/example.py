@@ -1,15 +1,25 @@
-"""A small real table to try things on."""
+"""Small real tables to try things on. A text file beside each gives its source and licence."""
 
 from pathlib import Path
+from typing import Literal
+
+from causalkit.errors import OptionError
 
 
-def example() -> Path:
-    """The path of a table of 442 diabetes patients (Efron, Hastie, Johnstone and Tibshirani 2004).
+def example(name: Literal["diabetes", "penguins"] = "diabetes") -> Path:
+    """The path of a small real table that ships with causalkit.
 
-    Ten columns were measured at baseline, and `progression` one year later.
+    Args:
+        name: "diabetes" is 442 patients, all in numbers, whose `progression` was measured a year
+            after the rest (Efron, Hastie, Johnstone and Tibshirani 2004). "penguins" is 344 birds,
+            with categories and missing cells (Gorman, Williams and Fraser 2014).
 
     Example:
         >>> ck.Data.read(ck.example()).names[:3]
         ('age', 'sex', 'bmi')
+        >>> ck.Data.read(ck.example("penguins")).levels["species"]
+        ('Adelie', 'Chinstrap', 'Gentoo')
     """
-    return Path(__file__).with_name("diabetes.csv")
+    if name not in ("diabetes", "penguins"):
+        raise OptionError(f"The examples are 'diabetes' and 'penguins', not {name!r}.")
+    return Path(__file__).with_name(f"{name}.csv")

@@ -17,6 +17,9 @@ class Pattern:
         arrows: Pairs (cause, effect).
         lines: Pairs that are joined with no direction.
 
+    Attributes:
+        parents, children, undecided: A set for each variable. Change them through the methods.
+
     Example:
         >>> pattern = ck.Pattern(3, arrows=[(0, 1)], lines=[(1, 2)])
         >>> pattern.propagate()

@@ -33,7 +33,12 @@ class Families:
     """Children, each with a set of parents. Attributes have one entry a family. `of` makes one.
 
     Variables are numbered by their position in `data.names`, and numbers are standardised.
-    `toggles` is None, unless the batch is one base set and its toggles.
+
+    Attributes:
+        data: The table.
+        child, size: Each family's child, and its number of parents.
+        toggles: None, unless the batch is one child's `toggles.base` parents with each of
+            `toggles.variables` added or removed. The base itself then comes last.
 
     Example:
         >>> data = ck.Data.read(ck.example())

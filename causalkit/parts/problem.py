@@ -31,6 +31,14 @@ class Problem:
     Variables are positions in `data.names`, which are in name order whatever the table's own order:
     a search that breaks ties by position breaks them by name. Matrices are indexed [cause, effect].
 
+    Attributes:
+        data, n_jobs: The table, and the number of threads.
+        filters, precedence, scorer, test: The algorithm's parts, to call with batches.
+        candidates, required: The arrows that the knowledge allows, and those that it requires.
+        apart: The pairs that may have no edge at all, not even for a hidden cause.
+        tier, exogenous: Each variable's tier, or -1, and whether the user called it exogenous.
+        details: A dict of JSON values, saved with the result. The keys "pilot" and "dag" are taken.
+
     Example:
         >>> def only_required(problem: ck.Problem) -> ck.Graph:
         ...     return ck.Graph.from_adjacency(problem.required, problem.data.names)

@@ -25,6 +25,13 @@ class Marks:
         hidden: Whether there may be hidden common causes.
         rank: Each variable's turn where a choice must be made. By default, its position.
 
+    Attributes:
+        around, circles, into, parents, children: For each b, the set of a with any edge, with
+            `a *-o b`, `a *-> b`, `a --> b` and `b --> a`. A star stands for any mark.
+        noncolliders: The unshielded triples that you know to be no colliders. Add them yourself.
+        reasons: At (a, b), why the mark at b was drawn.
+        conflicts, dropped: The edges where a mark was passed over, and those that no marks fit.
+
     Example:
         >>> marks = ck.Marks("abc", [(0, 1), (1, 2)])
         >>> marks.draw_collider(0, 1, 2, "a and c are independent")
