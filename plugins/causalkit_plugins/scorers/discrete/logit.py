@@ -11,20 +11,23 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import Counter, count_family, kernel, new_counter, runner, toggled
 from causalkit_plugins.scorers.discrete.laplace import (
-    AT,
-    FROM,
     MOST_WEIGHTS,
-    TO,
+    WEIGHTS,
     Fit,
+    Model,
     laplace_cost,
     new_fit,
 )
 from causalkit_plugins.scorers.discrete.outcome import Discrete
-from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column, contrasts, design
+from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column, design
 from causalkit_plugins.scorers.encoding.table import Encoding, rescaled_encoding_of
+from causalkit_plugins.scorers.vectors import fill
 
 Form = Literal["order", "line", "labels"]  # a tie goes to the first
 _LEVELS = MOST_CONTRASTS + 1
+_GROUPED = (
+    100  # the most distinct values of a parent by which rows are grouped, as for years of age
+)
 _WORDS = {
     "labels": "an additive logit model",
     "order": "a logit model of the order of its values",
@@ -38,20 +41,25 @@ class Design(NamedTuple):
     features: ck.Floats  # [feature, row]: those of each variable, and last the adjusted columns'
     starts: ck.Ints
     widths: ck.Ints  # [child, parent]; too many for any model if the parent is wide
-    exact_codes: ck.Bools
-    contrasts: ck.Floats  # [contrast, level]: those of fewer levels are its top left corner
-    offsets: ck.Floats  # [child, level]
+    entropies: ck.Floats  # of each parent's values; infinite if rows are not grouped by them
+    child_code: ck.Ints
+    shares: ck.Floats  # [child, level]
     constant: ck.Floats
 
 
 class _Workspace(NamedTuple):
     design: Design
     takes: ck.Bools
-    scores: ck.Floats  # [child, level], or empty for plain labels
+    ordered: bool
+    scores: ck.Floats  # [child, level]
     slope_sd: float
     counter: Counter
     fit: Fit
     members: ck.Ints
+
+
+def _codes_of(data: ck.Data) -> tuple[ck.Codes, ck.Ints]:
+    return data.view(rescaled_encoding_of).binned(_GROUPED, fine=True)
 
 
 def design_of(data: ck.Data) -> Design:
@@ -65,19 +73,22 @@ def design_of(data: ck.Data) -> Design:
     widths = np.where(encoding.whole_blocks(bends=True), sizes[: data.p], 1)
     widths[:, [each.wide for each in encoding.columns]] = MOST_WEIGHTS
     widths[:, :] = MOST_WEIGHTS if any(each.wide for each in given) else widths
-    offsets, constant = np.zeros((data.p, _LEVELS)), np.zeros(data.p)
+    shares, constant = np.zeros((data.p, _LEVELS)), np.zeros(data.p)
+    entropies = np.full(data.p, np.inf)
     for at, column in enumerate(encoding.columns):
+        if len(column.distinct) <= _GROUPED:
+            entropies[at] = column.counts @ np.log(encoding.rows / column.counts) / encoding.rows
         if column.discrete and not column.wide:
             counts = np.bincount(encoding.fine.values[at])
-            offsets[at, : len(counts)] = np.log(counts / encoding.rows)
+            shares[at, : len(counts)] = counts / encoding.rows
             constant[at] = column.remainder(column.fine)
     return Design(
         features=np.ascontiguousarray(np.vstack(blocks)),
         starts=np.append(0, sizes[: data.p].cumsum()),
         widths=widths,
-        exact_codes=np.array([each.exact_codes for each in encoding.columns]),
-        contrasts=np.ascontiguousarray(contrasts(_LEVELS).T),
-        offsets=offsets,
+        entropies=entropies,
+        child_code=data.view(_codes_of)[1],
+        shares=shares,
         constant=constant,
     )
 
@@ -107,8 +118,8 @@ class Logit:
 
     def compiled(self) -> ck.Compiled:
         encoding = self.data.view(rescaled_encoding_of)
-        scores = np.zeros((self.data.p * (self.form != "labels"), _LEVELS))
-        for at in np.flatnonzero(self.takes[: len(scores)]).tolist():
+        ordered, scores = self.form != "labels", np.zeros((self.data.p, _LEVELS))
+        for at in np.flatnonzero(self.takes & ordered).tolist():
             own = _scores(encoding.columns[at], self.form)
             scores[at, : len(own)] = own
         shared, levels = self.data.view(design_of), encoding.fine.levels[self.takes].max(initial=1)
@@ -116,8 +127,8 @@ class Logit:
         def workspace() -> _Workspace:
             fit = new_fit(encoding.rows, int(levels), len(shared.features))
             members = np.zeros(self.data.p + 1, dtype=np.int64)
-            own = new_counter(encoding.fine), fit, members
-            return _Workspace(shared, self.takes, scores, float(self.slope_sd), *own)
+            own = new_counter(self.data.view(_codes_of)[0]), fit, members
+            return _Workspace(shared, self.takes, ordered, scores, float(self.slope_sd), *own)
 
         return ck.Compiled(
             kernel=_logit,
@@ -135,16 +146,16 @@ class Logit:
         runner(_logit, 100 * encoding.rows)(work, child, parents, parents[:0], cost)
         if cost[0] == math.inf:
             raise ck.DataError(f"No logit model suits {data.names[child]!r} with these parents.")
-        own, fit, levels = encoding.columns[child], work.fit, encoding.fine.levels[child]
+        own, levels = encoding.columns[child], encoding.fine.levels[child]
         columns = [encoding.columns[at] for at in parents]
-        widths = work.design.widths[child, parents]
-        slopes = np.zeros((len(fit.design), levels))
-        for s in range(levels - (self.form == "labels")):
-            first, end, at = fit.spans[:, s]
-            slopes[first:end] += np.outer(
-                fit.vectors[0, at : at + end - first], fit.scores[s, :levels]
-            )
-        base, slopes = fit.offsets[:levels] + slopes[0], slopes[1 : 1 + widths.sum()]
+        widths, weights = work.design.widths[child, parents], work.fit.vectors[WEIGHTS]
+        features = 1 + len(work.design.features) - work.design.starts[-1] + widths.sum()
+        slopes, width = np.zeros((features, levels)), 1 if work.ordered else features
+        slopes[:width, :-1] = weights[: (levels - 1) * width].reshape(-1, width).T
+        shared = weights[levels - 1 :][: features - width]
+        slopes[width:] = np.outer(shared, work.scores[child, :levels])
+        base = np.log(work.design.shares[child, :levels]) + slopes[0]
+        slopes = slopes[1 : 1 + widths.sum()]
         whole = (widths > 1).tolist()
         return Discrete(
             _WORDS[self.form],
@@ -166,38 +177,30 @@ def _logit(
 
 @kernel(inline=True)
 def _family_cost(work: _Workspace, child: int, parents: ck.Ints) -> float:
-    shared, counter, fit, levels = work.design, work.counter, work.fit, work.counter.levels[child]
-    features, grouped = 1 + len(shared.features) - shared.starts[-1], True
+    shared, counter, fit, code = work.design, work.counter, work.fit, work.design.child_code[child]
+    features, entropy = 1 + len(shared.features) - shared.starts[-1], 0.0
     for parent in parents:
         features += shared.widths[child, parent]
-        grouped &= shared.exact_codes[parent]
-    ordered = len(work.scores) > 0
-    scores = levels - 1 + ordered
-    for s in range(scores):
-        further = s == levels - 1
-        fit.spans[FROM, s], fit.spans[TO, s] = further, features if further == ordered else 1
-        fit.spans[AT, s + 1] = fit.spans[AT, s] + fit.spans[TO, s] - fit.spans[FROM, s]
-        for k in range(levels):
-            fit.scores[s, k] = work.scores[child, k] if further else shared.contrasts[s, k]
-    if max(fit.spans[AT, scores], features) > MOST_WEIGHTS:
+        entropy += shared.entropies[parent]
+    levels, width = counter.levels[code], 1 if work.ordered else features
+    size = (levels - 1) * width + features - width
+    if max(size, features) > MOST_WEIGHTS:
         return math.inf
-    # Each group's first row stands for it, in `counter.total`.
-    cells = groups = shared.features.shape[1]
+    rows = cells = groups = shared.features.shape[1]
+    grouped = entropy < math.log(rows) + 1  # past which most rows are alone in their group
     if grouped:
-        cells, groups = count_family(counter, child, parents, 0)
-    for k in range(levels):
-        fit.offsets[k] = shared.offsets[child, k]
-        for g in range(groups):
-            fit.observed[k, g] = 0.0
-    rows = counter.total
+        cells, groups = count_family(counter, code, parents, 0)
+    scores, members = work.scores[child], counter.total  # each group's row that stands for it
+    for k in range(1 if work.ordered else levels):
+        fill(fit.observed[k], 0.0, groups)
+    fill(fit.totals, 0.0, groups)
     for i in range(cells):
+        g, k, count = i, np.int64(counter.codes[code, i]), 1
         if grouped:
-            g = counter.configuration[i]
-            fit.observed[counter.level[i], g], rows[g] = counter.size[i], counter.row[i]
-        else:
-            fit.observed[counter.codes[child, i], i], rows[i] = 1.0, i
-    for g in range(groups):
-        fit.design[0, g] = 1.0
+            g, k, count = counter.configuration[i], counter.level[i], counter.size[i]
+            members[g] = counter.row[i]
+        fit.totals[g] += count
+        fit.observed[0 if work.ordered else k, g] += count * (scores[k] if work.ordered else 1.0)
     j = 1
     for place in range(len(parents) + 1):
         first, end = shared.starts[-1], len(shared.features)
@@ -207,6 +210,8 @@ def _family_cost(work: _Workspace, child: int, parents: ck.Ints) -> float:
         for feature in range(first, end):
             source, target = shared.features[feature], fit.design[j]
             for g in range(groups):
-                target[g] = source[rows[g]]
+                target[g] = source[members[g] if grouped else g]
             j += 1
-    return float(shared.constant[child] + laplace_cost(fit, levels, scores, groups, work.slope_sd))
+    shares = shared.shares[child][:levels]
+    model = Model(shares, scores, work.ordered, work.slope_sd, rows, groups, features, width, size)
+    return float(shared.constant[child] + laplace_cost(fit, model))
