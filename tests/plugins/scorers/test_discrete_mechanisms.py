@@ -114,3 +114,53 @@ def test_a_skewed_child_is_stated_on_the_scale_that_suits_it():
     table = {"x": x, "y": y, "arm": WORDS[rng.integers(3, size=1000)]}
     truth = -stats.lognorm.logpdf(y, 0.5, scale=np.exp(x)).sum() - 1000 * np.log(y.std())
     assert cost("mml", table, "y", ["x"]) == pytest.approx(truth, abs=25)
+
+
+def by_laplace(y, features, scores=None):
+    """Laplace's approximation, with a coefficient for every level and a general optimiser."""
+    from scipy.optimize import minimize
+
+    levels, shares = y.max() + 1, np.bincount(y) / len(y)
+    through = np.eye(levels) if scores is None else scores[:, None]
+    slopes = np.einsum("ij,ks->iksj", features, through).reshape(len(y), levels, -1)
+    design = np.concatenate([np.tile(np.eye(levels), (len(y), 1, 1)), slopes], axis=2)
+    precision = np.append(np.full(levels, 1 / 4), np.ones(slopes.shape[2]))
+
+    def terms(weights):
+        logs = special.log_softmax(np.log(shares) + design @ weights, axis=1)
+        centred = design - np.einsum("ik,ikw->iw", np.exp(logs), design)[:, None]
+        hessian = np.einsum("ik,ikv,ikw->vw", np.exp(logs), centred, centred) + np.diag(precision)
+        value = precision @ weights**2 / 2 - logs[range(len(y)), y].sum()
+        return value, precision * weights - centred[range(len(y)), y].sum(axis=0), hessian
+
+    best = minimize(lambda weights: terms(weights)[:2], 0 * precision, jac=True, method="BFGS")
+    return best.fun + (np.linalg.slogdet(terms(best.x)[2])[1] - np.log(precision).sum()) / 2
+
+
+@pytest.mark.parametrize("form", ["labels", "line"])
+@pytest.mark.parametrize(("parents", "effect"), [(1, 0.0), (4, 0.5), (2, 30.0)])
+def test_a_logit_with_many_levels_and_parents(form, parents, effect):
+    """The last case is nearly separable, where the discriminant is a poor start."""
+    rng = np.random.default_rng(4)
+    x = np.column_stack([symmetric(rng, 300) for _ in range(parents)])
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    latent = effect * x.sum(axis=1) + rng.logistic(size=300)
+    y = np.digitize(latent, np.quantile(latent, [0.05, 0.3, 0.6, 0.9]))
+    table = {f"x{at}": column for at, column in enumerate(x.T)}
+    values = WORDS[0] + y.astype(str).astype(object) if form == "labels" else y
+    ours = cost(ck.part("mml-logit", form=form), table | {"y": values}, "y", list(table))
+    if form == "labels":
+        assert ours == pytest.approx(by_laplace(y, x), abs=0.03)
+    else:
+        expected = by_laplace(y, x, (np.arange(5) - y.mean()) / y.std()) - 300 * np.log(y.std())
+        assert ours == pytest.approx(expected, abs=0.03)
+
+
+def test_the_screen_sees_a_parent_of_a_rating_among_curves():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=500)
+    rating = np.digitize(x + rng.normal(size=500), [-1.2, -0.4, 0.4, 1.2])
+    data = ck.Data.read({"rating": rating, "x": x, "y": x**2 + rng.normal(size=500)})
+    scorer = ck.bind("scorer", "mml-additive", data)
+    exact, screened = (-np.diff(each.costs([0, 0], [[], [1]])) for each in (scorer, scorer.screen))
+    assert exact > 100 and screened == pytest.approx(exact, rel=0.15)

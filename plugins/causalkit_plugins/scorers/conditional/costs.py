@@ -40,7 +40,7 @@ class Terms(NamedTuple):
     widths: ck.Ints
     freedom: ck.Floats  # of a parent's features
     prices: ck.Floats  # of a parent, unless it is a margin of the child's table
-    ceilings: ck.Floats  # on what regression can save each child, or empty
+    ceilings: ck.Floats  # on what regression can save each tabled child, or empty
     rows: int
     unbiased: bool  # whether to discount the rows by Bartlett's correction
 
@@ -109,6 +109,6 @@ def _regression(work: Workspace, child: int, members: ck.Ints) -> float:
     if terms.tabled[child]:
         logdet -= regress_blocks(work.on_tabled, block, tabled[:size], widths)
     cost: float = (terms.rows - terms.unbiased * (spent + 3) / 2) / 2 * logdet
-    if len(terms.ceilings):
+    if len(terms.ceilings) and terms.tabled[child]:
         cost = terms.ceilings[child] * math.tanh(cost / terms.ceilings[child])
     return cost

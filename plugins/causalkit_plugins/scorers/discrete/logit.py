@@ -195,7 +195,7 @@ def _family_cost(work: _Workspace, child: int, parents: ck.Ints) -> float:
         fill(fit.observed[k], 0.0, groups)
     fill(fit.totals, 0.0, groups)
     for i in range(cells):
-        g, k, count = i, np.int64(counter.codes[code, i]), 1
+        g, k, count = i, int(counter.codes[code, i]), 1
         if grouped:
             g, k, count = counter.configuration[i], counter.level[i], counter.size[i]
             members[g] = counter.row[i]
