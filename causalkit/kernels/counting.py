@@ -12,13 +12,13 @@ from causalkit.arrays import Floats, Ints
 from causalkit.data.views.codes import Codes
 from causalkit.kernels.compile import kernel
 
-_LARGEST_KEY = 2**50  # times any number of levels, it still fits in 63 bits
+_LARGEST_KEY = 2**47  # times the levels of any 16-bit code, it still fits in 63 bits
 _JOINT_COUNTS = 2**22  # the room for counting all additions at once
 _FULL_BYTE = 255
 # Rows of `Counter.scratch`
 _KEYS, _IDS, _DISTINCT, _PLACES, _CELL_KEYS, _MEMBERS = range(6)
-# Rows of `Counter.base`, which keeps the table that `count_family` made
-_SIZE, _LEVEL, _CONFIGURATION, _ROW = range(4)
+# Rows of `Counter.base`, which keeps the table that `count_family` made; `distinct` has two of them
+_SIZE, _ROW, _LEVEL, _CONFIGURATION = range(4)
 _CELLS, _CONFIGURATIONS, _JOINT = range(3)  # entries of `Counter.state`
 
 
@@ -44,6 +44,7 @@ class Counter(NamedTuple):
     total: Ints
     strata: int  # the number of joint levels of the columns that the table is adjusted for
     stratum: NDArray[np.int64]
+    distinct: Ints  # `Codes.distinct_rows`
     codes: NDArray[np.uint16]
     offsets: Ints
     indicators: NDArray[np.uint64]
@@ -81,6 +82,7 @@ def new_counter(codes: Codes) -> Counter:
         total=total,
         strata=codes.strata,
         stratum=codes.stratum,
+        distinct=codes.distinct_rows,
         codes=codes.values,
         offsets=offsets,
         indicators=indicators,
@@ -118,20 +120,22 @@ def _number(counter: Counter, keys: Ints, bound: int, ids: Ints) -> int:
 
 
 @kernel
-def _tabulate(counter: Counter, child: int, parents: Ints, from_base: bool) -> tuple[int, int]:
-    """Count the table's rows or, more cheaply, the cells of the last `count_family`."""
-    base, scratch = counter.base, counter.scratch
-    count = counter.state[_CELLS] if from_base else len(counter.stratum)
-    keys, ids, rows, bound = scratch[_KEYS][:count], scratch[_IDS], base[_ROW], counter.strata
+def _tabulate(
+    counter: Counter, child: int, parents: Ints, groups: Ints, count: int
+) -> tuple[int, int]:
+    """Count so many `groups` of rows that are alike; or, given none, every row."""
+    scratch, grouped, rows, sizes = counter.scratch, count > 0, groups[_ROW], groups[_SIZE]
+    count = count if grouped else len(counter.stratum)
+    keys, ids, bound = scratch[_KEYS][:count], scratch[_IDS], counter.strata
     for i in range(count):
-        keys[i] = counter.stratum[rows[i] if from_base else i] if bound > 1 else 0
+        keys[i] = counter.stratum[rows[i] if grouped else i] if bound > 1 else 0
     levels = 1
     for j in range(len(parents) + 1):
         if bound > _LARGEST_KEY:
             bound = _number(counter, keys, bound, keys)
         variable = parents[j] if j < len(parents) else child
         column, levels = counter.codes[variable], counter.levels[variable]
-        if from_base:
+        if grouped:
             for i in range(count):
                 keys[i] = keys[i] * levels + column[rows[i]]
         else:
@@ -143,8 +147,8 @@ def _tabulate(counter: Counter, child: int, parents: Ints, from_base: bool) -> t
         size[cell] = 0
         scratch[_CELL_KEYS, cell], counter.level[cell] = divmod(scratch[_DISTINCT, cell], levels)
     for i in range(count):
-        size[ids[i]] += base[_SIZE, i] if from_base else 1
-        row[ids[i]] = rows[i] if from_base else i
+        size[ids[i]] += sizes[i] if grouped else 1
+        row[ids[i]] = rows[i] if grouped else i
     configurations = _number(counter, scratch[_CELL_KEYS][:cells], bound, counter.configuration)
     for i in range(configurations):
         counter.total[i] = 0
@@ -169,14 +173,17 @@ def count_family(counter: Counter, child: int, parents: Ints, additions: int) ->
         >>> count_family(counter, 1, np.array([0]), 0)
         (3, 2)
     """
-    cells, configurations = _tabulate(counter, child, parents, False)
-    base, state = counter.base, counter.state
+    base, state, groups = counter.base, counter.state, counter.distinct.shape[1]
+    # A pass of its own costs an addition about as much as 16 words cost the joint pass.
+    share = groups / len(counter.stratum) if groups else 1.0
+    jointly = 16 * (additions * share - 1) > counter.packed.shape[1]
+    groups = 0 if jointly else groups
+    cells, configurations = _tabulate(counter, child, parents, counter.distinct, groups)
     for i in range(cells):
         base[_SIZE, i], base[_LEVEL, i] = counter.size[i], counter.level[i]
         base[_CONFIGURATION, i], base[_ROW, i] = counter.configuration[i], counter.row[i]
     state[_CELLS], state[_CONFIGURATIONS] = cells, configurations
-    # A pass of its own costs an addition about as much as 16 words cost the joint pass.
-    state[_JOINT] = cells <= len(counter.joint) and 16 * (additions - 1) > counter.packed.shape[1]
+    state[_JOINT] = jointly and cells <= len(counter.joint)
     if state[_JOINT]:
         _count_jointly(counter, cells)
     return cells, configurations
@@ -238,7 +245,7 @@ def count_margin(counter: Counter, child: int, parents: Ints) -> tuple[int, int]
         >>> counter.size[:cells].tolist()
         [3, 1]
     """
-    return _tabulate(counter, child, parents, True)
+    return _tabulate(counter, child, parents, counter.base, counter.state[_CELLS])
 
 
 @kernel
@@ -264,7 +271,9 @@ def count_toggle(counter: Counter, child: int, parents: Ints, toggle: int) -> tu
         size += parent != toggle
     members[size], removing, first = toggle, size < len(parents), counter.offsets[toggle]
     if removing or first < 0 or not counter.state[_JOINT]:
-        return _tabulate(counter, child, members[: size + (not removing)], removing)
+        groups = counter.base if removing else counter.distinct
+        count = counter.state[_CELLS] if removing else groups.shape[1]
+        return _tabulate(counter, child, members[: size + (not removing)], groups, count)
     base, levels, cells = counter.base, counter.levels[toggle], 0
     configurations = counter.state[_CONFIGURATIONS] * levels
     for i in range(configurations):

@@ -65,6 +65,17 @@ class Codes:
         return int(self.levels[self.levels <= _MOST_INDICATED].max(initial=1))
 
     @cached_property
+    def distinct_rows(self) -> Ints:
+        """How often each distinct row occurs, and where it first does; none if most differ."""
+        weights = np.random.default_rng(0).integers(2**63, size=len(self.values) + 1)
+        keys = self.stratum * weights[-1]
+        for at in np.flatnonzero(self.levels > 1).tolist():
+            keys += self.values[at] * weights[at]
+        _, rows, sizes = np.unique(keys, return_index=True, return_counts=True)
+        kept = rows.argsort()[: len(rows) * (2 * len(rows) < len(keys))]
+        return np.array([sizes[kept], rows[kept]])
+
+    @cached_property
     def indicators(self) -> tuple[Ints, NDArray[np.uint64], NDArray[np.int32]]:
         """Where each narrow variable's levels start (or -1); a byte for each of them in each row,
         eight to a word; and their totals."""
