@@ -1,7 +1,7 @@
 """Exact, independent draws for a small table, by summing over subsets of its variables.
 
-This is the dynamic programme of Koivisto and Sood (2004). Sets of variables are bit masks. It is
-all whole-array work, so a small table never waits for a compiler.
+This is the dynamic programme of Koivisto and Sood (2004). Sets of variables are bit masks. The
+sums are whole-array work, which needs no compiler.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.shared.pace import Pace
 
 _UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price
+_WORTH_THREADS = 3e-6  # seconds a family, which Python takes to list it
 _MOST_REFINED = (1500, 1200, 300)  # families, in each round
 
 
@@ -194,28 +195,42 @@ def _every_cost(problem: ck.Problem, scorer: ck.BoundScorer) -> ck.Floats:
     """[child, set of parents]: infinite where the knowledge or the filters rule it out."""
     p, allowed, required = problem.data.p, problem.allowed_to_score, problem.required
     costs = np.full((p, 2**p), np.inf)
-    for children, masks, batch in scorer.every_family(allowed, required, problem.max_parents):
-        below = masks & (1 << children) - 1
-        costs[children, below | (masks ^ below) << 1] = batch
-        if problem.expired():  # then at least the required arrows make a DAG
-            least = [np.flatnonzero(each).tolist() for each in required.T]
-            costs[range(p), (1 << np.arange(p)) @ required] = scorer.costs(range(p), least)
-            break
+    threads = _threads(problem, scorer)
+
+    def price(first: int) -> None:
+        own = allowed & (np.arange(p) % threads == first)  # the others get just their least family
+        for children, masks, batch in scorer.every_family(own, required, problem.max_parents):
+            below = masks & (1 << children) - 1
+            costs[children, below | (masks ^ below) << 1] = batch
+            if problem.expired():  # then at least the required arrows make a DAG
+                least = [np.flatnonzero(each).tolist() for each in required.T]
+                costs[range(p), (1 << np.arange(p)) @ required] = scorer.costs(range(p), least)
+                break
+
+    problem.map(price, range(threads))
     return costs
+
+
+def _threads(problem: ck.Problem, scorer: ck.BoundScorer) -> int:
+    return problem.n_jobs if scorer.in_kernels and scorer.seconds > _WORTH_THREADS else 1
 
 
 def _refined(
     problem: ck.Problem, scorer: ck.BoundScorer, children: ck.Ints, masks: ck.Ints
 ) -> ck.Floats | None:
     """These families' exact costs, or None if time runs out."""
-    costs, done, pace = np.empty(len(masks)), 0, Pace()
-    while done < len(masks):
-        if problem.expired():
-            return None
-        at = slice(done, done := len(masks) if scorer.in_kernels else done + pace.size)
-        with pace.timing(pace.size):
-            costs[at] = scorer.costs(children[at], [*map(members, masks[at].tolist())])
-    return costs
+    costs = np.full(len(masks), np.nan)
+
+    def price(share: ck.Ints) -> None:
+        pace = Pace()
+        while len(share) and not problem.expired():
+            at, share = np.split(share, [len(share) if scorer.in_kernels else pace.size])
+            with pace.timing(len(at)):
+                costs[at] = scorer.costs(children[at], [*map(members, masks[at].tolist())])
+
+    threads = _threads(problem, scorer)
+    problem.map(price, [np.arange(first, len(masks), threads) for first in range(threads)])
+    return None if np.isnan(costs).any() else costs
 
 
 def by_class(draws: Draws, fixed: ck.Bools) -> Draws:
