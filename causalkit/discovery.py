@@ -26,6 +26,8 @@ from causalkit.running.plan import Plan
 from causalkit.running.progress import progress_display
 from causalkit.storage.tables import options_of
 
+_NO_KNOWLEDGE = Knowledge()
+
 
 def discover(
     data: Any,
@@ -87,8 +89,7 @@ def staged(
     A part that takes only numbers cannot have an unordered category in its graph. If the knowledge
     says that nothing causes that column, adjusting for it loses no edge and invents none.
     """
-    roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
-    known, notes = knowledge_for(table, _with_roles(table, knowledge, roles))
+    known, notes = knowledge_for(table, knowledge, exogenous, outcomes)
     try:
         plan = Plan(algorithm, table.select(in_name_order(table.names)), known)
     except CategoryError as error:
@@ -129,31 +130,38 @@ def with_options(algorithm: AlgorithmLike, options: dict[str, Any]) -> Algorithm
     return algorithm
 
 
-def _with_roles(data: Data, given: Knowledge | PathLike | None, roles: Knowledge) -> Knowledge:
-    """The knowledge, with more exogenous columns and outcomes. Lagged copies share their role."""
-    if given is None:
-        given = Knowledge()
-    elif isinstance(given, str | os.PathLike):
+def _read_knowledge(data: Data, given: Knowledge | PathLike | None) -> Knowledge:
+    if isinstance(given, str | os.PathLike):
         from causalkit.graph.formats.knowledge import read_knowledge
 
-        given = read_knowledge(given, data.names + data.left_out)
-    elif not isinstance(given, Knowledge):
+        return read_knowledge(given, data.names + data.left_out)
+    if not isinstance(given, Knowledge | None):
         raise KnowledgeError(f"knowledge is a ck.Knowledge or a file's path, not {given!r}.")
+    return given or _NO_KNOWLEDGE
+
+
+def _with_roles(data: Data, given: Knowledge, roles: Knowledge) -> Knowledge:
+    """The knowledge, with more exogenous columns and outcomes. Lagged copies share their role."""
 
     def with_copies(*names: str) -> list[str]:
-        lagged = (name for tier in data.tiers for name in tier)
-        return [*names, *(name for name in lagged if name.rpartition(":")[0] in names)]
+        return [*names, *(name for name, (series, _) in data.copies.items() if series in names)]
 
-    return attrs.evolve(
-        given,
-        exogenous=with_copies(*given.exogenous, *roles.exogenous),
-        outcomes=with_copies(*given.outcomes, *roles.outcomes),
-    )
+    exogenous = with_copies(*given.exogenous, *roles.exogenous)
+    outcomes = with_copies(*given.outcomes, *roles.outcomes)
+    if not (exogenous or outcomes):
+        return given
+    return attrs.evolve(given, exogenous=exogenous, outcomes=outcomes)
 
 
-def knowledge_for(data: Data, given: Knowledge | PathLike | None) -> tuple[Knowledge, list[str]]:
+def knowledge_for(
+    data: Data,
+    knowledge: Knowledge | PathLike | None,
+    exogenous: Sequence[str] = (),
+    outcomes: Sequence[str] = (),
+) -> tuple[Knowledge, list[str]]:
     """The user's knowledge fitted to a table, with notes on what that changed."""
-    given, notes = _with_roles(data, given, Knowledge()), []
+    roles = Knowledge(exogenous=exogenous, outcomes=outcomes)
+    given, notes = _with_roles(data, _read_knowledge(data, knowledge), roles), []
     if gone := sorted(set(data.left_out).intersection(given.names)):
         given = given.without(set(gone))
         notes.append(f"The knowledge about {listed(gone)} is unused: left out of the search.")

@@ -9,8 +9,8 @@ from causalkit.algorithm import Algorithm, AlgorithmLike, Part
 from causalkit.discovery import discover, take_table_options
 from causalkit.errors import CausalKitError, OptionError
 from causalkit.graph.knowledge import Knowledge
+from causalkit.options import check_count
 from causalkit.output import PathLike, write_file
-from causalkit.parts.run import Run
 from causalkit.result import Result
 from causalkit.storage import recipes
 from causalkit.storage.plain import warn_if_unregistered
@@ -43,7 +43,7 @@ class Recipe:
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.algorithm, str | Part | Algorithm):
             raise OptionError(f"A recipe holds a name or a ck.Algorithm, not {self.algorithm!r}.")
-        Run(self.seed)  # refuses a bad one
+        check_count("seed", self.seed, 0)
         if not isinstance(self.knowledge, Knowledge | None):
             raise OptionError(f"A recipe's knowledge is a ck.Knowledge, not {self.knowledge!r}.")
 

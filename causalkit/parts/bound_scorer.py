@@ -1,4 +1,4 @@
-"""The one door through which searches reach a scorer, whatever it is made of."""
+"""How searches reach a scorer, whether it is a formula, a kernel or Python."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -174,10 +174,10 @@ class BoundScorer(Bound):
 
     def misfit(self, child: int, parents: Collection[int]) -> float:
         """The nits that the scorer's model misses in a family: zero, if it does not say."""
+        if self.traits.misfit is None:
+            return 0.0
         with self.blamed():
-            nits = (
-                float(self.traits.misfit(child, _members(parents))) if self.traits.misfit else 0.0
-            )
+            nits = float(self.traits.misfit(child, _members(parents)))
         if not 0 <= nits < math.inf:
             raise self.fault(f"gave a misfit of {nits}, which is no number of nits.")
         return nits

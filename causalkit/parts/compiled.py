@@ -5,14 +5,13 @@ from typing import Any, Protocol
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
 
-from causalkit.arrays import Floats, Ints
-from causalkit.graph.pattern import Pattern
+from causalkit.arrays import Floats
 from causalkit.kernels.compile import runner
 from causalkit.kernels.handles import RULED_OUT, Callee, Routine, Scorers, price_each
 from causalkit.parts.families import Families
 from causalkit.parts.pool import Pool
+from causalkit.parts.traits import OptionalScorerTraits
 
 _STEPS_A_CALL = 2e8  # about a tenth of a second, between which Ctrl-C is heard
 
@@ -23,7 +22,7 @@ class _Held(Protocol):
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class Compiled:
+class Compiled(OptionalScorerTraits):
     """What a scorer's `prepare` returns to run wholly in compiled code.
 
     Args:
@@ -55,15 +54,7 @@ class Compiled:
     prefers_rows: bool | None = None
     score_equivalent: bool | None = None
     directed: bool | None = None
-    telling: Callable[[Pattern], ArrayLike] | None = None
-    grounds: Callable[[int, Ints], str] | None = None
-    misfit: Callable[[int, Ints], float] | None = None
-    edge_cost: Callable[[Ints], ArrayLike] | None = None
-    dag_cost: Callable[[Pattern], float] | None = None
-    screen: object = None
     slack: float | None = None
-    adapt: Callable[[Any, Pattern], Any] | None = None
-    mechanism: Callable[[Any, int, Ints], Any] | None = None
 
     _pool: Pool[Scorers] = attrs.field(factory=Pool, init=False, repr=False)
 

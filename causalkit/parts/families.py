@@ -72,7 +72,7 @@ class Families:
     ) -> Self:
         """The batch of these children with these parents."""
         size = np.array([len(each) for each in parents], dtype=np.int64)
-        ridges = np.broadcast_to(np.asarray(ridge, dtype=float), len(data.names))
+        ridges = np.full(len(data.names), ridge, dtype=float)
         return cls(data, np.array(children, dtype=np.int64), size, lambda: parents, ridges)
 
     def __len__(self) -> int:

@@ -1,5 +1,6 @@
 """Many small regressions on one correlation matrix, a batch for each number of predictors."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -33,14 +34,15 @@ class Regressions:
     ) -> None:
         self.at, self.child, self.parents, self._correlation = at, child, parents, correlation
         self._block = correlation[parents[:, :, None], parents[:, None, :]]
-        self._block += np.maximum(ridge, LEAST_VARIANCE).reshape(-1, 1, 1) * np.eye(
-            parents.shape[1]
-        )
+        diagonal = np.einsum("ijj->ij", self._block)  # a view
+        diagonal += np.maximum(ridge, LEAST_VARIANCE).reshape(-1, 1)
         self._with_child = correlation[child[:, None], parents]
 
     @cached_property
     def coefficients(self) -> Floats:
         """Of each parent, in standard units."""
+        if self.parents.shape[1] < 2:
+            return self._with_child / self._block.reshape(self._with_child.shape)
         solved = np.linalg.solve(self._block, self._with_child[..., None])
         return np.asarray(solved[..., 0], dtype=float)
 
@@ -75,12 +77,14 @@ def regress_each(
     ridge: Floats | float = 0.0,
 ) -> Iterator[Regressions]:
     """Each child on its parents. `ridge` is one number, or one a variable."""
-    sizes, ridges = np.array(list(map(len, parents))), np.broadcast_to(ridge, len(correlation))
-    for size in sorted(set(sizes.tolist())):
-        places, step = np.flatnonzero(sizes == size), _BATCH // (size * size + 1) + 1
+    by_size, ridges = defaultdict(list), np.full(len(correlation), ridge)
+    for place, each in enumerate(parents):
+        by_size[len(each)].append(place)
+    for size, places in sorted(by_size.items()):
+        step = _BATCH // (size * size + 1) + 1
         for start in range(0, len(places), step):
-            at = places[start : start + step]
-            sets = np.array([parents[i] for i in at.tolist()], dtype=np.int64)
+            some = places[start : start + step]
+            at, sets = np.array(some), np.array([parents[i] for i in some], dtype=np.int64)
             yield Regressions(correlation, at, children[at], sets, ridges[children[at]])
 
 

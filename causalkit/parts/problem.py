@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from causalkit.arrays import Bools, Floats, Ints, pairs_in, read_only
 from causalkit.data.data import Data
-from causalkit.errors import OptionError
+from causalkit.errors import OptionError, listed
 from causalkit.graph.draws import Draws
-from causalkit.graph.graph import Graph, mirrored
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Constraints
 from causalkit.graph.pattern import Pattern
-from causalkit.parts import screening
+from causalkit.parts import filtering
 from causalkit.parts.bound import Bound, BoundFilter, BoundPrecedence, BoundTest
 from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.links import Links
@@ -115,14 +115,15 @@ class Problem:
         return adapted
 
     @property
-    def _judge(self) -> Bound | None:
-        judge: Bound | None = self._parts.get("scorer") or self._parts.get("test")
-        return judge
+    def _scorer_or_test(self) -> Bound | None:
+        part: Bound | None = self._parts.get("scorer") or self._parts.get("test")
+        return part
 
     @property
     def association(self) -> Floats:
         """Correlations, or the nearest thing for categories. They only guide and break ties."""
-        return self._judge.association if self._judge else self.data.correlation
+        part = self._scorer_or_test
+        return part.association if part else self.data.correlation
 
     def start(self, allowed: Bools) -> Pattern:
         """A DAG to start from: the required arrows, then all that fits of an earlier search's."""
@@ -142,7 +143,7 @@ class Problem:
     @cached_property
     def max_parents(self) -> int:
         """The most parents that the rows can support: no limit, unless columns outnumber them."""
-        n, p = (self._judge or self.data).n, self.data.p
+        n, p = (self._scorer_or_test or self.data).n, self.data.p
         return p - 1 if n > p else max((n - 2) // 2, int(self.required.sum(axis=0).max()))
 
     # Links and filters
@@ -158,14 +159,14 @@ class Problem:
 
     def keep(self, links: Links) -> Bools:
         """Which of these links pass every filter. Those that time ran out for do not."""
-        return screening.keep(self.filters, links, self.expired if self._run.is_timed else None)
+        return filtering.keep(self.filters, links, self.expired if self._run.is_timed else None)
 
     def objections(self, cause: int, effect: int, candidates: Bools | None = None) -> list[str]:
         """A sentence for each filter that drops one link."""
         links = self.links([effect], candidates)
         if not self.filters or cause not in links.cause:
             return []
-        return screening.objections(self.filters, links, cause)
+        return filtering.objections(self.filters, links, cause)
 
     @cached_property
     def allowed(self) -> Bools:
@@ -201,13 +202,22 @@ class Problem:
         This is its class, except where the scorer has evidence for the directions within it.
         """
         self._trace.score = self.scorer.total(dag)
+        if self._trace.score == np.inf and self._trace.complete:
+            self._refuse_ruled_out(dag)
         if self.scorer.traits.mechanism and not self.scorer.score_equivalent:
-            self.details["dag"] = [
-                *map(list, dag.arrows())
-            ]  # its equivalents have other mechanisms
+            # Equivalent DAGs have other mechanisms, so the result keeps this one.
+            self.details["dag"] = [*map(list, dag.arrows())]
         if self.scorer.directed:
             return Graph.from_pattern(dag, self.data.names, "dag")
         return self.equivalence_class(dag, self.scorer.telling(dag))
+
+    def _refuse_ruled_out(self, dag: Pattern) -> None:
+        costs = self.scorer.costs(range(len(dag)), dag.parents)
+        if names := np.compress(costs == np.inf, self.data.names).tolist():
+            raise self.scorer.fault(
+                f"rules out every family that the search tried for {listed(names)}. A scorer that "
+                "suits only some columns belongs in a mixture with others."
+            )
 
     def equivalence_class(self, dag: Pattern | Bools, telling: Bools | None = None) -> Graph:
         """The class of a DAG, with the arrows that knowledge settles and those that follow.
@@ -255,7 +265,7 @@ class Problem:
 
     def remark(self, a: int, b: int, text: str) -> None:
         """Add a sentence to what `explain` says about a pair."""
-        self._trace.remarks.setdefault((int(min(a, b)), int(max(a, b))), []).append(text)
+        self._trace.remark(a, b, text)
 
     def flag_tie(self, cause: int, effect: int) -> None:
         """Mark an arrow whose direction only a tie decided."""
@@ -265,31 +275,23 @@ class Problem:
         self, pairs: Mapping[tuple[int, int], tuple[float, float, float]]
     ) -> None:
         """Record, for pairs (a, b), the probabilities of a --> b, b --> a and a --- b."""
-        self._trace.probabilities = {
-            (int(min(a, b)), int(max(a, b))): (
-                (float(there), float(back), float(line))
-                if a < b
-                else (float(back), float(there), float(line))
-            )
-            for (a, b), (there, back, line) in pairs.items()
-        }
+        self._trace.probabilities = None
+        self._trace.add_probabilities(pairs)
 
     def report_marks(self, pairs: Mapping[tuple[int, int], Mapping[str, float]]) -> None:
         """Record, for pairs (a, b) of a PAG, the probability of each mark as read from a to b."""
-        self._trace.marks = {
-            (int(min(a, b)), int(max(a, b))): {
-                mark if a < b else mirrored(mark): float(share) for mark, share in marks.items()
+        self._trace.marks = None
+        self._trace.add_marks(pairs)
+        self.report_probabilities(
+            {
+                pair: (
+                    marks.get("-->", 0.0),
+                    marks.get("<--", 0.0),
+                    sum(share for mark, share in marks.items() if mark not in ("-->", "<--")),
+                )
+                for pair, marks in pairs.items()
             }
-            for (a, b), marks in pairs.items()
-        }
-        self._trace.probabilities = {
-            pair: (
-                marks.get("-->", 0.0),
-                marks.get("<--", 0.0),
-                sum(share for mark, share in marks.items() if mark not in ("-->", "<--")),
-            )
-            for pair, marks in self._trace.marks.items()
-        }
+        )
 
     def report_graphs(self, weighted: Iterable[tuple[Pattern | Graph, float]]) -> None:
         """Record graphs of the posterior with their weights. Effects are averaged over them."""

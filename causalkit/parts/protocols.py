@@ -84,9 +84,8 @@ class IndependenceTest(Protocol):
 class Search(Protocol):
     """Which graph? Called with a `Problem`, it gives a `Graph`.
 
-    Its own `Traits` are `uses`, `defaults`, `assumptions` and `explain`. Without `uses`, a part
-    that went unread is an error. It may also have `recall(details, names, a, b)`, which explains a
-    pair from `problem.details` alone, and so needs no data.
+    Its own `Traits` are `uses`, `defaults`, `assumptions`, `explain` and `recall`. Without `uses`,
+    a part that went unread is an error.
 
     Example:
         >>> empty: ck.Search = lambda problem: ck.Graph(problem.data.names, [])

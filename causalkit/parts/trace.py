@@ -1,11 +1,12 @@
 """What a search leaves behind, besides its graph."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
 from causalkit.graph.draws import Draws
-from causalkit.graph.graph import Graph
+from causalkit.graph.graph import Graph, mirrored
 from causalkit.parts.bound_scorer import BoundScorer
 
 
@@ -28,5 +29,29 @@ class Trace:
     complete: bool = True
     scorer: BoundScorer | None = None  # as it adapted; `details["pilots"]` can make it again
 
+    def remark(self, a: int, b: int, text: str) -> None:
+        self.remarks.setdefault(_in_order(a, b), []).append(text)
+
+    def add_probabilities(
+        self, pairs: Mapping[tuple[int, int], tuple[float, float, float]]
+    ) -> None:
+        """For pairs (a, b) in either order, those of a --> b, b --> a and a --- b."""
+        self.probabilities = self.probabilities or {}
+        for (a, b), (there, back, line) in pairs.items():
+            there, back = (there, back) if a < b else (back, there)
+            self.probabilities[_in_order(a, b)] = float(there), float(back), float(line)
+
+    def add_marks(self, pairs: Mapping[tuple[int, int], Mapping[str, float]]) -> None:
+        """For pairs (a, b) in either order, the probability of each mark as read from a to b."""
+        self.marks = self.marks or {}
+        for (a, b), marks in pairs.items():
+            self.marks[_in_order(a, b)] = {
+                mark if a < b else mirrored(mark): float(share) for mark, share in marks.items()
+            }
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"scorer": None}
+
+
+def _in_order(a: int, b: int) -> tuple[int, int]:
+    return int(min(a, b)), int(max(a, b))

@@ -21,7 +21,23 @@ def _kinds(given: str | Collection[str]) -> frozenset[str]:
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class Traits:
+class OptionalScorerTraits:
+    """The traits of a scorer that have no default. `Traits` describes them."""
+
+    telling: Callable[[Pattern], ArrayLike] | None = None
+    settles: Callable[[Pattern, int, int], bool] | None = None
+    grounds: Callable[[int, Ints], str] | None = None
+    misfit: Callable[[int, Ints], float] | None = None
+    edge_cost: Callable[[Ints], ArrayLike] | None = None
+    dag_cost: Callable[[Pattern], float] | None = None
+    screen: object = None
+    adapt: Callable[[Any, Pattern], Any] | None = None
+    general: Callable[[Any, Pattern, Any, int], Any] | None = None
+    mechanism: Callable[[Any, int, Ints], Any] | None = None
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Traits(OptionalScorerTraits):
     """A part's declarations, resolved once. Each is an optional attribute of the same name.
 
     What `prepare` returns has the first say, and the part itself the second.
@@ -59,6 +75,8 @@ class Traits:
         defaults: A search's part for each slot that the user leaves empty.
         assumptions: Sentences on what must hold for a search's graph to be causal.
         explain: From the problem, the graph and a pair, a search's sentences on that pair.
+        recall: The same with no table, from `problem.details`, the names and a pair. Declare it on
+            the search itself, not on what `prepare` returns.
 
     Example:
         >>> import causalkit as ck
@@ -75,18 +93,8 @@ class Traits:
 
     score_equivalent: bool = attrs.field(default=False, converter=bool)
     directed: bool = attrs.field(default=False, converter=bool)
-    telling: Callable[[Pattern], ArrayLike] | None = None
-    settles: Callable[[Pattern, int, int], bool] | None = None
-    grounds: Callable[[int, Ints], str] | None = None
-    misfit: Callable[[int, Ints], float] | None = None
     ridge: ArrayLike = 0.0
-    edge_cost: Callable[[Ints], ArrayLike] | None = None
-    dag_cost: Callable[[Pattern], float] | None = None
-    screen: object = None
     slack: float = attrs.field(default=0.0, converter=float)
-    adapt: Callable[[Any, Pattern], Any] | None = None
-    general: Callable[[Any, Pattern, Any, int], Any] | None = None
-    mechanism: Callable[[Any, int, Ints], Any] | None = None
 
     alpha: float | None = None
     depth: int | None = None
@@ -95,6 +103,7 @@ class Traits:
     defaults: Mapping[str, Any] = attrs.Factory(dict)
     assumptions: Sequence[str] = ()
     explain: Callable[..., Iterable[str]] | None = None
+    recall: Callable[..., Iterable[str]] | None = None
 
     @classmethod
     def of(cls, kind: str, *sources: object) -> Self:
@@ -114,10 +123,9 @@ _OF_KIND = {
     "filter": ("one_by_one", "describe"),
     "precedence": (),
     "scorer": (
-        *("score_equivalent", "directed", "telling", "ridge", "edge_cost", "dag_cost"),
-        *("screen", "slack", "adapt", "mechanism", "settles", "general"),
-        *("grounds", "misfit"),
+        *("score_equivalent", "directed", "ridge", "slack"),
+        *attrs.fields_dict(OptionalScorerTraits),
     ),
     "test": ("alpha", "depth"),
-    "search": ("uses", "defaults", "assumptions", "explain"),
+    "search": ("uses", "defaults", "assumptions", "explain", "recall"),
 }

@@ -11,6 +11,7 @@ from causalkit.graph.pattern import Pattern
 from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
+from causalkit.parts.traits import Traits
 from causalkit.running.stage import Stage
 
 
@@ -77,10 +78,9 @@ def recalled_reasons(
     algorithm: Algorithm, trace: Trace, names: list[str], a: int, b: int
 ) -> Iterator[str]:
     """What the search can say about a pair from its saved details alone."""
-    search = build("search", algorithm.search)
-    if hasattr(search, "recall"):
+    if recall := Traits.of("search", build("search", algorithm.search)).recall:
         try:
-            yield from search.recall(trace.details, names, a, b)
+            yield from recall(trace.details, names, a, b)
         except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise DataError(f"The search's saved details are damaged: {error!r}.") from error
 

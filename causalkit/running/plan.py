@@ -7,22 +7,24 @@ subject, from which only their own edges are kept.
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import combinations, product, starmap
+from typing import TypeVar
 
 import attrs
 
 from causalkit.algorithm import Algorithm
 from causalkit.data.data import Data
 from causalkit.errors import DataError, listed
-from causalkit.graph.graph import Edge, Graph, Kind, mirrored
+from causalkit.graph.graph import Edge, Graph, Kind
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import Window
 from causalkit.parts.kinds import CategoryError
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
-from causalkit.running.levels import between, within
 from causalkit.running.stage import Stage
+from causalkit.running.subjects import between, within
 
 _Pairs = Callable[[str, str], Iterable[tuple[str, str]]]
+_Found = TypeVar("_Found")
 _FEWEST_SUBJECTS = 8  # fewer cannot show even a correlation of 0.9 among a few variables
 
 
@@ -127,10 +129,9 @@ class Plan:
             return Graph(self.data.names, imposed), Trace(), self.data.names
         trace.complete &= own.complete
         at = {name: place for place, name in enumerate(table.names)}
+        said = f"It was judged on one row for each {subject!r}: {table.row_count:,} in all."
         for a, b, _ in found.edges:
-            own.remarks.setdefault((min(at[a], at[b]), max(at[a], at[b])), []).append(
-                f"It was judged on one row for each {subject!r}: {table.row_count:,} in all."
-            )
+            own.remark(at[a], at[b], said)
         return found, own, table.names
 
     # Joining
@@ -153,21 +154,15 @@ class Plan:
         def moved(a: int, b: int) -> list[tuple[int, int]]:
             return [(place[x], place[y]) for x, y in pairs(names[a], names[b])]
 
+        def rekeyed(found: dict[tuple[int, int], _Found]) -> dict[tuple[int, int], _Found]:
+            return {pair: value for old, value in found.items() for pair in moved(*old)}
+
         trace.ties += [pair for tie in own.ties for pair in moved(*tie)]
-        for pair, said in own.remarks.items():
-            trace.remarks |= {(min(each), max(each)): said for each in moved(*pair)}
+        trace.remarks |= {(min(at), max(at)): said for at, said in rekeyed(own.remarks).items()}
         if own.probabilities is not None:
-            trace.probabilities = trace.probabilities or {}
-            for pair, (there, back, line) in own.probabilities.items():
-                for a, b in moved(*pair):
-                    shares = (there, back, line) if a < b else (back, there, line)
-                    trace.probabilities[min(a, b), max(a, b)] = shares
+            trace.add_probabilities(rekeyed(own.probabilities))
         if own.marks is not None:
-            trace.marks = trace.marks or {}
-            for pair, marks in own.marks.items():
-                for a, b in moved(*pair):
-                    turned = {mirrored(mark): share for mark, share in marks.items()}
-                    trace.marks[min(a, b), max(a, b)] = marks if a < b else turned
+            trace.add_marks(rekeyed(own.marks))
         if own.graphs:
             draws = own.graphs.moved(self.data.names, moved)
             trace.graphs = trace.graphs.joined(draws) if trace.graphs else draws

@@ -58,7 +58,8 @@ class Stage:
     def _with_defaults(self, algorithm: Algorithm) -> Algorithm:
         defaults = self.search.traits.defaults
         empty = [slot for slot in defaults if getattr(algorithm, slot) in (None, ())]
-        return attrs.evolve(algorithm, **{slot: defaults[slot] for slot in empty})
+        filled = {slot: defaults[slot] for slot in empty}
+        return attrs.evolve(algorithm, **filled) if filled else algorithm
 
     def _refuse_ignored_parts(self) -> None:
         uses = self.search.traits.uses

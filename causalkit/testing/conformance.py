@@ -90,8 +90,8 @@ def check(
             if _shrink(breaks, cases([f"x{i}" for i in range(width)], types), examples):
                 break
         case, rule, error = min(reversed(breaches), key=lambda breach: breach[0].size)
-        label = name_of(part.search if isinstance(part, Algorithm) else part)
-        raise ConformanceError(f"The {kind} {label!r}", rule, str(error), case) from error.__cause__
+        label = f"The {kind} {name_of(part)!r}"
+        raise ConformanceError(label, rule, str(error), case) from error.__cause__
 
 
 def _shrink(breaks: Callable[[Case], bool], inputs: SearchStrategy[Case], examples: int) -> bool:

@@ -91,3 +91,27 @@ def test_a_part_that_counts_takes_few_valued_numbers_and_refuses_others(clinic, 
         ck.bind(kind, name, ck.Data.read(clinic))
     signs = {"site": clinic["site"], "a": np.sign(clinic["a"])}
     assert not ck.bind(kind, name, ck.Data.read(signs)).reads_moments
+
+
+def test_a_compiled_scorer_can_declare_every_trait_of_a_scorer(clinic):
+    def settles(dag, cause, effect):
+        return True
+
+    def flat(workspace, child, parents, toggles, costs):
+        costs[:] = 0
+
+    scorer = ck.Compiled(kernel=flat, workspace=tuple, steps=1, settles=settles)
+    assert ck.bind("scorer", scorer, ck.Data.read(clinic, exclude="site")).traits.settles is settles
+
+
+def test_recall_is_a_trait_of_a_search(clinic):
+    assert ck.bind("search", "pc", ck.Data.read(clinic)).traits.recall is not None
+
+
+@pytest.mark.parametrize("search", ["ges", "tabu", "order"])
+def test_a_variable_with_no_family_left_is_named(clinic, search):
+    def not_b(families):
+        return np.where(families.child == 1, np.inf, aic(families))
+
+    with pytest.raises(ck.PartError, match=r"'not_b' rules out every family .* for 'b'"):
+        ck.discover(clinic, ck.Algorithm(search, scorer=not_b), exclude="site")

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 
 import causalkit as ck
-from causalkit.parts import screening
+from causalkit.parts import filtering
 from oracles import cohen
 
 LINKS = cohen.all_links(cohen.table(7, 60, 1))
@@ -18,7 +18,7 @@ def test_verdicts_are_anded_in_any_order():
     expected = np.all([each(LINKS) for each in filters], axis=0)
     assert 0 < expected.sum() < min(each(LINKS).sum() for each in filters)
     for order in permutations(filters):
-        assert np.array_equal(screening.keep(order, LINKS), expected)
+        assert np.array_equal(filtering.keep(order, LINKS), expected)
 
 
 def test_only_one_by_one_filters_are_spared_the_dead():
@@ -33,7 +33,7 @@ def test_only_one_by_one_filters_are_spared_the_dead():
         return part
 
     filters = bound(spy("single", True), lambda links: links.cause == 0, spy("whole", False))
-    screening.keep(filters, LINKS)
+    filtering.keep(filters, LINKS)
     assert asked == {"single": 6, "whole": 42}
 
 
@@ -46,7 +46,7 @@ def test_objections_name_every_filter_that_drops_the_link():
         ck.part("beta", threshold=9), odd, ck.part("beta", threshold=8), ck.part("r2", threshold=0)
     )
     size = f"{abs(links.beta[links.cause == 4][0]):.3g}"
-    assert screening.objections(filters, links, 4) == [
+    assert filtering.objections(filters, links, 4) == [
         f"The filter 'beta' drops x4 --> x1: |beta| is {size}, under the threshold 9.",
         "The filter 'odd' drops x4 --> x1.",
         f"The filter 'beta' drops x4 --> x1: |beta| is {size}, under the threshold 8.",

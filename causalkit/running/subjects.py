@@ -45,10 +45,8 @@ def within(data: Data) -> Data:
 def between(data: Data) -> Data:
     """One row a subject: the fixed variables, and the mean of each other one in the present."""
     assert data.dependence.subjects is not None
-    subjects, past = (
-        compact(data.dependence.subjects),
-        {x for x in data.copies if data.copies[x][1]},
-    )
+    subjects = compact(data.dependence.subjects)
+    past = {name for name, (_, lag) in data.copies.items() if lag}
     columns, labelled = {}, []
     for name, column in zip(data.names, data.values.T, strict=True):
         if name in data.structure.fixed or name in data.unordered:
