@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from zlib import adler32, crc32
 
 from causalkit.data.dates import date_code
@@ -33,6 +34,7 @@ _WRITTEN = {
     )
     for decimal, group in (".,", ",.")
 }
+_PLAIN = re.compile(r"-?[0-9]+\.?[0-9]*").fullmatch
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
 
 
@@ -43,6 +45,7 @@ def canonical(word: str) -> str:
     return folded if len(word) > 2 or folded in _ANY_CASE else word
 
 
+@lru_cache(maxsize=2**14)  # each block of a table has the same levels again
 def code_of(word: str) -> float:
     """The number that stands for a word, in every spelling and every process. It has 53 bits."""
     if date := date_code(word):
@@ -53,6 +56,8 @@ def code_of(word: str) -> float:
 
 def number_in(cell: str, decimal: str) -> float | None:
     """A number as people write it: grouped, with a currency or per cent sign, and so on."""
+    if decimal == "." and _PLAIN(cell):
+        return float(cell)
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     if not (found := _WRITTEN[decimal].fullmatch(cell)):

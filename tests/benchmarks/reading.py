@@ -1,4 +1,4 @@
-"""The time to read clean files, and how that of each layout grows with its size.
+"""The time to read clean files, and how that of each layout and kind of column grows with its size.
 
 To compare two versions, run `clean_files` with each on the path.
 """
@@ -6,12 +6,15 @@ To compare two versions, run `clean_files` with each on the path.
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyreadstat
-from harness import heading, row
+from harness import SEEDS, heading, row, timed
+from tables import process
 
 import causalkit as ck
 
@@ -120,9 +123,74 @@ def layouts():
         row(name, usual, large, large / usual)
 
 
+def column_of(kind, n, rng):
+    levels = {"category": 4, "category of 200 levels": 200, "category with holes": 4}
+    if kind in levels:
+        labels = pl.Series([f"level {at}" for at in range(levels[kind])])
+        column = labels.gather(rng.integers(levels[kind], size=n))
+        return column.set(pl.Series(rng.random(n) < 0.05), None) if "holes" in kind else column
+    return {
+        "number": lambda: rng.normal(size=n).round(4),
+        "scale": lambda: rng.integers(1, 6, n),
+        "count": lambda: rng.poisson(3, n),
+        "flag": lambda: (rng.random(n) < 0.02).astype(int),
+        "amount": lambda: (rng.lognormal(3, 1, n) * (rng.random(n) < 0.3)).round(2),
+    }[kind]()
+
+
+def file_of(kind, n, p, **options):
+    rng = np.random.default_rng(SEEDS.start)
+
+    def write(path):
+        frame = pl.DataFrame({f"v{at}": column_of(kind, n, rng) for at in range(p)})
+        frame.write_csv(path, **options)
+
+    return saved(f"{kind}{n}x{p}{options}", write)
+
+
+def categories():
+    heading("A million rows of categories", "File", "How", "polars (s)", "Ours (s)", "Ratio")
+    files = {
+        "20 columns": file_of("category", 10**6, 20),
+        "20 columns, quoted": file_of("category", 10**6, 20, quote_style="always"),
+        "40 columns": file_of("category", 10**6, 40),
+    }
+    for name, path in files.items():
+        theirs = ("-c", "import polars, sys; polars.read_csv(sys.argv[1])", path)
+        ways = {
+            "Data.read": lambda path=path: [timed(f, path)[0] for f in (pl.read_csv, ck.Data.read)],
+            "causalkit check, whole process": lambda path=path, theirs=theirs: [
+                process(*each)[0] for each in (theirs, ("-m", "causalkit", "check", path))
+            ],
+        }
+        for way, both in ways.items():
+            times = np.median([both() for _ in SEEDS], axis=0)
+            row(name, way, *times, times[1] / times[0])
+
+
+def kinds():
+    sizes = [(100_000, 10), (1_000_000, 10), (5000, 200), (5000, 2000)]
+    names = (f"{n:,} x {p:,}" for n, p in sizes)
+    heading("CPU seconds (peak memory over that of the values)", "Kind of column", *names)
+    categorical = ("category", "category with holes", "category of 200 levels")
+    for kind in (*categorical, "number", "scale", "count", "flag", "amount"):
+        cells = []
+        for path in (file_of(kind, *size) for size in sizes):
+            start = time.process_time()
+            ck.Data.read(path)
+            seconds = time.process_time() - start
+            tracemalloc.start()
+            size = ck.Data.read(path).values.nbytes
+            cells.append(f"{seconds:.2f} ({tracemalloc.get_traced_memory()[1] / size:.1f})")
+            tracemalloc.stop()
+        row(kind, *cells)
+
+
 def main():
     clean_files()
     layouts()
+    categories()
+    kinds()
 
 
 if __name__ == "__main__":

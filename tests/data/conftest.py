@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 import causalkit as ck
@@ -25,4 +27,11 @@ def small_chunks(monkeypatch):
     monkeypatch.setattr(files, "_FEWEST_LINES", 1)
     monkeypatch.setattr(columnar, "_BATCH_CELLS", 500)
     monkeypatch.setattr(delimited, "_NUMPY_BYTES", 0)
+    monkeypatch.setattr(delimited, "_PYTHON_BYTES", 0)
     monkeypatch.setattr("causalkit.data.io.rows.stage._WHOLE_CELLS", 0)
+
+
+@pytest.fixture
+def before_polars(monkeypatch):
+    """Makes a small file go the way that it does in a process that has not imported polars."""
+    monkeypatch.setattr("causalkit.data.io.delimited.sys", SimpleNamespace(modules={}))

@@ -109,11 +109,11 @@ ORDINARY = {
 }
 
 
-@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("way", [None, "small_chunks", "before_polars"])
 @pytest.mark.parametrize("kind", ORDINARY)
-def test_an_ordinary_file_reads_as_the_clean_one(kind, chunked, read, request):
-    if chunked:
-        request.getfixturevalue("small_chunks")
+def test_an_ordinary_file_reads_as_the_clean_one(kind, way, read, request):
+    if way:
+        request.getfixturevalue(way)
     data = read(ORDINARY[kind])
     assert data.names == NAMES
     assert_moments(data, ROWS)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causalkit.arrays import Floats
+from causalkit.arrays import Floats, Ints
 from causalkit.data.columns.scan import Columns
 from causalkit.data.columns.totals import ABSENT
 from causalkit.data.limits import check_levels
@@ -17,7 +17,8 @@ from causalkit.errors import OptionError, listed
 # A level is rare in under 5 rows, the usual floor for a cell of a contingency table, or in one row
 # of 1,000. Rare levels are strays only while together they fill at most one cell in 50.
 _FEWEST_ROWS, _RARE_SHARE, _STRAY_SHARE = 5, 0.001, 0.02
-_FEW_LEVELS = 24  # up to here, comparing each level is faster than a binary search
+_FEW_LEVELS = 24  # up to here, comparing each level is faster than a hash table
+_SLOT_BITS = 16  # of that table, in which under 2% of 1,000 levels share a slot
 
 
 class Level(NamedTuple):
@@ -138,11 +139,20 @@ def positions(column: Floats, codes: Sequence[float], out: Floats) -> None:
         for place, code in enumerate(codes, 1):
             places += (column == np.float64(code)).view(np.uint8) * place
         np.subtract(places, 1.0, out=out)
-        absent = places == 0
+        absent = np.flatnonzero(places == 0)
     else:
-        order = np.argsort(codes)
-        known = np.append(np.take(codes, order), np.nan)
-        at = known[:-1].searchsorted(column)
-        absent = known.take(at) != column
-        out[:] = order.take(at, mode="clip")
+        known, table = np.array([*codes, np.nan]), np.full(2**_SLOT_BITS, -1, np.int16)
+        table[_slots(known[:-1])] = np.arange(len(codes))
+        at = table.take(_slots(column))
+        if len(missed := np.flatnonzero(known.take(at) != column)):  # as when two share a slot
+            order = np.argsort(known)
+            at[missed] = order[known[order].searchsorted(column[missed])]
+        absent = missed[known[at[missed]] != column[missed]]
+        out[:] = at
     out[absent] = np.nan
+
+
+def _slots(values: Floats) -> Ints:
+    """Multiplicative hashing, by 2**64 over the golden ratio."""
+    bits = values.astype(float, copy=False).view(np.uint64)
+    return (bits * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _SLOT_BITS)).view(np.int64)

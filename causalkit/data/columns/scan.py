@@ -16,6 +16,7 @@ from causalkit.data.cases import COPIED_CELLS, Checksums, checked_scatter
 from causalkit.data.cleaning.screen import group_ends
 from causalkit.data.columns.sample import Rows, Sample, tickets_of
 from causalkit.data.columns.totals import MOST_DUMMIES, Totals, levels_in
+from causalkit.data.dates import LEAST_DATE
 from causalkit.data.limits import check_memory
 from causalkit.data.reading import Reading
 from causalkit.data.scatter import Scatter
@@ -32,6 +33,13 @@ class Plan(NamedTuple):
     labelled: frozenset[int] = frozenset()  # columns whose levels the moments may need
     all_text: bool = False  # so may those of any column of text
     cleaned: frozenset[int] = frozenset()  # columns in which cells may be set aside
+    ordinary: frozenset[int] = frozenset()  # those that no option or name gives another role
+
+
+def _is_category(words: Words) -> bool:
+    """Whether a column has a few levels, of which three or more are far from rare."""
+    common = {code for word, code in words.codes.items() if 20 * words.counts[word] > words.count}
+    return len(common) > 2 and len(words.codes) <= MOST_DUMMIES and max(common) < LEAST_DATE
 
 
 def _faults(block: Block, sums: Floats) -> tuple[Ints, dict[int, Cell]]:
@@ -115,7 +123,10 @@ class Scan:
             return self.totals
         words, plan = known.words, self.plan
         two_valued = (at for at, each in words.items() if len({*each.codes.values()}) <= 2)
-        dummies = dict.fromkeys(two_valued, 2) | dict.fromkeys(plan.labelled, MOST_DUMMIES + 1)
+        # With an unordered category a table has no moments, so dummies would be wasted.
+        unordered = any(_is_category(words[at]) for at in plan.ordinary.intersection(words))
+        dummies = {} if unordered else dict.fromkeys(two_valued, 2)
+        dummies |= dict.fromkeys(plan.labelled, MOST_DUMMIES + 1)
         if plan.all_text:
             dummies |= dict.fromkeys(words, MOST_DUMMIES + 1)
         # Holes in free text or in a nearly empty column spoil only moments that go unused.
@@ -123,7 +134,7 @@ class Scan:
         gappy = np.flatnonzero(used & (self.missing > 0)).tolist()
         gappy = [at for at in gappy if at in dummies or at not in words]
         numbers = plan.cleaned.difference(words)
-        parts = (Totals.of(rows, dummies, gappy, numbers) for rows in self.held.pieces)
+        parts = (Totals.of(rows, dummies, gappy, numbers, words) for rows in self.held.pieces)
         totals = reduce(lambda first, later: first.merged(later, plan.room), parts)
         return attrs.evolve(totals, apart=totals.apart.thinned(plan.room))
 
@@ -160,8 +171,8 @@ class Columns:
 
     def seen(self, at: int) -> Floats:
         """A column without its missing cells."""
-        column: Floats = self.values[:, at].astype(float)
-        return column[~np.isnan(column)]
+        column: Floats = self.values[:, at].astype(float, copy=False)
+        return column[~np.isnan(column)] if self.scan.missing[at] else column
 
     def count(self, at: int) -> int:
         """How many cells of a column are not missing, in the whole table."""

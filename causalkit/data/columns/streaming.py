@@ -1,8 +1,5 @@
 """Choosing the columns of an opened table, and driving the one pass over its rows."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing, nullcontext
-from itertools import islice
 from typing import Any
 
 import attrs
@@ -18,7 +15,6 @@ from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
 from causalkit.data.table import Block, Table
 from causalkit.errors import DataError, OptionError, unknown
-from causalkit.threads import one_blas_thread
 
 _EARLY_ROWS = 10 * MOST_LEVELS  # in which too many levels are refused before the rest is read
 _STRIDE = 2**32  # between the row numbers that Dask partitions draw their tickets by
@@ -96,18 +92,18 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
         at for at, name in enumerate(names) if name in coded or is_identifier(name)
     )
     numbers = frozenset(cleanable(table, names, reading))
-    plan = Plan(room, reading.seed, labelled, reading.adjusts_text, numbers)
+    ordinary = frozenset(at for at in numbers - labelled if not may_be_key(names[at]))
+    plan = Plan(room, reading.seed, labelled, reading.adjusts_text, numbers, ordinary)
     if table.partitions:
         return _scan_partitions(table.partitions(wanted), plan)
     scan, met = None, {at: np.zeros(0) for at, name in enumerate(names) if name in categories}
-    with closing(_read_ahead(iter(table.blocks(wanted)))) as blocks:
-        for block in blocks:
-            if len(block.values):
-                for at in met if scan is None or scan.count < _EARLY_ROWS else ():
-                    met[at] = np.union1d(met[at], block.values[:_EARLY_ROWS, at])
-                    check_levels(names[at], int(np.count_nonzero(~np.isnan(met[at]))))
-                later = Scan.of(block, plan, scan.count if scan else 0)
-                scan = scan.merged(later) if scan else later
+    for block in table.blocks(wanted):
+        if len(block.values):
+            for at in met if scan is None or scan.count < _EARLY_ROWS else ():
+                met[at] = np.union1d(met[at], block.values[:_EARLY_ROWS, at])
+                check_levels(names[at], int(np.count_nonzero(~np.isnan(met[at]))))
+            later = Scan.of(block, plan, scan.count if scan else 0)
+            scan = scan.merged(later) if scan else later
     return scan
 
 
@@ -127,21 +123,3 @@ def _scan_partitions(blocks: list[Any], plan: Plan) -> Scan | None:
 
 def _merged(first: Scan | None, later: Scan | None = None) -> Scan | None:
     return first.merged(later) if first and later else first or later
-
-
-def _read_ahead(blocks: Iterator[Block]) -> Generator[Block, None, None]:
-    """In a long table, parse the next block while the caller sums up this one."""
-    yield from islice(blocks, 2)
-    if (block := next(blocks, None)) is None:
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    # Idle BLAS threads spin, and would take the cores from the parser's.
-    with (
-        ThreadPoolExecutor(1) as pool,
-        one_blas_thread() if block.values.shape[1] < 500 else nullcontext(),
-    ):
-        while block is not None:
-            coming = pool.submit(next, blocks, None)
-            yield block
-            block = coming.result()

@@ -40,7 +40,12 @@ class Totals:
 
     @classmethod
     def of(
-        cls, rows: Rows, dummies: Mapping[int, int], gappy: list[int], numbers: Collection[int]
+        cls,
+        rows: Rows,
+        dummies: Mapping[int, int],
+        gappy: list[int],
+        numbers: Collection[int],
+        worded: Collection[int],
     ) -> Self:
         """Sum up a block.
 
@@ -49,6 +54,7 @@ class Totals:
             dummies: The columns that get some, each with the most levels that it may have.
             gappy: The columns in which a hole puts its row apart.
             numbers: The columns in which a doubtful value does.
+            worded: The columns of words. The moments of their codes mean nothing, and are left 0.
         """
         values, apart = rows.values, Sample()
         check_memory(values.shape[1])
@@ -61,13 +67,19 @@ class Totals:
             apart = Sample((rows.only(np.flatnonzero(irregular)),))
             values = rows.only(np.flatnonzero(~irregular)).values
         levels: list[Level] = []
-        columns = [values]
+        summed = np.array([at not in worded for at in range(values.shape[1])])
+        columns = [values.T[summed].T if worded else values]
         for column, most in sorted(dummies.items()):
             codes = levels_in(values[:, column])
             if len(found := np.unique(codes)) <= most:
                 levels += [(column, code) for code in found.tolist()]
                 columns.append(codes[:, None] == found)
-        return cls(Scatter.of(np.hstack(columns) if levels else values), tuple(levels), apart)
+        if not (worded or levels):
+            return cls(Scatter.of(values), (), apart)
+        # A last column of zeros stands for the words, so that there is always one.
+        moments = Scatter.of(np.vstack([*(each.T for each in columns), np.zeros(len(values))]).T)
+        summed = np.append(summed, np.ones(len(levels), dtype=bool))
+        return cls(moments.select(np.where(summed, summed.cumsum() - 1, -1)), tuple(levels), apart)
 
     def select(self, columns: Sequence[int | Level]) -> Scatter:
         """The moments of columns and dummies. A level that never occurred is all zeros."""

@@ -9,12 +9,28 @@ _GLANCE = 30  # times the root of the rows: a sample in which 450 pairs of copie
 # Chance must explain under a fifth of the repeats by its close estimate, and under a hundredth by
 # the one that takes the columns to be independent, which can be far too low.
 _CLOSE, _ROUGH = 5, 100
+# In a sample of a doubled table, chance seems to explain four times the share that it does in all.
+_SAMPLE_SLACK = 4
+_GLANCED_COLUMNS = 64
 
 
 def distinct_rows(values: Floats, keys: list[Floats | Ints]) -> Ints | None:
     """The first of each set of equal rows. None if there are no more repeats than chance makes."""
-    if not _may_repeat(values, keys):
+    n, size = len(values), int(_GLANCE * len(values) ** 0.5)
+    if n <= 4 * size:
+        return _beyond_chance(values, keys) if _may_repeat(values, keys) else None
+    chosen = np.flatnonzero(np.bincount(np.random.default_rng(0).integers(n, size=size)))
+    some, own = values[chosen, :_GLANCED_COLUMNS], [each[chosen] for each in keys]
+    if not _may_repeat(some, own):
         return None
+    if _beyond_chance(values[chosen], own, is_sample=True) is None:
+        return None
+    return _beyond_chance(values, keys)
+
+
+def _beyond_chance(
+    values: Floats, keys: list[Floats | Ints], is_sample: bool = False
+) -> Ints | None:
     codes = [_codes(each) for each in (*values.T, *keys)]
     rng = np.random.default_rng(0)
     parts = [rng.integers(2**64, size=int(each.max()) + 1, dtype=np.uint64) for each in codes]
@@ -22,7 +38,10 @@ def distinct_rows(values: Floats, keys: list[Floats | Ints]) -> Ints | None:
     for part, each in zip(parts, codes, strict=True):
         whole += part[each]
     _, first, counts = np.unique(whole, return_index=True, return_counts=True)
-    if (repeated := np.count_nonzero(counts > 1)) < _FEWEST:
+    repeated = int(np.count_nonzero(counts > 1))
+    if is_sample:
+        repeated = _SAMPLE_SLACK * (repeated + _FEWEST)
+    if repeated < _FEWEST:
         return None
     pairs = len(first) * (len(first) - 1) / 2
     agreeing = np.array([_pairs(np.bincount(each[first])) / pairs for each in codes])
@@ -50,13 +69,9 @@ def _pairs(counts: Ints) -> float:
 
 
 def _may_repeat(values: Floats, keys: list[Floats | Ints]) -> bool:
-    """A quick look at some of the rows, and at a few columns first."""
-    n = len(values)
-    if n > (size := int(_GLANCE * n**0.5)) * 4:
-        chosen = np.unique(np.random.default_rng(0).integers(n, size=size))
-        values, keys = values[chosen, :64], [each[chosen] for each in keys]
+    """A quick look, at a few columns first."""
     sums = np.zeros(len(values))
-    for at, column in enumerate((*keys, *values.T[:64])):
+    for at, column in enumerate((*keys, *values.T[:_GLANCED_COLUMNS])):
         with np.errstate(all="ignore"):
             sums = sums * np.pi + np.where(np.isnan(column), np.e, column)
         if at in (0, 3, 15) and np.diff(np.sort(sums)).all():

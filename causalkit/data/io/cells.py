@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MANY_ROWS = 2000  # below this Python reads the numbers before polars has planned its query
+_FEW = 24  # spellings; up to here, comparing the column with each is faster than a table
 _TEXT = ("String", "Categorical", "Enum")
 # A pandas period counts from 1970. For each frequency: numpy's unit, and how many make one.
 _PERIODS = {"Y": ("Y", 1), "A": ("Y", 1), "Q": ("M", 3), "M": ("M", 1), "W": ("W", 1)}
@@ -38,6 +39,13 @@ class Text(NamedTuple):
         position: dict[str | None, int] = {None: -1}
         position.update(zip(spellings, range(len(spellings)), strict=True))
         return cls(spellings, np.fromiter(map(position.__getitem__, cells), np.intp, len(cells)))
+
+    def counts(self) -> list[int]:
+        """The rows that have each spelling."""
+        size, which = len(self.spellings), self.which
+        if size <= _FEW and len(which) >= _MANY_ROWS:
+            return [int(np.count_nonzero(which == at)) for at in range(size)]
+        return list(np.bincount(which.astype(np.intp) + 1, minlength=size + 1)[1:].tolist())
 
 
 @attrs.frozen
@@ -68,16 +76,15 @@ class Cells:
         decimal = decimal or reading.decimal or "."
         return cls(decimal, reading.missing_values, labelled, not reading.adjusts_text)
 
-    def block(self, frame: "pl.DataFrame", places: Sequence[int]) -> Block:
-        """The block of a polars frame."""
+    def block(
+        self, frame: "pl.DataFrame", places: Sequence[int], hashes: dict[str, Any] | None = None
+    ) -> Block:
+        """The block of a polars frame. `hashes` are its `text_hashes`, if they are at hand."""
         if all(kind.is_float() or _is_small_integer(kind) for kind in set(frame.dtypes)):
             values = frame.to_numpy().astype(float, copy=False)
             return Block(values, places).without(self.missing_values)
-        # One query hashes all the text: a query for each column would cost more than its cells.
-        series = frame.get_columns()
-        text = [each for each in series if each.dtype.base_type().__name__ in _TEXT]
-        hashes = _hashes(text)
-        parsed = (self.from_polars(each, hashes.get(each.name)) for each in series)
+        hashes = hashes or text_hashes(frame)
+        parsed = (self.from_polars(each, hashes.get(each.name)) for each in frame.get_columns())
         return self.joined(parsed, frame.width, places)
 
     def joined(self, columns: Iterable[Floats | Text], p: int, places: Sequence[int]) -> Block:
@@ -108,8 +115,8 @@ class Cells:
                 return Text.of([None if cell is None else str(cell) for cell in column.to_list()])
             column = column.cast(pl.String)
         numbers = None
-        head = column[:20] if len(column) >= _MANY_ROWS else ()
-        if any(cell and number_in(cell, self.decimal) is not None for cell in head):
+        head = set(column[:40].to_list()) if len(column) >= _MANY_ROWS else ()
+        if sum(bool(cell) and number_in(cell, self.decimal) is not None for cell in head) > 1:
             column, numbers = self._without_plain_numbers(column.cast(pl.String))
         if hashes is None or numbers is not None:
             hashes = column.hash().to_numpy()
@@ -133,8 +140,7 @@ class Cells:
 
     def _read(self, text: Text, labelled: bool, places: Sequence[int], out: Floats) -> Words | None:
         """Write a column's numbers and the codes of its words into `out`."""
-        which = text.which.astype(np.intp, copy=False)
-        counts = np.bincount(which + 1, minlength=len(text.spellings) + 1)[1:].tolist()
+        which, counts = text.which, text.counts()
         cells = [cell.strip().strip("\0") for cell in text.spellings]
         meaning = self._meanings(cells, counts, text.numbers, labelled)
         worded = [at for at, number in enumerate(meaning) if number is None]
@@ -186,29 +192,48 @@ def _missing(more: tuple[str, ...]) -> frozenset[str]:
     return frozenset(word.lower() for word in (*MISSING, *more))
 
 
-def _hashes(columns: "list[pl.Series]") -> dict[str, Any]:
+def text_hashes(frame: "pl.DataFrame") -> dict[str, Any]:
+    """Those of each column of text. A query for each column would cost more than its cells."""
     import polars as pl
 
-    hashed = pl.DataFrame(columns).select(pl.all().hash())
-    return dict(zip(hashed.columns, hashed.to_numpy().T, strict=True))
+    text = [at for at, kind in enumerate(frame.dtypes) if type(kind).__name__ in _TEXT]
+    if not text:
+        return {}
+    hashed = frame.select(pl.nth(text).hash()).rechunk()
+    return {each.name: each.to_numpy() for each in hashed}
 
 
-def _distinct(hashes: Any) -> tuple[Ints, Ints]:
-    """The first row of each distinct hash, in order, and each row's position among those.
+def _distinct(hashes: Any) -> tuple[Ints, Any]:
+    """The first row of each distinct hash, in order, and each row's position among those."""
+    few = len(set(hashes[:100].tolist())) <= _FEW // 2
+    return (few and _by_comparing(hashes)) or _by_table(hashes)
 
-    A few values seldom share their low bits, and then a table of those bits spares the sorting.
-    """
-    n = len(hashes)
-    size = 1 << min(n.bit_length(), 16)
-    slots, first = hashes.view(np.int64) & size - 1, np.full(size, n)
-    np.minimum.at(first, slots, np.arange(n))
-    firsts = np.sort(first[first < n])
-    first[slots[firsts]] = np.arange(len(firsts))
-    which = first.take(slots)
-    if (hashes[firsts].take(which) == hashes).all():
-        return firsts, which
-    _, firsts, which = np.unique(hashes, return_index=True, return_inverse=True)
-    return np.sort(firsts), firsts.argsort().argsort().take(which)
+
+def _by_comparing(hashes: Any) -> tuple[Ints, Any] | None:
+    """None if there are more than a few."""
+    firsts: list[int] = []
+    which = np.full(len(hashes), -1, np.int8)
+    while which[row := int(which.argmin())] < 0:
+        if len(firsts) == _FEW:
+            return None
+        firsts.append(row)
+        which += (hashes == hashes[row]).view(np.int8) * len(firsts)
+    return np.array(firsts), which
+
+
+def _by_table(hashes: Any) -> tuple[Ints, Ints]:
+    """Values seldom share their low bits, and then a table of those bits spares the sorting."""
+    rows = np.arange(len(hashes))
+    size = 1 << min(len(rows).bit_length(), 16)
+    slots, table = hashes.view(np.int64) & size - 1, np.full(size, len(rows))
+    np.minimum.at(table, slots, rows)
+    first = table.take(slots)
+    if len(clashing := np.flatnonzero(hashes.take(first) != hashes)):
+        _, at, which = np.unique(hashes[clashing], return_index=True, return_inverse=True)
+        first[clashing] = clashing[at][which]
+    firsts = np.flatnonzero(first == rows)
+    rows[firsts] = np.arange(len(firsts))
+    return firsts, rows.take(first)
 
 
 def _from_extension(column: "pl.Series") -> "pl.Series":

@@ -2,22 +2,25 @@
 
 Three libraries parse, each where it is best. numpy reads a small table of plain numbers before
 polars could be imported. polars reads a chunk whose lines are all regular. The csv module reads any
-other, and knows the line of each fault.
+other, and knows the line of each fault. It too reads a small table before polars could be imported.
 """
 
 import io
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+import sys
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+from functools import partial
+from itertools import chain, islice, pairwise
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
 
-from causalkit.data.io.cells import Cells
+from causalkit.data.io.cells import Cells, Text, text_hashes
 from causalkit.data.io.covariance import is_covariance, read_covariance
 from causalkit.data.io.forks import polars
 from causalkit.data.io.layout import COMMENTS, SEPARATORS, Layout, find_layout, rows_in
-from causalkit.data.io.quoting import count_strays, find, row_ends, unescaped
+from causalkit.data.io.quoting import Quoting, quoting_of, unescaped
 from causalkit.data.io.rows.labels import is_remark, statistic_in
 from causalkit.data.limits import LONGEST_LINE
 from causalkit.data.reading import Reading, option
@@ -25,11 +28,16 @@ from causalkit.data.square import Matrix
 from causalkit.data.table import Block, Table
 from causalkit.data.words import MISSING, is_number
 from causalkit.errors import DataError
+from causalkit.threads import one_blas_thread
 
 if TYPE_CHECKING:
     import polars as pl
 
-_NUMPY_BYTES = 2**22
+_Cut: TypeAlias = Callable[[], Block]  # rows that are cut into cells, which a call reads
+
+# What numpy and the csv module read in the tenth of a second that importing polars takes.
+_NUMPY_BYTES, _PYTHON_BYTES = 2**22, 2**19
+_TINY_BYTES = 2**17  # up to here numpy is faster even than a polars that is imported
 _END = "\uffff"  # a line to follow a chunk: if it lands in a cell, that cell was still open
 
 
@@ -47,18 +55,30 @@ def open_text(
     notes += layout.notes
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
-        parser, line, rest = _Parser(layout, reading, wanted), layout.skipped + 1, b""
-        for chunk, following in pairwise(chain(body, chunks, [None])):
-            chunk = rest + (chunk or b"")
-            if following is None:
-                chunk = _without_empty_end(chunk)
-            if chunk:
-                block, line, rest = parser.parse(chunk, line)
-                if rest and (following is None or len(rest) > LONGEST_LINE):
-                    raise DataError(f"A quotation mark on line {line} is never closed.")
-                yield block
+        cells = Cells.of(reading, [layout.names[at] for at in wanted], layout.decimal)
+        cuts = _Parser(layout, reading, wanted, cells).cuts(chain(body, chunks))
+        with closing(_read_ahead(cuts, len(wanted))) as ready:
+            for cut in ready:
+                yield cut()
 
     return Table(layout.names, blocks, place, notes)
+
+
+def _read_ahead(cuts: Iterator[_Cut], width: int) -> Generator[_Cut, None, None]:
+    """In a long table, cut the next chunk while the caller reads this one and sums it up."""
+    ready = list(islice(cuts, 2))
+    if len(ready) < 2:
+        yield from ready
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Idle BLAS threads spin, and would take the cores from the parser's.
+    with ThreadPoolExecutor(1) as pool, one_blas_thread() if width < 500 else nullcontext():
+        while ready:
+            coming = pool.submit(next, cuts, None)
+            while ready:
+                yield ready.pop(0)
+            ready = [cut] if (cut := coming.result()) else []
 
 
 def _without_empty_end(chunk: bytes) -> bytes:
@@ -68,8 +88,8 @@ def _without_empty_end(chunk: bytes) -> bytes:
 
 
 class _Parsed(NamedTuple):
-    block: Block
-    line: int  # the first that is not in the block
+    cut: _Cut
+    line: int  # the first that is not among its rows
     rest: bytes = b""  # the start of a row that goes on in the next chunk
 
 
@@ -78,32 +98,49 @@ class _Parser:
     layout: Layout
     reading: Reading
     wanted: list[int]
+    cells: Cells
 
-    def parse(self, chunk: bytes, line: int) -> _Parsed:
-        """The whole rows of a chunk that starts on `line`."""
-        if block := self._by_numpy(chunk, line):
-            return _Parsed(block, line + len(block.values))
-        names = [self.layout.names[at] for at in self.wanted]
-        cells = Cells.of(self.reading, names, self.layout.decimal)
-        chunk = unescaped(chunk, self.layout.separator)
-        quotes = find(chunk, '"')
-        if not count_strays(chunk, quotes, self.layout.separator):
-            ends, end = row_ends(chunk, quotes) if len(quotes) else (None, len(chunk))
-            rows = None if ends is None else len(ends)
-            for typed in (True, False):
-                if end and (frame := self._by_polars(chunk[:end], typed, rows)) is not None:
-                    places: Sequence[int] = range(line, line + len(frame))
-                    lines = len(frame) if ends is None else int(ends[-1]) + 1
-                    if ends is not None and lines > len(frame):
-                        places = [line, *(ends[:-1] + line + 1).tolist()]
-                    block = cells.block(frame[:, self.wanted], places)
-                    return _Parsed(block, line + lines, chunk[end:])
-        return self._by_csv(chunk, line, cells)
+    def cuts(self, chunks: Iterator[bytes]) -> Iterator[_Cut]:
+        line, rest = self.layout.skipped + 1, b""
+        for chunk, following in pairwise(chain(chunks, [b""])):
+            chunk = rest + chunk if following else _without_empty_end(rest + chunk)
+            if chunk:
+                cut, line, rest = self._parse(chunk, line, len(chunk) + len(following))
+                if rest and (not following or len(rest) > LONGEST_LINE):
+                    raise DataError(f"A quotation mark on line {line} is never closed.")
+                yield cut
+
+    def _parse(self, chunk: bytes, line: int, in_sight: int) -> _Parsed:
+        """The whole rows of a chunk that starts on `line`. `in_sight` adds the next's size."""
+        imported = "polars" in sys.modules
+        most = min(_NUMPY_BYTES, _TINY_BYTES) if imported else _NUMPY_BYTES
+        if in_sight <= most and (block := self._by_numpy(chunk, line)):
+            return _Parsed(lambda: block, line + len(block.values))
+        separator = self.layout.separator
+        chunk = unescaped(chunk, separator)
+        if in_sight <= _PYTHON_BYTES and not imported:
+            return self._by_csv(chunk, line)
+        quoting = quoting_of(chunk, separator) if b'"' in chunk else None
+        if quoting and (quoting.strays or not quoting.end):
+            return self._by_csv(chunk, line)
+        whole, rest = (chunk[: quoting.end], chunk[quoting.end :]) if quoting else (chunk, b"")
+        if quoting and rest:
+            quoting = quoting_of(whole, separator)
+        for typed in (True, False):
+            if (frame := self._by_polars(whole, typed, quoting)) is not None:
+                places: Sequence[int] = range(line, line + len(frame))
+                lines = int(quoting.lines[-1]) + 1 if quoting else len(frame)
+                if quoting and lines > len(frame):
+                    places = [line, *(quoting.lines[:-1] + line + 1).tolist()]
+                frame = frame if len(self.wanted) == frame.width else frame[:, self.wanted]
+                cut = partial(self.cells.block, frame, places, text_hashes(frame))
+                return _Parsed(cut, line + lines, rest)
+        return self._by_csv(chunk, line)
 
     def _by_numpy(self, chunk: bytes, line: int) -> Block | None:
         layout = self.layout
         plain = layout.numeric and all(layout.numeric) and layout.decimal == "."
-        if not plain or len(chunk) > _NUMPY_BYTES or not chunk.strip():
+        if not plain or not chunk.strip():
             return None
         separator = None if layout.separator == " " else layout.separator
         try:
@@ -112,14 +149,15 @@ class _Parser:
             return None
         if values.shape != (_count(chunk, "\n"), len(layout.names)):
             return None
-        block = Block(values.take(self.wanted, axis=1), range(line, line + len(values)))
+        by_column = values.T.take(self.wanted, axis=0).T  # as the other parsers lay it out
+        block = Block(by_column, range(line, line + len(values)))
         return block.without(self.reading.missing_values)
 
-    def _by_polars(self, chunk: bytes, typed: bool, rows: int | None) -> "pl.DataFrame | None":
-        """None if a line is irregular. Unless `typed`, every cell stays text.
-
-        `rows` is their number, if cells are quoted.
-        """
+    def _by_polars(
+        self, chunk: bytes, typed: bool, quoting: Quoting | None
+    ) -> "pl.DataFrame | None":
+        """None if a line is irregular. Unless `typed`, every cell stays text."""
+        polars()  # refuses where it would hang
         import polars as pl
 
         layout, p = self.layout, len(self.layout.names)
@@ -129,7 +167,7 @@ class _Parser:
         numeric = layout.numeric if typed and layout.numeric else [False] * p
         nulls = _nulls(chunk[: 2**16], numeric, layout.separator)
         try:
-            frame: pl.DataFrame = polars().read_csv(
+            frame = pl.read_csv(
                 chunk,
                 has_header=False,
                 separator=layout.separator,
@@ -142,23 +180,18 @@ class _Parser:
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
-        if rows not in (None, len(frame)):
+        if quoting and len(quoting.lines) != len(frame):
             return None
         # polars pads a short or empty line with nulls, and does not join runs of spaces.
         if frame[:, -1].has_nulls() or layout.separator == " ":
-            inside = sum(
-                column.str.count_matches(layout.separator, literal=True).sum()
-                for column in frame
-                if rows and column.dtype == pl.String
-            )
-            if _count(chunk, layout.separator) - inside != len(frame) * (p - 1):
+            found = quoting.separators if quoting else _count(chunk, layout.separator)
+            if found != len(frame) * (p - 1):
                 return None
             if frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
                 return None
         return frame
 
-    def _by_csv(self, chunk: bytes, line: int, reader: Cells) -> _Parsed:
-        pl = polars()
+    def _by_csv(self, chunk: bytes, line: int) -> _Parsed:
         try:
             text = chunk.decode().replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
@@ -177,10 +210,15 @@ class _Parser:
                 cells = self._fitted(cells, start)
             rows.append(cells)
             places.append(start)
-        columns = {str(at): [cells[at] for cells in rows] for at in self.wanted}
-        frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        columns = [[cells[at] for cells in rows] for at in self.wanted]
+        if len(chunk) <= _PYTHON_BYTES:
+            cut = partial(self.cells.joined, map(Text.of, columns), len(columns), places)
+        else:
+            pl = polars()
+            frame = pl.DataFrame([pl.Series(values=each, dtype=pl.String) for each in columns])
+            cut = partial(self.cells.block, frame, places)
         rest = text.split("\n", last.start - line)[-1] if last.end > last.start else ""
-        return _Parsed(reader.block(frame, places), last.start, rest.encode())
+        return _Parsed(cut, last.start, rest.encode())
 
     def _fitted(self, cells: list[str], line: int) -> list[str]:
         """A row of the wrong length, padded if it is a footer, a short total or in a triangle."""

@@ -35,7 +35,9 @@ _SIGNATURES = {
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
 }
 _HEAD_BYTES, _CHUNK_BYTES = 2**21, 2**24
-_FEWEST_LINES = 500  # in a chunk, since polars pays for each column once a chunk
+_FEWEST_LINES = (
+    4096  # in a chunk, since each column and each of its spellings is paid for once a chunk
+)
 _NAME_ENCODING = f"its encoding, such as cp1250, cp1251 or gbk, with {option('encoding')}"
 
 
@@ -142,7 +144,7 @@ def _chunks(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterat
         chunk = head.removeprefix(b"\xef\xbb\xbf") + _rest_of_line(stream)
         while (lines := chunk.count(b"\n")) < 20 and (more := _rest_of_line(stream)):
             chunk += more
-        size = min(max(_CHUNK_BYTES, _FEWEST_LINES * len(chunk) // (lines + 1)), 16 * _CHUNK_BYTES)
+        size = min(max(_CHUNK_BYTES, _FEWEST_LINES * len(chunk) // (lines + 1)), 8 * _CHUNK_BYTES)
         while chunk:
             # A plain start says nothing of the encoding, so the first other chunk decides.
             if encoding == "utf_8" and sample.isascii() and not chunk.isascii():
@@ -151,7 +153,7 @@ def _chunks(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterat
                     yield from _chunks(io.BufferedReader(_Bytes(stream, chunk)), late, notes)
                     return
             yield chunk
-            chunk = stream.read(size) + _rest_of_line(stream)
+            chunk = _whole_lines(stream, size)
 
 
 def _guessed(content: bytes, notes: list[str]) -> str:
@@ -171,6 +173,17 @@ def _guessed(content: bytes, notes: list[str]) -> str:
 
 def _has_mac_lines(head: bytes) -> bool:
     return b"\r" in head and head.count(b"\r") > head.count(b"\n") + 1
+
+
+def _whole_lines(stream: IO[bytes], size: int) -> bytes:
+    """So many bytes, and the rest of their last line. Looking ahead spares a copy of them all."""
+    if not stream.seekable():
+        return stream.read(size) + _rest_of_line(stream)
+    start = stream.tell()
+    stream.seek(start + size)
+    size += len(_rest_of_line(stream))
+    stream.seek(start)
+    return stream.read(size)
 
 
 def _rest_of_line(stream: IO[bytes]) -> bytes:

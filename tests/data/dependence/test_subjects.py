@@ -174,6 +174,14 @@ def test_repeats_that_chance_explains_all_count():
         assert ck.Data.read(table, keep_wild=True).row_count == len(table)
 
 
+@pytest.mark.parametrize(("columns", "copies"), [(4, 1), (14, 1), (14, 2), (14, 1.05)])
+def test_a_glance_at_a_long_table_of_categories_tells_copies_from_chance(columns, copies):
+    rows = np.random.default_rng(0).integers(5, size=(20_000, columns))
+    table = np.resize(rows, (int(copies * len(rows)), columns))
+    kept = len(np.unique(rows, axis=0)) if copies > 1 else len(rows)
+    assert ck.Data.read(table).row_count == kept
+
+
 def counted():
     rng = np.random.default_rng(0)
     a = rng.choice(["x", "y", "z"], 900)

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import causalkit as ck
+from causalkit.data.io.quoting import quoting_of
 from oracles.tables import chain, said
 
 ROWS = chain(300, 3).round(2)
@@ -157,3 +160,39 @@ def test_every_cell_may_be_quoted(read, small_chunks):
     np.testing.assert_array_equal(
         read(frame.to_csv(index=False, quoting=csv.QUOTE_ALL)).values, ROWS
     )
+
+
+@given(st.lists(st.sampled_from(['"', '","', '"\n"', ",", "\n", "a", "b" * 31]), max_size=40))
+def test_the_bits_find_the_quoting_that_a_walk_along_the_text_does(pieces):
+    text = "".join(pieces) + "\n"
+    inside, strays, separators, ends = False, 0, 0, []
+    for at, character in enumerate(text):
+        if character == '"':
+            strays += (text[at + 1] if inside else text[at - 1]) in "ab"
+            inside = not inside
+        separators += character == "," and not inside
+        ends += [at] * (character == "\n" and not inside)
+    found = quoting_of(text.encode(), ",")
+    assert (found.strays, found.separators) == (strays, separators)
+    assert found.lines.tolist() == [text.count("\n", 0, at) for at in ends]
+    assert found.end == (ends[-1] + 1 if ends else 0)
+
+
+@pytest.mark.parametrize("levels", [3, 24, 25, 900])
+def test_each_cell_keeps_its_level_however_many_there_are(levels, read):
+    codes = np.r_[np.zeros(100, int), np.random.default_rng(0).integers(-1, levels, 6000)]
+    words = [f"k{code}" if code >= 0 else "" for code in codes]
+    data = read("kind,x\n" + "".join(f"{word},{at / 7}\n" for at, word in enumerate(words)))
+    spelled = np.array([*data.levels["kind"], ""])
+    assert spelled[np.nan_to_num(data.values[:, 0], nan=-1).astype(int)].tolist() == words
+
+
+def test_a_small_table_with_words_and_holes_needs_no_polars(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text(table(["site", *"abc"], lambda at: ("north", "south", "", "east")[at % 4]))
+    program = (
+        "import sys, causalkit as ck; data = ck.Data.read(sys.argv[1]); data.view(ck.completed);"
+        "print(data.unordered, 'polars' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    assert printed == "('site',) False\n"

@@ -74,6 +74,8 @@ class Remarks:
 
     def _without_numbers(self, block: Block) -> Ints:
         if not self.numeric:
+            if sum(each.count == len(block.values) for each in block.words.values()) > 1:
+                return np.zeros(0, dtype=np.int64)
             return np.flatnonzero(np.count_nonzero(~np.isnan(block.values), axis=1) == 1)
         rows = np.flatnonzero(np.isnan(numbers_in(block, self.numeric[0])))
         for at in self.numeric[1:]:
