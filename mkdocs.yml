@@ -7,6 +7,9 @@ theme:
   font: false  # fetch nothing from other sites
   features: [content.code.copy, navigation.footer]
 
+hooks: [docs/docstrings.py]
+exclude_docs: "*.py*"
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -20,52 +23,62 @@ validation:
   anchors: warn
 
 nav:
-  - First steps: index.md
-  - choosing.md
-  - Data:
-      - data.md
+  - index.md
+  - Give it a table:
       - files.md
+      - data.md
       - cleaning.md
       - rows.md
-      - rows-measured.md
-  - Knowledge: knowledge.md
-  - hidden-causes.md
-  - experiments.md
-  - Results:
+      - experiments.md
+  - Find a graph:
+      - knowledge.md
+      - choosing.md
+      - hidden-causes.md
+  - Use the result:
       - results.md
       - effects.md
-      - effects-measured.md
       - fit.md
-      - hold-out.md
       - stability.md
       - pictures.md
       - formats.md
-  - Writing plugins:
+  - Write a plugin:
       - Overview: plugins/README.md
       - plugins/filter.md
       - plugins/precedence.md
-      - plugins/compose.md
       - plugins/scorer.md
+      - plugins/test.md
       - plugins/search.md
-      - plugins/kernels.md
-      - plugins/marks.md
+      - plugins/parts.md
+      - plugins/compose.md
       - plugins/testing.md
+      - plugins/kernels.md
       - plugins/sharing.md
       - plugins/recipes.md
-      - plugins/hooks.md
-      - Catalogue of parts: plugins/catalogue.md
   - comparing.md
+  - Methods:
+      - Overview: methods/README.md
+      - methods/averaging.md
+      - methods/categories.md
+      - methods/curves.md
+      - methods/hidden.md
+      - methods/effects.md
+      - methods/order-search.md
+      - methods/message-length.md
+      - methods/pc.md
+      - methods/fci.md
+      - methods/tests.md
+      - methods/ges.md
+      - methods/tabu.md
+      - methods/exact.md
+      - methods/lingam.md
+      - methods/filters.md
   - Reference:
-      - Names and commands: reference.md
+      - Commands and settings: reference/README.md
+      - reference/python.md
+      - reference/evaluation.md
+      - reference/parts.md
+      - Catalogue of parts: plugins/catalogue.md
       - glossary.md
-      - averaging.md
-      - categories.md
-      - curves.md
-      - order-search.md
-      - message-length.md
-      - filters.md
-      - constraint-searches.md
-      - score-searches.md
-  - The papers: papers.md
   - benchmarks.md
+  - papers.md
   - architecture.md

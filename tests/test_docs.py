@@ -1,5 +1,12 @@
-"""Runs the examples of every page, as a reader would, in a folder that holds diabetes.csv."""
+"""Runs the examples of every page, as a reader would, in a folder that holds diabetes.csv.
 
+A text block straight after a Python block is what that prints, with "..." for anything.
+"""
+
+import contextlib
+import doctest
+import html
+import io
 import os
 import re
 import shutil
@@ -18,14 +25,18 @@ FENCE = re.compile(r"^( *)```(\w*)([^\n]*)\n(.*?)^\1```", re.MULTILINE | re.DOTA
 
 
 def steps(text):
-    """Each thing to do: (line number, "file", "python" or "sh", text, title)."""
+    """Each thing to do: (line number, "file", "python", "output" or "sh", text, title)."""
+    python_ends = None
     for fence in FENCE.finditer(text):
         line = text.count("\n", 0, fence.start(4))
         language, body = fence[2], textwrap.dedent(fence[4])
         if title := re.search(r'title="([^"]+)"', fence[3]):
             yield line, "file", body, title[1]
         elif language == "python":
+            python_ends = fence.end()
             yield line, "python", body, None
+        elif language == "text" and python_ends and text[python_ends : fence.start()].isspace():
+            yield line, "output", body, None
         elif language == "sh":
             for command in body.replace("\\\n", " ").splitlines():
                 if command.startswith("causalkit "):
@@ -41,7 +52,11 @@ def run_page(page):
             Path(title).parent.mkdir(parents=True, exist_ok=True)
             Path(title).write_text(body, encoding="utf-8")
         elif kind == "python":
-            exec(compile("\n" * line + body, str(page), "exec"), vars(reader))
+            with contextlib.redirect_stdout(io.StringIO()) as printed:
+                exec(compile("\n" * line + body, str(page), "exec"), vars(reader))
+        elif kind == "output":
+            same = doctest.OutputChecker().check_output(body, printed.getvalue(), doctest.ELLIPSIS)
+            assert same, f"Line {line + 1} should show:\n{printed.getvalue()}"
         else:
             subprocess.run(["bash", "-o", "pipefail", "-c", body], check=True)
 
@@ -59,6 +74,13 @@ def run_in(folder, page):
     )
 
 
+def edges_in(picture):
+    titles = html.unescape(picture.read_text(encoding="utf-8"))
+    edges = set(re.findall(r"<title>(\w+ --[->] \w+)", titles))
+    assert edges
+    return edges
+
+
 def names(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -67,6 +89,8 @@ def names(pages):
 def test_the_examples_run(page, tmp_path):
     done = run_in(tmp_path, page)
     assert done.returncode == 0, done.stderr[-3000:]
+    if page == ROOT / "README.md":
+        assert edges_in(tmp_path / "penguins.svg") == edges_in(ROOT / "docs/images/penguins.svg")
 
 
 @names(PAGES)
@@ -76,17 +100,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("holder", [ck.Links, ck.Families, ck.Queries, ck.Problem, ck.Pattern])
-def test_the_hook_reference_has_every_public_member(holder):
-    page = (ROOT / "docs" / "plugins" / "hooks.md").read_text(encoding="utf-8")
-    section = page.split(f"# {holder.__name__}\n")[1].split("\n#")[0]
-    public = [name for name in vars(holder) if not name.startswith("_")]
-    assert [name for name in public if not re.search(rf"[`.]{name}[`(]", section)] == []
-
-
 @pytest.mark.parametrize(
     ("block", "complaint"),
-    [("python\nassert not kept", "line 9"), ("sh\ncausalkit nonsense | cat", "nonsense")],
+    [
+        ("python\nassert not kept", "line 9"),
+        ("sh\ncausalkit nonsense | cat", "nonsense"),
+        ("text\ngoodbye", "Line 9 should show"),
+    ],
 )
 def test_a_broken_example_is_caught(block, complaint, tmp_path):
     page = tmp_path / "page.md"

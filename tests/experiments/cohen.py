@@ -51,7 +51,6 @@ def measures(variables, seed):
         "FTC, default thresholds": ck.discover(data, "ftc"),
         "PC": ck.discover(data, "pc", alpha=0.05, knowledge=last(data, "x0")),
         "IC": ck.discover(data, "ic", alpha=0.05),
-        "`auto`": ck.discover(data, n_jobs=1),
     }
     return {
         name + ", with undirected" * undirected: attrs.astuple(
@@ -73,7 +72,6 @@ def proxies(name, seed):
         "FBD": ck.discover(data, "fbd", sink="y", **TENTH).graph.parents("y"),
         "FBD, default thresholds": ck.discover(data, "fbd", sink="y").graph.parents("y"),
         "Stepwise": [data.names[cause] for cause in links.cause[stepwise]],
-        "`auto`": ck.discover(data, knowledge=last(data, "y"), n_jobs=1).graph.parents("y"),
     }
     true = model.graph.parents("y")
     false = [each for each in data.names if each not in (*true, "y")]
@@ -84,7 +82,7 @@ def proxies(name, seed):
 
 
 def by_size(values):
-    return " / ".join(f"{value:.2f}" for value in values)
+    return ", ".join(f"{value:.2f}" for value in values)
 
 
 def subsets_table(seeds, jobs):
@@ -169,11 +167,8 @@ def main(arguments=None):
     options = page.options(__doc__, arguments)
     seeds, jobs = range(1000, 1000 + options.samples), options.jobs
     found = gathered(measures, seeds, jobs)
-    tables = {
-        "Tables 1 and 2": subsets_table(seeds, jobs),
-        "Table 4": measures_table(found),
-        "Tables 5 and 6": proxies_table(seeds, jobs),
-    }
+    page.show({"Tables 1 and 2": subsets_table(seeds, jobs)})
+    tables = {"Table 4": measures_table(found), "Tables 5 and 6": proxies_table(seeds, jobs)}
     page.publish(tables, options.update)
     page.show({"Paired tests": tests_table(found), "Readings": readings_table(seeds, jobs)})
 

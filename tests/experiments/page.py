@@ -40,13 +40,13 @@ def show(tables):
         print(f"\n### {name}\n\n{text}")
 
 
-def publish(tables, docs, file="papers.md"):
+def publish(tables, docs):
     """Print each table and, given the docs' folder, put it between its markers on the page."""
     show(tables)
     if docs:
-        page = (docs / file).read_text(encoding="utf-8")
+        page = (docs / "papers.md").read_text(encoding="utf-8")
         for name, text in tables.items():
             marker = f"<!-- {name} -->\n"
             before, rest = page.split(marker)
             page = f"{before}{marker}{text}\n{rest[rest.index('<!-- end -->') :]}"
-        (docs / file).write_text(page, encoding="utf-8")
+        (docs / "papers.md").write_text(page, encoding="utf-8")

@@ -19,15 +19,10 @@ def without_figures(text):
     return re.sub(r"(?m)^\|.*$", lambda row: "|" * row[0].count("|"), text)
 
 
-@pytest.mark.parametrize(
-    ("script", "page", "images"),
-    [("cohen", "papers.md", 0), ("dai", "papers.md", 3), ("thresholds", "filters.md", 0)],
-)
-def test_an_experiment_changes_only_the_figures_on_its_page(
-    script, page, images, tmp_path, monkeypatch
-):
+@pytest.mark.parametrize(("script", "images"), [("cohen", 0), ("dai", 3)])
+def test_an_experiment_changes_only_the_figures_on_its_page(script, images, tmp_path, monkeypatch):
     monkeypatch.setitem(import_module("dai").ALGORITHMS, "auto", {"effort": 0.05})
-    copy = Path(shutil.copy(HERE.parents[1] / "docs" / page, tmp_path))
+    copy = Path(shutil.copy(HERE.parents[1] / "docs" / "papers.md", tmp_path))
     before = copy.read_text(encoding="utf-8")
     import_module(script).main(["--samples", "1", "--jobs", "1", "--update", str(tmp_path)])
     after = copy.read_text(encoding="utf-8")
@@ -35,6 +30,13 @@ def test_an_experiment_changes_only_the_figures_on_its_page(
     assert without_figures(after) == without_figures(before)
     drawn = list(tmp_path.glob("images/*.png"))
     assert len(drawn) == images and all(f"images/{each.name}" in after for each in drawn)
+
+
+def test_the_thresholds_are_measured_at_every_size(capsys):
+    thresholds = import_module("thresholds")
+    thresholds.main(["--samples", "1", "--jobs", "1"])
+    sizes = re.findall(r"(?m)^\| (\d+) \| (\d+) \|", capsys.readouterr().out)
+    assert [tuple(map(int, size)) for size in sizes] == thresholds.SIZES
 
 
 def test_the_stand_ins_fit_the_papers_descriptions():

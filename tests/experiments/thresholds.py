@@ -41,7 +41,7 @@ def main(arguments=None):
         rows.append([*size, *both, f"{arrows[0]:.2f}", f"{flat_arrows[0]:.2f}"])
     header = ["Edges on noise", "Adjacency F1", "standardised", "Arrowhead F1", "standardised"]
     text = page.table(["Variables", "Rows", *header], rows)
-    page.publish({"Calibration": text}, options.update, "filters.md")
+    page.show({"Default thresholds, and in brackets a fixed 0.1": text})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The four filter conditions of Cohen, Gregory, Ballesteros and St. Amant (1994).
 
-The paper gives no thresholds. The defaults are ours, calibrated as docs/filters.md describes.
+The paper gives no thresholds. The defaults are ours, calibrated as in docs/methods/filters.md.
 """
 
 import math
