@@ -46,7 +46,8 @@ def entry(name: str, members: list[str]) -> str:
     sections = sections_of(thing)
     lines = [f"\n### {thing.name}"]
     if thing.is_function:
-        lines.append(f"```python\n{call(thing)}\n```")
+        signature = textwrap.fill(call(thing), 76, subsequent_indent="    ")
+        lines.append(f"```python\n{signature}\n```")
     lines.append(sections.pop(""))
     for title, text in sections.items():
         lines += [f"*{TITLES.get(title, title)}*", bullets(text) if title != "Returns" else text]

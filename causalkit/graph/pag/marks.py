@@ -108,7 +108,7 @@ class Marks:
                 self.drop(x, y)
 
     def draw_collider(self, x: int, z: int, y: int, reason: str) -> None:
-        """Make x *-> z <-* y. If either arrowhead is impossible, record a conflict instead."""
+        """Make `x *-> z <-* y`. If either arrowhead is impossible, record a conflict instead."""
         if against := [(end, z) for end in (x, y) if self.is_ancestor(z, end)]:
             self.conflicts += against
         else:
