@@ -80,9 +80,9 @@ class AdaptiveMml:
 
         if not self.also and is_linear(data, bends=True):
             return linear_message(data)
-        from causalkit_plugins.scorers.conditional.screen import screen
+        from causalkit_plugins.scorers.conditional.screen import joining, screen
 
-        return screen(data, [ck.bind("scorer", each, data) for each in self.also])
+        return screen(data, joining(self.also, data))
 
     def adapt(self, problem: ck.Problem, pilot: ck.Pattern) -> ck.BoundScorer:
         if not problem.scorer.formula:

@@ -44,6 +44,11 @@ def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, misfit: floa
     return min(power, 1 / (1 + encoding.rows * least**2))
 
 
+def effective_rows(data: ck.Data, power: float) -> int:
+    """The sample size for a linear model, which needs twice as many rows as variables."""
+    return max(round(power * data.n), min(data.n, 2 * data.p))
+
+
 def report(problem: ck.Problem, rows: int, power: float) -> None:
     problem.details["effective_rows"] = round(power * rows)
     if power < _WORTH_SAYING:
@@ -57,8 +62,7 @@ def _features(column: Column, rows: slice) -> ck.Floats:
     """The first of them stands for the column in a pair. All are held fixed when it is a parent."""
     values = column.values[rows]
     if column.unordered:
-        firsts = np.unique(column.values, return_index=True)[1]
-        common = column.distinct[np.lexsort((firsts, -column.counts))]
+        common = column.distinct[column.frequency_ranks.argsort()]
         kept = common[: max(min(len(common) - 1, MOST_CONTRASTS), 1)]
         return np.asarray(values[:, None] == kept, dtype=float)
     scores = ck.normal_scores(values[:, None])

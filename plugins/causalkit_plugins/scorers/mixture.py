@@ -30,7 +30,7 @@ class Mixture:
     scorers: Sequence[ck.ScorerLike]
     weights: Sequence[float] | None = None
     screen: ck.ScorerLike | None = None
-    slack: float = 0.0
+    slack: float = ck.bounded(0.0, at_least=0)
 
     def prepare(self, data: ck.Data) -> ck.Compiled:
         count = len(self.scorers)

@@ -161,11 +161,12 @@ class Fitted:
     def misfit(self) -> float:
         """The nits that the residuals' dependence on the parents would save, beyond chance."""
         terms, e = self.design.terms, np.clip(self.residuals, -4, 4)
-        spans = [range(*terms.smooth_starts[parent : parent + 2]) for parent in self.parents]
-        smooth = terms.smooth[[f for span in spans for f in span[:3]]]
-        places = terms.smooth[
-            [f for a, span in zip(self.parents, spans, strict=True) for f in span[: terms.fixed[a]]]
+        spans = [
+            (range(*terms.smooth_starts[a : a + 2]), terms.fixed[a]) for a in self.parents.tolist()
         ]
+        # Up to the cubic of an ordered parent, and every contrast of a category.
+        smooth = terms.smooth[[f for span, fixed in spans for f in span[: max(fixed, 3)]]]
+        places = terms.smooth[[f for span, fixed in spans for f in span[:fixed]]]
         count = min(_WAVES * len(self.parents), _MOST_WAVES, len(e) // 10)
         if not count or not len(smooth):
             return 0.0

@@ -1,7 +1,7 @@
 """The additive mechanism as a scorer, on the columns' own scales and on their normal scores."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -161,12 +161,20 @@ class Survey(NamedTuple):
     typical: float  # of a family with parents
 
 
-def surveyed(scales: list[Additive], problem: ck.Problem, dag: ck.Pattern) -> Survey:
-    """This also records how the families are stated."""
+def surveyed(
+    scales: list[Additive],
+    taken: Mapping[int, ck.BoundScorer],
+    problem: ck.Problem,
+    dag: ck.Pattern,
+) -> Survey:
+    """A child `taken` by another scorer has that scorer's misfit. This also records the models."""
     costs = np.array([each.costs(dag) for each in scales])
     best, misfits, wasted = costs.round(6).argmin(axis=0), *np.zeros((2, len(dag)))
     children = [v for v in np.flatnonzero(np.isfinite(costs.min(axis=0))) if dag.parents[v]]
     for child in children:
+        if child in taken:
+            best[child], misfits[child] = 0, taken[child].misfit(child, dag.parents[child])
+            continue
         fitted = scales[best[child]].fitted(child, dag.parents[child])
         misfits[child], wasted[child] = fitted.misfit(), fitted.wasted()
     problem.details["noise"] = "shaped"

@@ -11,7 +11,7 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.conditional.costs import Terms
 from causalkit_plugins.scorers.discrete.outcome import Discrete, log_table
-from causalkit_plugins.scorers.encoding.column import COARSE_BINS, Column, Scale, design
+from causalkit_plugins.scorers.encoding.column import Column, Scale, design
 from causalkit_plugins.scorers.encoding.table import Encoding
 
 
@@ -78,7 +78,9 @@ def fit_conditional(
         )
     cuts, tabled = own.fine if fine else own.coarse, terms.margins[parents]
     margins = [
-        (at, each.cuts(bins or COARSE_BINS)) for at, each in enumerate(columns) if tabled[at]
+        (at, each.cuts(bins) if bins else each.coarse)
+        for at, each in enumerate(columns)
+        if tabled[at]
     ]
     # BIC takes the counts as they are. A message adds half a row to each cell, as MML87 does.
     prior = np.full(len(cuts) + 1, 0.5 if terms.unbiased else 1e-12)

@@ -14,11 +14,16 @@ from causalkit_plugins.scorers.conditional.scorer import (
 )
 from causalkit_plugins.scorers.edge_code import EdgeCode
 from causalkit_plugins.scorers.encoding.column import COARSE_BINS
-from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
+from causalkit_plugins.scorers.encoding.holes import allowing_for_holes, without_surcharge
 from causalkit_plugins.scorers.mixture import mixed
 
 NAME = "mml-adaptive"
 _IMAGINED = 2  # tables that follow the prior weights, so that no weight falls to nothing
+
+
+def joining(also: Sequence[ck.ScorerLike], data: ck.Data) -> list[ck.BoundScorer]:
+    """The user's scorers, bound as parts of the mixture."""
+    return [without_surcharge(ck.bind("scorer", each, data)) for each in also]
 
 
 def screen(

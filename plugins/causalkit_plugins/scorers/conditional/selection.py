@@ -12,10 +12,10 @@ from causalkit_plugins.scorers import background
 from causalkit_plugins.scorers.additive.scorer import Additive, Survey, scales_of, surveyed
 from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.scorer import by_message, by_tables, regressions
-from causalkit_plugins.scorers.conditional.screen import NAME, learnt, screen
+from causalkit_plugins.scorers.conditional.screen import NAME, joining, learnt, screen
 from causalkit_plugins.scorers.discrete.logit import Form, Logit, suits
 from causalkit_plugins.scorers.edge_code import EdgeCode
-from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
+from causalkit_plugins.scorers.encoding.holes import allowing_for_holes, without_surcharge
 from causalkit_plugins.scorers.encoding.table import encoding_of
 from causalkit_plugins.scorers.mixture import mixed
 from causalkit_plugins.scorers.noise.curvature import beyond_lines
@@ -26,6 +26,7 @@ _SLOPE_SDS = (0.5, 1.0, 2.0, 4.0)  # from odds that a parent doubles, to those t
 _MOST_CHILDREN = 3  # by which a variable with no parents is judged
 # Curves take passes over the rows, and are approximations that more rows would only show up.
 _CURVED_CELLS, _CURVED_ROWS = 400_000, (3000, 5000)
+_MOST_NAMED = 10  # variables, in a note
 _NEGLIGIBLE = 0.5  # nits, at an edge that only just pays
 
 
@@ -36,13 +37,14 @@ def adapted(
     data = problem.data
     if curves is None:
         curves = not data.ranked and beyond_lines(data, pilot, problem.candidates)
+    curves = curves and not data.view(encoding_of).discrete.all()
     most = int(np.clip(_CURVED_CELLS // data.p, *_CURVED_ROWS))
     if curves and data.row_count > most:
         problem.note(f"Curves were fitted to {most:,} of the {data.rows_used:,} rows.")
         data = data.take(np.sort(np.random.default_rng(0).permutation(data.row_count)[:most]))
     scales = scales_of(data) if curves else []
-    scorer = mixture_of(data, pilot, scales, [ck.bind("scorer", each, data) for each in also])
-    finish = partial(_finished, scorer, scales)
+    scorer = mixture_of(data, pilot, scales, others := joining(also, data))
+    finish = partial(_finished, scorer, scales, others)
     if not scales:
         return finish(problem, pilot)
     return ck.BoundScorer(problem.scorer.name, attrs.evolve(scorer, adapt=finish), data)
@@ -77,15 +79,38 @@ def mixture_of(
     return allowing_for_holes(NAME, attrs.evolve(exact, edge_cost=EdgeCode(data.p)), data)
 
 
+def taken_by(
+    others: list[ck.BoundScorer], mixture: ck.BoundScorer, dag: ck.Pattern
+) -> dict[int, ck.BoundScorer]:
+    """The children for which one of `others` has over half of the mixture's posterior weight."""
+    if not others:
+        return {}
+    whole, *own = (
+        each.costs(range(len(dag)), dag.parents) for each in (without_surcharge(mixture), *others)
+    )
+    wins = np.array(own) + np.log(1 + len(others)) < whole + np.log(2) - ck.MARGIN
+    return {child: others[at] for at, child in np.argwhere(wins).tolist()}
+
+
 def _finished(
-    scorer: ck.Compiled, scales: list[Additive], problem: ck.Problem, pilot: ck.Pattern
+    scorer: ck.Compiled,
+    scales: list[Additive],
+    others: list[ck.BoundScorer],
+    problem: ck.Problem,
+    pilot: ck.Pattern,
 ) -> ck.BoundScorer:
     """Coarsened by what the mechanisms miss at the pilot."""
     data = scales[0].data if scales else problem.data
     bound, survey = ck.BoundScorer(problem.scorer.name, scorer, data), Survey(np.zeros(data.p), 0.0)
     problem.details["noise"] = "gaussian"
+    taken = taken_by(others, bound, pilot)
     if scales:
-        survey = surveyed(scales, problem, pilot)
+        survey = surveyed(scales, taken, problem, pilot)
+    for other in others:
+        if names := [data.names[child] for child, each in taken.items() if each is other]:
+            more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+            shown = ", ".join(names[:_MOST_NAMED]) + more
+            problem.note(f"The scorer {other.name!r} gives the best fit to {shown}.")
     power = background.power_of_rows(data, pilot, problem.candidates, survey.typical)
     background.report(problem, data.row_count, power)
     if (1 - power) * np.log(data.row_count) + survey.stand_ins.max() < _NEGLIGIBLE:

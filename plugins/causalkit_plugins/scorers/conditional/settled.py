@@ -10,8 +10,8 @@ import causalkit as ck
 from causalkit_plugins.scorers import background
 from causalkit_plugins.scorers.additive.scorer import Survey, scales_of, surveyed
 from causalkit_plugins.scorers.coarsening import coarsened
-from causalkit_plugins.scorers.conditional.screen import NAME
-from causalkit_plugins.scorers.conditional.selection import mixture_of
+from causalkit_plugins.scorers.conditional.screen import NAME, joining
+from causalkit_plugins.scorers.conditional.selection import mixture_of, taken_by
 from causalkit_plugins.scorers.noise import learning
 from causalkit_plugins.scorers.noise.columns import Columns
 from causalkit_plugins.scorers.noise.curvature import beyond_lines, curved_rows
@@ -29,9 +29,9 @@ class Settled:
 
     def prepare(self, data: ck.Data) -> ck.Scorer:
         if self.model == "shaped":
-            rows = max(round(self.power * data.n), min(data.n, 2 * data.p))
+            rows = background.effective_rows(data, self.power)
             return ck.bind("scorer", "mml-noise", data.with_moments(n=rows)).part  # type: ignore[no-any-return]
-        others = [ck.bind("scorer", each, data) for each in self.also]
+        others = joining(self.also, data)
         scorer = mixture_of(data, None, scales_of(data) if self.model == "curves" else [], others)
         survey = _times(self.survey, data.row_count)
         return coarsened(ck.BoundScorer(NAME, scorer, data), self.power, *survey)
@@ -53,8 +53,13 @@ def settled(
             model = "shaped" if shaped else "curves"
         elif beyond_lines(usual, pilot, problem.candidates):
             model = "curves"
-    scales = scales_of(usual) if model == "curves" else []
-    survey = surveyed(scales, problem, pilot) if scales else Survey(np.zeros(usual.p), 0.0)
+    survey = Survey(np.zeros(usual.p), 0.0)
+    if model == "curves" and (scales := scales_of(usual)):
+        taken = {}
+        if others := joining(also, usual):
+            mixture = ck.BoundScorer(NAME, mixture_of(usual, None, scales, others), usual)
+            taken = taken_by(others, mixture, pilot)
+        survey = surveyed(scales, taken, problem, pilot)
     own = background.power_of_rows(usual, pilot, problem.candidates, survey.typical)
     power = 1 / (1 + (1 / own - 1) * rows / usual.row_count)
     background.report(problem, rows, power)

@@ -169,6 +169,13 @@ class Column:
 
     # Features
 
+    @cached_property
+    def frequency_ranks(self) -> ck.Ints:
+        """Of an unordered column's levels. Ties go by first row, so that no spelling matters."""
+        firsts = np.full(len(self.distinct), len(self.values))
+        np.minimum.at(firsts, self.codes(self.fine), np.arange(len(self.values)))
+        return np.lexsort((firsts, -self.counts)).argsort()
+
     def features(self, values: ck.Floats | None = None) -> ck.Floats:
         """Its centred block as a parent. That of an ordered column starts with its line."""
         return self._uncentred(self.values if values is None else values) - self._centre
@@ -179,7 +186,9 @@ class Column:
 
     def _uncentred(self, values: ck.Floats) -> ck.Floats:
         if self.unordered:
-            return contrasts(len(self.distinct))[self.codes(self.fine, values)]
+            return contrasts(len(self.distinct))[
+                self.frequency_ranks[self.codes(self.fine, values)]
+            ]
         line = (self.scale(values)[:, None] - self.scaled.mean()) / self.scaled.std()
         if self.tabled:
             return np.column_stack([line, values != self.distinct[self.counts.argmax()]])

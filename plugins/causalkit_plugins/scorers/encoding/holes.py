@@ -6,7 +6,7 @@ rises in step. Families without the holed column pay nothing for it.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import attrs
 import numpy as np
@@ -42,6 +42,16 @@ def allowing_for_holes(name: str, scorer: ck.Compiled, data: ck.Data) -> ck.Comp
         parts=[base],
         score_equivalent=False,
     )
+
+
+def without_surcharge(scorer: ck.BoundScorer) -> ck.BoundScorer:
+    """For a scorer that joins a mixture, which pays the surcharge as a whole."""
+    part = scorer.part
+    if not isinstance(part, ck.Compiled) or part.kernel is not _surcharged:
+        return scorer
+    base = cast(ck.BoundScorer, part.parts[0]).part
+    screen = None if scorer.screen is scorer else without_surcharge(scorer.screen)
+    return ck.BoundScorer(scorer.name, attrs.evolve(base, screen=screen), scorer.data)
 
 
 @kernel

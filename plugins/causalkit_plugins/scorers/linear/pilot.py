@@ -48,8 +48,9 @@ def adapted(
         for note in [*(data.row_notes if noise else ()), *filter(None, [_NOTES.get(model)])]:
             problem.note(note)
         power = background.power_of_moments(data, dag, problem.candidates)
-        background.report(problem, data.n, power)
-        data = data.with_moments(n=max(round(power * data.n), min(data.n, 2 * data.p)))
+        rows = background.effective_rows(data, power)
+        background.report(problem, data.n, rows / data.n)
+        data = data.with_moments(n=rows)
     sizes = SizePrior.of(data, learn_weights(data, dag, problem.candidates))
     rough = ck.Formula(
         variance=data.n / 2, constant=sizes.price * np.arange(data.p), edge_cost=EdgeCode(data.p)

@@ -37,9 +37,13 @@ def _by_transform(columns: ck.Floats) -> ck.Floats:
     ends = np.unique(np.rint(np.array(shares) * (n + 0.25) - 0.625).astype(np.int64))
     scores = np.array([normal.inv_cdf((end + 0.625) / (n + 0.25)) for end in ends.tolist()])
     counts, middles = np.diff(ends), (scores[1:] + scores[:-1]) / 2
-    slopes = np.diff(np.sort(columns, axis=1)[:, ends], axis=1) / np.diff(scores)
+    ordered = np.sort(columns, axis=1)
+    slopes = np.diff(ordered[:, ends], axis=1) / np.diff(scores)
     typical = np.where(slopes > 0, slopes, 1.0) ** (counts / counts.sum())
-    slopes = np.maximum(slopes, _FLATTEST * typical.prod(axis=1, keepdims=True) * (slopes == 0))
+    least = _FLATTEST * typical.prod(axis=1, keepdims=True) * (slopes == 0)
+    for at in np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1)):
+        slopes[at] = np.diff(_dequantised(ordered[at])[ends]) / np.diff(scores)
+    slopes = np.maximum(slopes, least)
     best = np.zeros(len(columns))
     for degree in (each for each in _DEGREES if 2 * each < len(counts)):
         basis = np.polynomial.chebyshev.chebvander(middles / reach, degree)
@@ -52,3 +56,18 @@ def _by_transform(columns: ck.Floats) -> ck.Floats:
         cost = (logs + slopes * np.exp(-logs) - 1) @ counts + degree * math.log(n) / 2
         best = np.maximum(best, -cost)
     return best
+
+
+def _dequantised(ordered: ck.Floats) -> ck.Floats:
+    """Sorted values, each run of ties spread evenly over the interval that rounds to it.
+
+    A density could otherwise pile up on whole numbers, and beat their true probabilities.
+    """
+    distinct, firsts, counts = np.unique(ordered, return_index=True, return_counts=True)
+    if len(distinct) < 2:
+        return ordered
+    gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
+    steps = (np.minimum(gaps[:-1], gaps[1:]) / counts).repeat(counts)
+    middles = (firsts + (counts - 1) / 2).repeat(counts)
+    spread = ordered + steps * (np.arange(len(ordered)) - middles)
+    return np.asarray(spread * (ordered.std() / spread.std()))
