@@ -37,9 +37,12 @@ def normal_scores(rows: ArrayLike) -> Floats:
     return scores.T
 
 
+def normal_quantiles(shares: Floats) -> Floats:
+    return np.fromiter(map(NormalDist().inv_cdf, shares.tolist()), float, len(shares))
+
+
 @lru_cache(maxsize=2)
 def _quantiles(n: int) -> Floats:
     """Of the ranks 1, 1.5, 2 and so on up to n. The upper half mirrors the lower."""
-    shares = np.arange(2, n + 2) / (2 * n + 2)
-    lower = np.fromiter(map(NormalDist().inv_cdf, shares.tolist()), float, n)
+    lower = normal_quantiles(np.arange(2, n + 2) / (2 * n + 2))
     return np.concatenate([lower, -lower[-2::-1]])

@@ -12,7 +12,9 @@ from causalkit.data.views.completion.screen import Screen
 from causalkit.errors import DataError
 
 # Predictors are chosen while others are still empty, and again once their draws have settled.
-_SWEEPS, _CHOOSING = 6, (0, 2)
+_SWEEPS, _CHOOSING_AGAIN = 6, 2
+# With under this share of holes, a column's later draws hardly move the equations that it is in.
+_FEW_HOLES = 0.1
 # An equation fitted to m rows shifts a chi-square on n rows with h holes by about h² / (n m) for
 # each degree of freedom. So m is h² / n, within these bounds on the work.
 _FITTED_ROWS, _MOST_FITTED_CELLS = (20_000, 200_000), 20_000_000
@@ -96,12 +98,18 @@ def _fill(columns: list[Column], fitted: int) -> None:
     holes = {at: np.flatnonzero(~each.seen) for at, each in enumerate(columns)}
     incomplete = sorted((at for at in holes if len(holes[at])), key=lambda at: len(holes[at]))
     models: dict[int, Equation | Groups] = {}
-    for sweep in range(_SWEEPS if len(incomplete) > 1 else 1):
+    gappy = {at for at in incomplete if len(holes[at]) > _FEW_HOLES * len(columns[at].seen)}
+    for sweep in range(_SWEEPS):
         for at in incomplete:
-            if sweep in _CHOOSING:
+            if sweep == 0 or (sweep == _CHOOSING_AGAIN and gappy - {at}):
                 models[at] = _model(screen, at)
+            elif models[at].predictors.isdisjoint(incomplete):
+                continue  # nothing that it follows has changed
+            elif sweep == 1 or not models[at].predictors.isdisjoint(gappy):
+                models[at].refit()
             columns[at].values[holes[at]] = models[at].draw(holes[at], rng)
-            screen.update(at, holes[at])
+            if gappy or not sweep:
+                screen.update(at, holes[at])
 
 
 def _model(screen: Screen, at: int) -> Equation | Groups:
@@ -122,8 +130,7 @@ def _model(screen: Screen, at: int) -> Equation | Groups:
     equation = Equation(screen, at, rows, all_rows)
     equation.choose()
     if column.has_levels and (wide := [each for each in others if _has_many_levels(columns[each])]):
-        chosen = [other for term in equation.terms for other, _ in term.factors]
-        groups.choose(sorted({*wide, *chosen}))
+        groups.choose(sorted({*wide, *equation.predictors}))
     return groups if groups.evidence > equation.evidence else equation
 
 

@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
+from causalkit.data.ranks import normal_quantiles
 
 Form: TypeAlias = Literal["line", "ranks", "levels"]
 
@@ -94,10 +95,8 @@ class Column:
 
     @cached_property
     def _ranks(self) -> Floats:
-        from scipy.special import ndtri
-
         middles = (self.counts.cumsum() - self.counts / 2) / self.counts.sum()
-        return self._standardised(ndtri(middles))
+        return self._standardised(normal_quantiles(middles))
 
     def _standardised(self, scores: Floats) -> Floats:
         centred = scores - np.average(scores, weights=self.counts)

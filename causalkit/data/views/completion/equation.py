@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -49,38 +49,47 @@ class Equation:
         self.evidence = 0.0  # over that of no predictors, less their prices
         self._made: dict[Factors, Features] = {}
 
+    @property
+    def predictors(self) -> set[int]:
+        return {other for term in self.terms for other, _ in term.factors}
+
     def choose(self) -> None:
         """Add the most promising term while one pays."""
         fit, tried = self._fit(self.terms), set[Factors]()
+        self.weights = fit.weights
         while len(self.terms) < _MOST_TERMS:
             before, failures = len(self.terms), 0
             shortlist = self._shortlist(fit, tried)
-            while failures < _MOST_FAILURES and len(self.terms) < _MOST_TERMS:
-                if (term := self._most_promising(fit, shortlist)) is None:
-                    break
-                if (better := self._if_it_pays(fit, term)) is None:
-                    failures += 1
-                else:
-                    fit, self.weights = better, better.weights
-                    self.terms.append(term)
+            promising = self._promising(fit, shortlist)
+            while promising and failures < _MOST_FAILURES and len(self.terms) < _MOST_TERMS:
+                term = promising.pop(0)
+                better = self._if_it_pays(fit, term)
                 if not better or term.outputs == self.outputs:
                     shortlist.remove(term.factors)
                     tried.add(term.factors)
+                if better:
+                    fit, self.weights = better, better.weights
+                    self.terms.append(term)
+                    promising = self._promising(fit, shortlist)
+                else:
+                    failures += 1
             if len(self.terms) == before:
                 break
         self._made.clear()
 
-    def draw(self, holes: Ints, rng: np.random.Generator) -> Floats:
-        """Refit to the other columns' latest values, and draw a value for each hole."""
-        fit, column = self._fit(self.terms), self.column
-        self.weights = fit.weights
-        sums = self._predicted(holes)
-        if column.has_levels:
-            logits = sums @ regression.contrasts(self.outputs + 1).T
-            drawn: Floats = column.support[(logits + rng.gumbel(size=logits.shape)).argmax(axis=1)]
-        else:
-            drawn = self._matched(sums[:, 0], rng)
+    def refit(self) -> None:
+        """Follow the other columns' latest values."""
+        self.weights = self._fit(self.terms).weights
         self._made.clear()
+
+    def draw(self, holes: Ints, rng: np.random.Generator) -> Floats:
+        """A value for each hole."""
+        column = self.column
+        sums = self._predicted(holes)
+        if not column.has_levels:
+            return self._matched(sums[:, 0], rng)
+        logits = sums @ regression.contrasts(self.outputs + 1).T
+        drawn: Floats = column.support[(logits + rng.gumbel(size=logits.shape)).argmax(axis=1)]
         return drawn
 
     def _matched(self, wanted: Floats, rng: np.random.Generator) -> Floats:
@@ -115,40 +124,48 @@ class Equation:
             *(pair for pair in pairs if pair[0][0] != pair[1][0] and pair not in tried),
         ]
 
-    def _most_promising(self, fit: Fit, shortlist: list[Factors]) -> Term | None:
-        best, most, size = None, _PROMISING, len(fit.weights)
-        room = min(_MOST_WEIGHTS // self.outputs, _MOST_CELLS // len(self.rows)) - size
+    def _promising(self, fit: Fit, shortlist: list[Factors]) -> list[Term]:
+        """The best term of each of these that may pay, the most promising first."""
+        found = []
+        room = min(_MOST_WEIGHTS // self.outputs, _MOST_CELLS // len(self.rows)) - len(fit.weights)
         for factors in shortlist:
             if (features := self._features(factors)).size > room:
                 continue
             estimates = gains(fit, features)
-            options = {self.outputs: estimates.sum(axis=1)}
-            if self.column.ordered and all(term.factors != factors for term in self.terms):
-                options[1] = estimates[:, 0]
-            for outputs, by_precision in options.items():
-                if (gain := by_precision.max()) > most + 1e-6:
-                    best, most = Term(factors, outputs, PRECISIONS[by_precision.argmax()]), gain
-        return best
+            outputs, by_precision = self.outputs, estimates.sum(axis=1)
+            is_new = self.column.ordered and all(term.factors != factors for term in self.terms)
+            if is_new and estimates[:, 0].max() > by_precision.max() + 1e-6:
+                outputs, by_precision = 1, estimates[:, 0]
+            if (gain := round(float(by_precision.max()), 6)) > _PROMISING:
+                found.append((gain, Term(factors, outputs, PRECISIONS[by_precision.argmax()])))
+        return [term for _, term in sorted(found, key=lambda each: -each[0])]
 
     def _if_it_pays(self, fit: Fit, term: Term) -> Fit | None:
-        trial = self._fit([*self.terms, term])
         seen = np.logical_and.reduce([self.columns[at].seen[self.rows] for at, _ in term.factors])
+        choices = len(self.screen.factors) * len(PRECISIONS)
+        cost = price(choices, self.all_rows, int(seen.sum()))
+        trial = self._fit([*self.terms, term], fit.evidence + cost)
         # A predictor's own draws may have come from this column, so they are no evidence.
         echo = max((trial.likelihoods - fit.likelihoods)[~seen].sum(), 0)
         gain = trial.evidence - fit.evidence
-        choices = len(self.screen.factors) * len(PRECISIONS)
-        cost = price(choices, self.all_rows, int(seen.sum()))
         if gain - echo <= cost:
             return None
         self.evidence += gain - cost
         return trial
 
-    def _fit(self, terms: list[Term]) -> Fit:
+    def _fit(self, terms: list[Term], wanted: float = -np.inf) -> Fit:
         blocks = [Block(self._features(t.factors), t.outputs, t.precision) for t in terms]
-        column = self.column
-        if column.has_levels:
-            return regression.logit(column.codes(self.rows), self.outputs + 1, blocks, self.weights)
-        return regression.linear(column.features(column.forms[0], self.rows).scales, blocks)
+        if self.column.has_levels:
+            return regression.logit(self._codes, self.outputs + 1, blocks, self.weights, wanted)
+        return regression.linear(self._scales, blocks)
+
+    @cached_property
+    def _codes(self) -> Ints:
+        return self.column.codes(self.rows)
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return self.column.features(self.column.forms[0], self.rows).scales
 
     def _predicted(self, rows: Ints) -> Floats:
         assert self.weights is not None

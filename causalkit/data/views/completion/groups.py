@@ -21,6 +21,13 @@ class Groups:
         self.steps: list[tuple[int, float]] = []  # each predictor, and the concentration after it
         self.evidence = 0.0  # over that of no predictors, less their prices
 
+    @property
+    def predictors(self) -> set[int]:
+        return {other for other, _ in self.steps}
+
+    def refit(self) -> None:
+        """There is nothing to fit: each draw reads the rows as they are."""
+
     def choose(self, candidates: list[int]) -> None:
         """Split the rows by the best of these columns while one pays."""
         key = np.zeros(len(self.rows), dtype=np.int64)

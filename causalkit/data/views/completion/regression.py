@@ -10,6 +10,7 @@ from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.views.completion.columns import Features
 
 _SETTLED = 0.05  # nats that a further Newton step may promise
+_OVER_PROMISE = 1.5  # a predictor that separates even odds gains ln 2 a row, and promises a half
 _MOST_STEPS, _MOST_HALVINGS = 30, 20
 
 
@@ -63,8 +64,13 @@ def linear(target: Floats, blocks: list[Block]) -> Fit:
     return Fit(weights[:, None], evidence, likelihoods, slopes, np.ones((rows, 1)))
 
 
-def logit(target: Ints, levels: int, blocks: list[Block], start: Floats | None) -> Fit:
-    """By Newton's method from the weights `start`, with Laplace's approximation of the evidence."""
+def logit(
+    target: Ints, levels: int, blocks: list[Block], start: Floats | None, wanted: float = -np.inf
+) -> Fit:
+    """By Newton's method from the weights `start`, with Laplace's approximation of the evidence.
+
+    It stops early once the evidence is all but sure to fall short of `wanted`.
+    """
     basis, features = contrasts(levels), [block.features for block in blocks]
     first, pattern = _patterns(features)
     design = _design([Features(codes[first], scales[first], n) for codes, scales, n in features])
@@ -91,14 +97,15 @@ def logit(target: Ints, levels: int, blocks: list[Block], start: Floats | None) 
         gradient = (basis.T @ counts - means * totals) @ design.T - precisions * weights
         step = np.zeros(free.shape)
         step[free] = np.linalg.solve(hessian, gradient[free])
-        if np.vdot(step, gradient) / 2 < _SETTLED:
+        promised = np.vdot(step, gradient) / 2
+        occam = (np.linalg.slogdet(hessian)[1] - np.log(precisions[free]).sum()) / 2
+        if promised < _SETTLED or objective + _OVER_PROMISE * promised - occam < wanted:
             break
         for _ in range(_MOST_HALVINGS):
             if (trial := assess(weights + step))[0] > objective:
                 weights, (objective, logs) = weights + step, trial
                 break
             step /= 2
-    occam = (np.linalg.slogdet(hessian)[1] - np.log(precisions[free]).sum()) / 2
     slopes = basis[target] - means.T[pattern]
     curvatures = (basis.T**2 @ chances - means**2).T[pattern]
     return Fit(weights.T, objective - occam, logs[target, pattern], slopes, curvatures)
