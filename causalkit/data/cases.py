@@ -1,6 +1,6 @@
 """The rows behind a table's variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -139,6 +139,11 @@ class Cases:
     def unmeasured(self) -> list[tuple[int, int]]:
         """The pairs of columns that are almost never seen in the same row."""
         return pairs_in(np.triu(seen_together(~np.isnan(self._values))[1])) if self.holes else []
+
+    @cached_property
+    def draws(self) -> dict[Hashable, dict[str, tuple[Ints, Floats]]]:
+        """What `completed` has drawn, for each set of variables that is selected from these."""
+        return {}
 
     def guarded(self, checksums: Checksums | None = None) -> Self:
         """Safe against the user changing the array of values. Reading may have made `checksums`."""

@@ -172,3 +172,10 @@ def test_the_logits_evidence_agrees_with_quadrature():
     logs = stats.logistic.logcdf(np.sqrt(2) * grid[:, None] * x * (2 * target - 1)).sum(axis=1)
     exact = np.log((np.exp(logs) * stats.norm.pdf(grid, scale=0.6**-0.5)).sum() * step)
     assert regression.logit(target, 2, [block], None).evidence == pytest.approx(exact, abs=0.1)
+
+
+def test_the_same_variables_in_another_order_are_not_drawn_again(monkeypatch):
+    data = read(*mixed_table(0), ["x1"])
+    first = data.view(completed)
+    monkeypatch.setattr(chain, "_fill", None)
+    assert (data.select(data.names[::-1]).view(completed)[:, ::-1] == first).all()

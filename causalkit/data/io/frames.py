@@ -65,18 +65,20 @@ def _open_array(source: Any, reading: Reading) -> Table:
 
 
 def _open_pandas(frame: Any, reading: Reading) -> Table:
-    names, declared = headings(frame.columns), _declared(frame)
-    return Table(
-        names,
-        lambda wanted: [_pandas_block(frame, wanted, _cells(reading, names, wanted, declared))],
-        declared=declared,
-        in_memory=True,
-        **_index(frame.index, names, reading),
-    )
+    names, kinds = headings(frame.columns.tolist()), frame.dtypes.tolist()
+    declared = _declared(names, kinds)
+
+    def blocks(wanted: list[int]) -> Iterator[Block]:
+        yield _pandas_block(frame, wanted, _cells(reading, names, wanted, declared), kinds)
+
+    index, dated = _index(frame.index, names, reading)
+    return Table(names, blocks, declared=declared, in_memory=True, index=index, dated=dated)
 
 
-def _index(index: Any, columns: Sequence[str], reading: Reading) -> dict[str, Any]:
-    """The levels of a pandas index that may group or order the rows, as `Table` holds them."""
+def _index(
+    index: Any, columns: Sequence[str], reading: Reading
+) -> tuple[dict[str, Floats], tuple[str, ...]]:
+    """The levels of a pandas index that may group or order the rows, and which are dates."""
     levels, dated = {}, []
     for at, label in enumerate(index.names):
         level = index.get_level_values(at)
@@ -98,21 +100,24 @@ def _index(index: Any, columns: Sequence[str], reading: Reading) -> dict[str, An
         elif label is not None:
             codes = level.factorize()[0]
             levels[name] = np.where(codes < 0, np.nan, codes)
-    return {"index": levels, "dated": tuple(dated)}
+    return levels, tuple(dated)
 
 
 def _open_dask(frame: Any, reading: Reading) -> Table:
     """Each partition becomes a block where it lives."""
     import dask
 
-    names, declared = headings(frame.columns), _declared(frame)
+    names = headings(frame.columns)
+    declared = _declared(names, frame.dtypes.tolist())
     for name, levels in declared.items():
         if "__UNKNOWN_CATEGORIES__" in levels.labels:  # Dask's mark for those it has not seen yet
             declared[name] = Levels()
 
     def partitions(wanted: list[int]) -> list[Any]:
         cells = _cells(reading, names, wanted, declared)
-        convert = dask.delayed(lambda part: _pandas_block(part, wanted, cells))
+        convert = dask.delayed(
+            lambda part: _pandas_block(part, wanted, cells, part.dtypes.tolist())
+        )
         return [convert(part) for part in frame.to_delayed()]
 
     return Table(
@@ -130,9 +135,9 @@ def _cells(
     return Cells.of(reading, [names[at] for at in wanted], declared=declared)
 
 
-def _declared(frame: Any) -> dict[str, Levels]:
-    kinds = zip(headings(frame.columns), frame.dtypes.tolist(), strict=True)
-    return {name: levels for name, kind in kinds if (levels := _levels(kind))}
+def _declared(names: Sequence[str], kinds: list[Any]) -> dict[str, Levels]:
+    found = zip(names, map(_levels, kinds), strict=True)
+    return {name: levels for name, levels in found if levels}
 
 
 def _levels(kind: Any) -> Levels | None:
@@ -144,11 +149,11 @@ def _levels(kind: Any) -> Levels | None:
     return Levels() if hasattr(getattr(kind, "pyarrow_dtype", None), "index_type") else None
 
 
-def _pandas_block(frame: Any, wanted: list[int], cells: Cells) -> Block:
+def _pandas_block(frame: Any, wanted: list[int], cells: Cells, kinds: list[Any]) -> Block:
     if len(wanted) < frame.shape[1]:
         frame = frame.iloc[:, wanted]
     places = range(len(frame))
-    if all(isinstance(kind, np.dtype) and kind.kind in _NUMERIC for kind in frame.dtypes.tolist()):
+    if all(isinstance(kinds[at], np.dtype) and kinds[at].kind in _NUMERIC for at in wanted):
         return Block(frame.to_numpy(dtype=float), places).without(cells.missing_values)
     return cells.joined(map(_from_pandas, _arrays(frame)), len(wanted), places)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causalkit.arrays import Floats, Ints, read_only
+from causalkit.arrays import Bools, Floats, Ints, read_only
 from causalkit.data.variables import Variables
 from causalkit.data.views.completion.canonical import canonical
 from causalkit.data.views.completion.columns import FEW, Column
@@ -43,10 +43,23 @@ def completed(data: Variables) -> Floats:
         'woof'
     """
     values = data.values
-    rows, places = np.divmod(np.flatnonzero(np.isnan(values)), data.p)
-    if not len(rows):
+    if not data.cases.holes or not (empty := np.isnan(values)).any():
         return values
-    holes = np.bincount(places, minlength=data.p)
+    # The same variables in another order have the same draws.
+    key, known = frozenset(data.kinds.items()), data.cases.draws
+    if key not in known:
+        known[key] = _draws(data, empty)
+    filled = values.copy(order="K")
+    for at, name in enumerate(data.names):
+        if name in known[key]:
+            rows, drawn = known[key][name]
+            filled[rows, at] = drawn
+    return read_only(filled)
+
+
+def _draws(data: Variables, empty: Bools) -> dict[str, tuple[Ints, Floats]]:
+    """For each column with holes, their rows and what fills them."""
+    values, holes = data.values, empty.sum(axis=0)
     if holes.max() == len(values):
         raise DataError(f"The column {data.names[holes.argmax()]!r} is empty in these rows.")
     named = {name: (values[:, at], data.kinds[name]) for at, name in enumerate(data.names)}
@@ -56,7 +69,9 @@ def completed(data: Variables) -> Floats:
     names = sorted(named)
     sources, kinds = zip(*(named[name] for name in names), strict=True)
     order, levels = canonical(sources, [at for at, kind in enumerate(kinds) if kind == "category"])
-    working, fitted = _working_rows(order, rows, int(holes.max()), len(names))
+    working, fitted = _working_rows(
+        order, np.asarray(empty.any(axis=1)), int(holes.max()), len(names)
+    )
     columns = []
     for at, source in enumerate(sources):
         own = source[working]
@@ -64,23 +79,20 @@ def completed(data: Variables) -> Floats:
             Column(_recoded(own, np.argsort(levels[at])) if at in levels else own, kinds[at])
         )
     _fill(columns, fitted)
-    filled, place = values.copy(order="K"), {name: at for at, name in enumerate(names)}
-    for index in np.flatnonzero(holes):
-        column = columns[at := place[data.names[index]]]
-        drawn = column.values[~column.seen]
-        filled[working[~column.seen], index] = (
-            _recoded(drawn, levels[at]) if at in levels else drawn
-        )
-    return read_only(filled)
+    found = {}
+    for at, (name, column) in enumerate(zip(names, columns, strict=True)):
+        if len(drawn := column.values[~column.seen]):
+            drawn = _recoded(drawn, levels[at]) if at in levels else drawn
+            found[name] = working[~column.seen], drawn
+    return found
 
 
-def _working_rows(order: Ints, incomplete: Ints, holes: int, width: int) -> tuple[Ints, int]:
+def _working_rows(order: Ints, incomplete: Bools, holes: int, width: int) -> tuple[Ints, int]:
     """An even sample of rows to fit on, then the other rows with holes; and the sample's size."""
     least, most = _FITTED_ROWS
     count = min(max(least, holes**2 // len(order)), most, _MOST_FITTED_CELLS // width, len(order))
     sample = _evenly(order, count)
-    left = np.zeros(len(order), dtype=bool)
-    left[incomplete] = True
+    left = incomplete.copy()
     left[sample] = False
     return np.concatenate([sample, order[left[order]]]), count
 
