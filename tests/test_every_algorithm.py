@@ -182,12 +182,7 @@ def test_independent_columns_give_a_nearly_empty_graph(algorithm):
     assert len(graph.nodes) == 10 and len(graph.edges) <= 2
 
 
-# With so little noise, mml-ci's published strength of 1 prefers a nearly complete graph.
-@pytest.mark.parametrize(
-    "algorithm",
-    ["auto", "boss", "ges", "tabu", "exact", "pc", ck.part("mml-ci", strength=4)],
-    ids=ids,
-)
+@pytest.mark.parametrize("algorithm", ["auto", "boss", "ges", "tabu", "exact", "pc", "mml-ci"])
 def test_a_collider_with_two_children_is_found_under_any_labels(algorithm):
     a, b, c, d, e = noise(5, 10_000)
     c = a + b + c / 4

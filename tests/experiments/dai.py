@@ -10,7 +10,7 @@ import causalkit as ck
 from causalkit.evaluation import equivalent, errors, omitted_arrows, omitted_edges
 
 ROWS = (10, 50, 100, 200, 500, 1000, 2000, 5000)
-ALGORITHMS = {"mml-ci": {"strength": 1}, "pc": {"alpha": 0.05}, "auto": {}}
+ALGORITHMS = {"mml-ci": {"strength": 1, "density": 0.5}, "pc": {"alpha": 0.05}, "auto": {}}
 AUTO_STRIDE = 5  # auto is no part of the paper, and on every sample it would take most of the time
 STYLES = {"mml-ci": ("#0072b2", "o-"), "pc": ("#d55e00", "s-"), "auto": ("#555555", "^:")}
 MEASURES = ("Model recovered", "Edges omitted", "Arrows omitted", "False edges")

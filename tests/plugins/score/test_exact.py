@@ -68,7 +68,7 @@ def test_mml_ci_finds_the_shortest_message_in_every_one_of_100_runs(p):
         data = table(p, seed, rows=[10, 50, 200, 1000, 5000][seed % 5], degree=2)
         scorer = ck.bind("scorer", ck.part("mml", strength=1.0, density=0.5), data)
         lengths = cost_of_every_dag(scorer) + np.log(math.factorial(p) / orders)
-        result = ck.discover(data, "mml-ci", n_jobs=1)
+        result = ck.discover(data, "mml-ci", strength=1, density=0.5, n_jobs=1)
         assert result.score == pytest.approx(lengths.min(), abs=1e-5)
         assert (
             result.graph
@@ -81,9 +81,13 @@ def test_mml_ci_finds_the_shortest_message_in_every_one_of_100_runs(p):
 def test_mml_ci_shortens_the_message_of_its_start_on_more_variables():
     data = table(12, 3, rows=100)
     start = ck.discover(data, ck.Algorithm.named("mml-ci").start).graph.dag().to_pattern()
-    assert (
-        ck.discover(data, "mml-ci").score < ck.bind("scorer", "mml-full", data).total(start) - 0.1
-    )
+    scorer = ck.bind("scorer", ck.Algorithm.named("mml-ci").scorer, data)
+    assert ck.discover(data, "mml-ci").score < scorer.total(start) - 0.1
+
+
+def test_mml_ci_adapts_its_density_of_edges_to_a_wide_table():
+    rows = np.random.default_rng(0).normal(size=(100, 25))
+    assert len(ck.discover(rows, "mml-ci").graph.edges) <= 1
 
 
 def test_past_the_batch_size_it_beats_or_equals_the_greedy_searches():

@@ -28,10 +28,10 @@ def noise(count, rows=1000):
 
 
 @every_algorithm
-def test_independent_columns_give_a_nearly_empty_graph(name):
+def test_independent_columns_give_an_empty_graph(name):
     graph = ck.discover(noise(10).T, name).graph
     assert len(graph.nodes) == 10
-    assert len(graph.edges) <= (2 if name == "mml-ci" else 0)  # its prior expects half the pairs
+    assert not graph.edges
 
 
 @every_algorithm
@@ -60,12 +60,10 @@ def test_strong_collider_under_every_naming_of_the_columns(name):
     a, b, *rest = noise(5, 10_000)
     c = a + b + 0.25 * rest[0]
     rows = np.column_stack([a, b, c, c + 0.25 * rest[1], c + 0.25 * rest[2]])
-    # Coefficients of four noise deviations are beyond the paper's prior, which expects about one.
-    options = {"strength": None} if name == "mml-ci" else {}
     for names in permutations("ABCDE"):
         a, b, c, d, e = names
         wanted = {f"{a} --> {c}", f"{b} --> {c}", f"{c} --> {d}", f"{c} --> {e}"}
-        assert edges(ck.Data.from_rows(rows, names), name, **options) == wanted
+        assert edges(ck.Data.from_rows(rows, names), name) == wanted
 
 
 @every_algorithm

@@ -48,14 +48,15 @@ def exact(penalty: float = 2.0) -> ck.Algorithm:
     return ck.Algorithm("exact", scorer=ck.part("bic", penalty=penalty))
 
 
-def mml_ci(strength: float | None = 1.0) -> ck.Algorithm:
+def mml_ci(strength: float | None = None, density: float | None = None) -> ck.Algorithm:
     """The DAG with the shortest message, and its equivalents (Wallace, Korb and Dai 1996).
 
-    A `strength` of 1 is the paper's prior on coefficients. None adapts it to each variable.
+    The options are those of `mml`, whose priors adapt to the table. The paper's are a `strength`
+    of 1 and a `density` of 0.5.
     """
     # The search counts the extensions of hundreds of DAGs, so each count gets a small budget.
-    scorer = ck.part("mml-full", strength=strength, states=500, draws=500)
-    # Each edge rules out orders, so the shortest message is sparser than even odds on edges give.
+    scorer = ck.part("mml-full", strength=strength, density=density, states=500, draws=500)
+    # Each edge rules out orders, so the shortest message is sparser than a fixed density implies.
     start = ck.Algorithm(ck.part("order", restarts=4), scorer=ck.part("mml", strength=strength))
     return ck.Algorithm("exact-or-tabu", scorer=scorer, start=start)
 
