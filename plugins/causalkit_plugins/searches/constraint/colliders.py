@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
         return round(math.log((self.p_without + _LEAST_P) / (self.p_with + _LEAST_P)) / ck.MARGIN)
 
 
-class Judge:
+class ColliderTests:
     """Gathers evidence from the subsets of a skeleton's neighbours, for one rule."""
 
     def __init__(self, skeleton: Skeleton, rule: ColliderRule) -> None:

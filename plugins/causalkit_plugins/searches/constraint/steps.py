@@ -5,8 +5,8 @@ from typing import Literal
 import causalkit as ck
 from causalkit_plugins.searches.constraint import reasons
 from causalkit_plugins.searches.constraint.choices import ColliderRule, Method
-from causalkit_plugins.searches.constraint.colliders import Judge, draw_colliders
-from causalkit_plugins.searches.constraint.distant import thin_by_distant_sets
+from causalkit_plugins.searches.constraint.colliders import ColliderTests, draw_colliders
+from causalkit_plugins.searches.constraint.possible_d_sep import thin_by_possible_d_sep
 from causalkit_plugins.searches.constraint.skeleton import Skeleton
 from causalkit_plugins.searches.constraint.tester import Tester
 
@@ -23,15 +23,15 @@ def find_graph(
     hidden, expired = method != "pc", problem.expired
     skeleton = Skeleton(Tester(problem, alpha, depth), hidden)
     skeleton.thin()
-    marks, judge = skeleton.marks(), Judge(skeleton, rule)
-    evidence = judge.weigh_unshielded(marks)
-    if hidden and not expired() and thin_by_distant_sets(skeleton, evidence):
-        marks, judge = skeleton.marks(), Judge(skeleton, rule)
-        evidence = judge.weigh_unshielded(marks)
+    marks, tests = skeleton.marks(), ColliderTests(skeleton, rule)
+    evidence = tests.weigh_unshielded(marks)
+    if hidden and not expired() and thin_by_possible_d_sep(skeleton, evidence):
+        marks, tests = skeleton.marks(), ColliderTests(skeleton, rule)
+        evidence = tests.weigh_unshielded(marks)
     # Tests that were cut short support no arrow, so only those of the knowledge remain.
     if not expired():
         draw_colliders(marks, evidence, rule, expired)
-        ck.orient(marks, _RULES[method], judge.are_colliders, expired)
+        ck.orient(marks, _RULES[method], tests.are_colliders, expired)
     reasons.record_tests(problem, skeleton)
     reasons.record_marks(problem, marks)
     if hidden:

@@ -1,7 +1,6 @@
 """Putting many questions to an independence test, compiled or not."""
 
 import math
-import time
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -15,13 +14,15 @@ from causalkit_plugins.searches.constraint.subsets import (
     tally_answers,
     try_subsets,
 )
+from causalkit_plugins.searches.shared.pace import Pace
 
 _MOST_SUBSETS = 100_000  # of one pool and size, unless the user sets the depth
 _ALWAYS = 2  # sets up to this size are tried whatever their number
 _BLOCK = 4096  # trials that one thread takes at a time
 _WORTH_THREADS = 200_000  # subsets
 _STEPS_A_SUBSET = 30
-_COMPILED_BATCH, _LARGEST_BATCH, _SECONDS_A_BATCH = 1_000_000, 32_768, 0.05
+# Subsets between two looks at the clock: for a compiled threshold, and for any other test.
+_COMPILED_BATCH, _FIRST_BATCH, _LARGEST_BATCH = 1_000_000, 16, 32_768
 
 
 class Pools(NamedTuple):
@@ -49,7 +50,8 @@ class Tester:
         self.depth: int = min(supported, data.p if depth is None else depth)
         self._reach = np.array([data.p]) if depth is not None else _affordable_sizes()
         self._threshold = part if isinstance(part, ck.Threshold) else None
-        self._batch, self._done, self._total = 16, 0, 0
+        self._pace, self._done, self._total = Pace(), 0, 0
+        self._pace.size = _FIRST_BATCH
         own = self._threshold and self._threshold.data
         self.correlation = np.ascontiguousarray(own.correlation if own else problem.association)
         self.correlation.setflags(write=False)
@@ -199,13 +201,14 @@ class Tester:
             self._done += visited - len(again)
             self.problem.progress(self.stage, self._done, self._total)
 
+    @property
+    def _batch(self) -> int:
+        return min(self._pace.size, _LARGEST_BATCH)
+
     def _ask(self, x: ck.Ints, y: ck.Ints, size: ck.Ints, sets: ck.Ints) -> ck.Floats:
         """Call the test, and fit the next batch to how long this one took."""
-        started = time.monotonic()
-        p_values = self.problem.test(ck.Queries(self.problem.data, x, y, size, sets))
-        in_time = len(x) * _SECONDS_A_BATCH / max(time.monotonic() - started, 1e-9)
-        self._batch = max(int(min(in_time, 8 * self._batch, _LARGEST_BATCH)), 1)
-        return p_values.copy()
+        with self._pace.timing(len(x)):
+            return self.problem.test(ck.Queries(self.problem.data, x, y, size, sets)).copy()
 
 
 @cache

@@ -1,7 +1,7 @@
 """FBD and FTC as published: each search with the paper's four filters."""
 
 import causalkit as ck
-from causalkit_plugins.searches.filtering.model import FILTERS
+from causalkit_plugins.searches.filtering.growing import FILTERS
 
 
 def _filters(**thresholds: float | None) -> list[ck.FilterLike]:

@@ -8,8 +8,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.filters.ranking import best_first, ranks
-from causalkit_plugins.searches.filtering import model as shared
-from causalkit_plugins.searches.filtering.model import Model
+from causalkit_plugins.searches.filtering.growing import FILTERS, GrowingDag, flag_ties, open_arrows
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
 
@@ -24,7 +23,7 @@ class Fbd:
     sink: str | None = None
 
     uses: ClassVar[tuple[str, ...]] = ("filters", "precedence")
-    defaults: ClassVar[dict[str, Any]] = {"filters": shared.FILTERS, "precedence": "beta"}
+    defaults: ClassVar[dict[str, Any]] = {"filters": FILTERS, "precedence": "beta"}
     assumptions: ClassVar[tuple[str, ...]] = (
         NO_HIDDEN_CAUSES,
         "Directions are a heuristic: every arrow leads towards the sink, and between two of its "
@@ -37,7 +36,7 @@ class Fbd:
         if tied:
             other, _, _ = _work_back(problem, sink, tie_break=-1)
             if not problem.expired():
-                shared.flag_ties(problem, model, other)
+                flag_ties(problem, model, other)
         problem.details["expanded"] = [model.names[node] for node in expanded]
         if unreached := len(model.names) - len(expanded):
             problem.note(
@@ -48,7 +47,7 @@ class Fbd:
 
     def explain(self, problem: ck.Problem, graph: ck.Graph, a: int, b: int) -> Iterator[str]:
         names, expanded = problem.data.names, problem.details.get("expanded", [])
-        for cause, effect in shared.open_arrows(problem, a, b):
+        for cause, effect in open_arrows(problem, a, b):
             link = f"{names[cause]} --> {names[effect]}"
             if names[effect] not in expanded:
                 yield (
@@ -61,7 +60,7 @@ class Fbd:
             if graph.mark(names[cause], names[effect]) == "-->":
                 yield f"{link} passed every filter {when}."
                 continue
-            model = Model(problem, ((x, y) for y in expanded[:turn] for x in graph.parents(y)))
+            model = GrowingDag(problem, ((x, y) for y in expanded[:turn] for x in graph.parents(y)))
             if model.closes_cycle(cause, effect):
                 yield f"{link} would have closed the cycle {model.cycle(cause, effect)} {when}."
             else:
@@ -99,9 +98,11 @@ def _likeliest_sink(problem: ck.Problem) -> str:
     return problem.data.names[int(best_first(merit)[0])]
 
 
-def _work_back(problem: ck.Problem, sink: int, tie_break: int) -> tuple[Model, list[int], bool]:
+def _work_back(
+    problem: ck.Problem, sink: int, tie_break: int
+) -> tuple[GrowingDag, list[int], bool]:
     """The model, the variables in the order expanded, and whether the queue met a tie."""
-    model, queue, tied = Model(problem), [sink], False
+    model, queue, tied = GrowingDag(problem), [sink], False
     queued = np.arange(problem.data.p) == sink
     for turn, effect in enumerate(queue):
         if problem.expired():

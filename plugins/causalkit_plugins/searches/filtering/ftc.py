@@ -8,8 +8,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.filters.ranking import ranks
-from causalkit_plugins.searches.filtering import model as shared
-from causalkit_plugins.searches.filtering.model import Model
+from causalkit_plugins.searches.filtering.growing import FILTERS, GrowingDag, flag_ties, open_arrows
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
 _STRIDE = 4096  # links between looks at the clock
@@ -23,7 +22,7 @@ class Ftc:
     """
 
     uses: ClassVar[tuple[str, ...]] = ("filters", "precedence")
-    defaults: ClassVar[dict[str, Any]] = {"filters": shared.FILTERS, "precedence": "r2"}
+    defaults: ClassVar[dict[str, Any]] = {"filters": FILTERS, "precedence": "r2"}
     assumptions: ClassVar[tuple[str, ...]] = (
         NO_HIDDEN_CAUSES,
         "Directions are a heuristic: they follow the filters and the precedence (by default, that "
@@ -35,7 +34,7 @@ class Ftc:
         links = problem.links()
         keep = problem.keep(links)
         if problem.expired():
-            return Model(problem).graph()
+            return GrowingDag(problem).graph()
         if problem.required.any():
             keep &= ~problem.required[links.cause, links.effect]
         survivors, precedence = links.subset(keep), problem.precedence
@@ -46,7 +45,7 @@ class Ftc:
         model, added = _insert(problem, survivors, order)
         other, _ = _insert(problem, survivors, np.lexsort((place, rank)))
         if not problem.expired():
-            shared.flag_ties(problem, model, other)
+            flag_ties(problem, model, other)
         names = np.array(model.names, dtype=object)
         shown = np.nan_to_num(values[order]).tolist()  # JSON has no infinity
         columns = names[survivors.cause[order]], names[survivors.effect[order]], shown, added
@@ -57,7 +56,7 @@ class Ftc:
         names, tried = problem.data.names, problem.details.get("links", [])
         pair = {names[a], names[b]}
         turns = {(x, y): turn for turn, (x, y, *_) in enumerate(tried) if x in pair and y in pair}
-        for cause, effect in shared.open_arrows(problem, a, b):
+        for cause, effect in open_arrows(problem, a, b):
             link = f"{names[cause]} --> {names[effect]}"
             if (turn := turns.get((names[cause], names[effect]))) is None:
                 yield from problem.objections(cause, effect) or [
@@ -74,13 +73,13 @@ class Ftc:
                 yield f"{passed}."
             else:
                 before = ((x, y) for x, y, _, taken in tried[:turn] if taken)
-                cycle = Model(problem, before).cycle(cause, effect)
+                cycle = GrowingDag(problem, before).cycle(cause, effect)
                 yield f"{passed}, but would have closed the cycle {cycle}."
 
 
-def _insert(problem: ck.Problem, links: ck.Links, order: ck.Ints) -> tuple[Model, list[bool]]:
-    """Step 5: the model, and whether each link in turn was added."""
-    model, added = Model(problem), []
+def _insert(problem: ck.Problem, links: ck.Links, order: ck.Ints) -> tuple[GrowingDag, list[bool]]:
+    """The model, and whether each link in turn was added."""
+    model, added = GrowingDag(problem), []
     queue = zip(links.cause[order].tolist(), links.effect[order].tolist(), strict=True)
     for turn, (cause, effect) in enumerate(queue):
         if not turn % _STRIDE:

@@ -35,7 +35,7 @@ def draw_graphs(problem: ck.Problem, effort: float, chains: int) -> tuple[list[M
             problem.note(_BY_LINES)
         problem.details["method"] = "likelihood"
         return sample(problem, *moments, dag, chains, draws)
-    from causalkit_plugins.searches.hidden.targeted import Tester
+    from causalkit_plugins.searches.hidden.targeted import TriangleTests
 
     problem.note(_BY_TESTS)
     problem.details["method"] = "tests"
@@ -44,7 +44,7 @@ def draw_graphs(problem: ck.Problem, effort: float, chains: int) -> tuple[list[M
         return [], start
     codes, shares = zip(*tally.classes(), strict=True)
     steps = (np.arange(chains * draws) + 0.5) / (chains * draws)  # systematic resampling
-    tester, rng, found = Tester(problem, scorer), problem.rng(3), []
+    tester, rng, found = TriangleTests(problem, scorer), problem.rng(3), []
     for at in np.searchsorted(np.cumsum(shares), steps).tolist():
         if problem.expired():
             break

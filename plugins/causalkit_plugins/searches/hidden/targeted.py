@@ -16,7 +16,7 @@ from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 _ODDS = 3  # of an arrow against a hidden cause, beforehand: the mean of the prior in `doubt`
 
 
-class Tester:
+class TriangleTests:
     """Turns DAGs into graphs with hidden causes. Each family is priced once."""
 
     def __init__(self, problem: ck.Problem, scorer: ck.BoundScorer) -> None:

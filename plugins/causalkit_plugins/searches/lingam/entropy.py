@@ -34,22 +34,22 @@ def standardised(samples: ck.Floats) -> ck.Floats:
 
 def any_non_gaussian(residuals: ck.Floats, others: ck.Floats, level: float) -> bool:
     """Whether any row stands out (Bonferroni), or the independent `residuals` together (Fisher)."""
-    surprise, count = _surprise(residuals), len(residuals)
-    total = max(float(surprise.sum()), 1e-300)
+    logs, count = _minus_log_p(residuals), len(residuals)
+    total = max(float(logs.sum()), 1e-300)
     together = sum(math.exp(k * math.log(total) - total - math.lgamma(k + 1)) for k in range(count))
-    alone = (count + len(others)) * math.exp(-max(surprise.max(), _surprise(others).max()))
+    alone = (count + len(others)) * math.exp(-max(logs.max(), _minus_log_p(others).max()))
     return min(alone, together) <= level / 2
 
 
 def non_gaussian(residuals: ck.Floats, false_discoveries: float) -> ck.Bools:
     """Which rows are clearly not Gaussian, by Benjamini and Hochberg's rule."""
-    p_values, count = np.exp(-_surprise(residuals)), len(residuals)
+    p_values, count = np.exp(-_minus_log_p(residuals)), len(residuals)
     ranked = np.sort(p_values)
     passing = ranked[ranked <= false_discoveries * np.arange(1, count + 1) / count]
     return p_values <= float(passing.max(initial=-1.0))
 
 
-def _surprise(residuals: ck.Floats) -> ck.Floats:
+def _minus_log_p(residuals: ck.Floats) -> ck.Floats:
     """Minus each row's log p-value: 2n times a Gaussian's negentropy is near chi-square(2)."""
-    surprise: ck.Floats = residuals.shape[1] * negentropy(standardised(residuals))
-    return surprise
+    logs: ck.Floats = residuals.shape[1] * negentropy(standardised(residuals))
+    return logs

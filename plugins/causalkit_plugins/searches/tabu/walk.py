@@ -70,7 +70,7 @@ def _restart(walk: moves.Walk) -> int:
 class _DagCosts:
     """Tells the walk what its chosen move changes in the cost of the whole DAG.
 
-    That cost is too dear to ask of every move, so moves are ranked by their last answer, and one
+    That cost is too slow to ask of every move, so moves are ranked by their last answer, and one
     is made only on a fresh one.
     """
 

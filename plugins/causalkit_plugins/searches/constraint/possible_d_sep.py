@@ -16,7 +16,7 @@ from causalkit_plugins.searches.constraint.skeleton import Skeleton
 from causalkit_plugins.searches.constraint.tester import Pools
 
 
-def thin_by_distant_sets(skeleton: Skeleton, evidence: list[Evidence]) -> bool:
+def thin_by_possible_d_sep(skeleton: Skeleton, evidence: list[Evidence]) -> bool:
     """Test the edges in doubt given subsets of Possible-D-SEP, and say whether any went.
 
     `evidence` is on the skeleton's unshielded triples.

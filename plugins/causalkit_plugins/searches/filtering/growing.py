@@ -1,4 +1,4 @@
-"""The model that FBD and FTC build, and what else the two share."""
+"""The DAG that FBD and FTC build, and what else the two share."""
 
 from collections.abc import Iterable
 
@@ -8,11 +8,11 @@ import causalkit as ck
 
 Arrow = tuple[int, int]
 
-# The cheapest goes first, and the dearest is asked only about what the others leave.
+# The cheapest goes first, and the slowest is asked only about what the others leave.
 FILTERS = ("beta", "omega", "r2", "partial")
 
 
-class Model:
+class GrowingDag:
     """A DAG that knows at once what would close a cycle.
 
     It starts with the required arrows, and with any that are `added`, by name.
@@ -22,8 +22,8 @@ class Model:
         self.names = problem.data.names
         self.dag = ck.Pattern(len(self.names))
         self._below = [1 << node for node in range(len(self.names))]  # bits: itself, descendants
-        for cell in np.flatnonzero(problem.required).tolist():
-            self.add(*divmod(cell, len(self.names)))
+        for arrow in ck.pairs_in(problem.required):
+            self.add(*arrow)
         at = {name: index for index, name in enumerate(self.names)}
         for cause, effect in added:
             self.add(at[cause], at[effect])
@@ -55,7 +55,7 @@ class Model:
         return ck.Graph.from_pattern(self.dag, self.names, "dag")
 
 
-def flag_ties(problem: ck.Problem, model: Model, other: Model) -> None:
+def flag_ties(problem: ck.Problem, model: GrowingDag, other: GrowingDag) -> None:
     """Flag the arrows that `other`, built with every tie broken the other way, does not have."""
     for cause, effect in model.dag.arrows():
         if cause not in other.dag.parents[effect]:
