@@ -64,7 +64,7 @@ _PUBLIC = {
     "parts.compiled": ["Compiled"],
     "parts.least_squares": ["Regressions"],
     "parts.mechanisms": ["Mechanism"],
-    "parts.traits": ["Traits"],
+    "parts.traits": ["ANY_KIND", "Traits"],
     "parts.kinds": ["codes_of"],
     "parts.families": ["Families"],
     "parts.formula": ["Formula"],
@@ -166,6 +166,7 @@ if TYPE_CHECKING:
     from causalkit.parts.queries import Queries as Queries
     from causalkit.parts.subsets import parents_in as parents_in
     from causalkit.parts.threshold import Threshold as Threshold
+    from causalkit.parts.traits import ANY_KIND as ANY_KIND
     from causalkit.parts.traits import Traits as Traits
     from causalkit.recipe import Recipe as Recipe
     from causalkit.registry import load_plugin as load_plugin

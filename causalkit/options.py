@@ -59,20 +59,31 @@ def parameters(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     }
 
 
-def check_options(label: str, factory: Callable[..., Any], options: Mapping[str, Any]) -> None:
-    """Refuse an option that is unknown, missing or of the wrong type."""
-    named = parameters(factory)
+def check_options(
+    label: str, factory: Callable[..., Any], options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The options to call a factory with. One part stands for a list of it, as in `Algorithm`.
+
+    An option that is unknown, missing or of the wrong type is refused.
+    """
+    named, checked = parameters(factory), dict(options)
     for name, value in options.items():
         if name not in named:
             if all(
                 each.kind != each.VAR_KEYWORD for each in signature(factory).parameters.values()
             ):
                 raise OptionError(unknown(f"option of {label}:", name, named))
-        elif wanted := _mismatch(value, _wanted(named[name], value)):
-            raise OptionError(f"The option {name!r} of {label} must be {wanted}, not {value!r}.")
+        elif wanted := _mismatch(value, annotation := _wanted(named[name], value)):
+            takes_parts = not _mismatch([object()], annotation)  # no plain type allows that
+            if value is None or not takes_parts:
+                raise OptionError(
+                    f"The option {name!r} of {label} must be {wanted}, not {value!r}."
+                )
+            checked[name] = [value]
     for name, each in named.items():
         if each.default is each.empty and name not in options:
             raise OptionError(f"The option {name!r} of {label} has no default: give it a value.")
+    return checked
 
 
 def check_count(name: str, value: object, least: int, most: float = math.inf) -> None:

@@ -53,7 +53,7 @@ class Entry:
         return " ".join(inspect.cleandoc(self.factory.__doc__ or "").partition("\n\n")[0].split())
 
     def build(self, options: Mapping[str, Any]) -> Any:
-        check_options(self.label, self.factory, options)
+        options = check_options(self.label, self.factory, options)
         try:
             return self.factory(**options)
         except OptionError as error:

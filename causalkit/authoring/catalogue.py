@@ -16,6 +16,7 @@ _DECLARATIONS = (
     "uses",
     "defaults",
     "assumptions",
+    "kinds",
     "needs_rows",
     "one_by_one",
     "score_equivalent",
@@ -32,20 +33,20 @@ class Description:
     origin: str
     summary: str
     doc: str
-    options: dict[str, str | None]  # each default as a command line spells it; None if it has none
+    options: dict[str, str | None]  # each default as on a command line, or None if it has none
     declares: dict[str, str]
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
         doc = inspect.cleandoc(entry.factory.__doc__ or "")
         options = {
-            name: None if each.default is each.empty else spelled(each.default)
+            name: None if each.default is each.empty else as_argument(each.default)
             for name, each in parameters(entry.factory).items()
         }
         holder = entry.factory if entry.part is None else entry.part
         stated = {name: getattr(holder, name, None) for name in _DECLARATIONS}
         declares = {
-            name: " ".join(value) if name == "assumptions" else spelled(value)
+            name: " ".join(value) if name == "assumptions" else as_argument(value)
             for name, value in stated.items()
             if value and not hasattr(value, "__get__")  # a property depends on the options
         }
@@ -64,18 +65,18 @@ class Description:
         ]
 
 
-def spelled(value: object) -> str:
-    """A value as a command line spells it."""
+def as_argument(value: object) -> str:
+    """A value as it is written on a command line."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, dict):
-        return ", ".join(f"{key}={spelled(each)}" for key, each in value.items())
+        return ", ".join(f"{key}={as_argument(each)}" for key, each in value.items())
     if isinstance(value, set | frozenset):
         value = sorted(value, key=str)
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(spelled, value))}]"
+        return f"[{', '.join(map(as_argument, value))}]"
     if isinstance(value, Part):
-        return f"({value.name}:{spelled(dict(value.options))})" if value.options else value.name
+        return f"({value.name}:{as_argument(dict(value.options))})" if value.options else value.name
     if type(value).__repr__ is object.__repr__ or inspect.isfunction(value):
         return name_of(value)  # and not its address in memory
     return str(value)

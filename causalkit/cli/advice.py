@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
+from causalkit.cli.common_options import format_option
 from causalkit.cli.saved import graph_options, saved_from
 
 
 @click.command("advice")
 @graph_options
 @click.option("--most", type=int, default=10, show_default=True, help="Entries in each list.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def command(most: int, form: str, **options: Any) -> None:
     """Rank the experiments and questions that would settle most of the result saved in FILE."""
     advice = saved_from(options).searched("Advice").advice(most)

@@ -1,10 +1,11 @@
 """The options that choose and compose an algorithm."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from causalkit.cli.common_options import Command, plugin_option
 from causalkit.defaults import DEFAULT_ALGORITHM
 from causalkit.errors import OptionError
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from causalkit.algorithm import AlgorithmLike
     from causalkit.recipe import Recipe
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _SLOTS = {
     "search": "Use this search. Without --algorithm, empty slots take the search's defaults.",
@@ -24,23 +24,7 @@ _SLOTS = {
 }
 
 
-def plugin_option(command: _Command) -> _Command:
-    """Add `--plugin FILE`. Each file is loaded before the command runs."""
-
-    def load(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> tuple[str, ...]:
-        for path in paths:
-            from causalkit.registry import load_plugin
-
-            load_plugin(path)
-        return paths
-
-    text = "Run this Python file and use its parts."
-    return click.option("--plugin", metavar="FILE", multiple=True, callback=load, help=text)(
-        command
-    )
-
-
-def algorithm_options(command: _Command) -> _Command:
+def algorithm_options(command: Command) -> Command:
     """Add the options that `recipe_from` reads."""
     options = [
         click.option(
@@ -66,11 +50,6 @@ def algorithm_options(command: _Command) -> _Command:
     for option in reversed(options):
         command = option(command)
     return command
-
-
-def algorithm_files(options: dict[str, Any]) -> list[str]:
-    """The files that the algorithm options name. They are inputs: never write over one."""
-    return [path for path in (options.get("recipe"), *options.get("plugin", ())) if path]
 
 
 def recipe_from(options: dict[str, Any]) -> "Recipe":

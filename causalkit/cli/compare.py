@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from causalkit.cli import tell
-from causalkit.cli.algorithm_options import plugin_option
+from causalkit.cli.common_options import format_option, plugin_option
 from causalkit.cli.simulate import simulation_from, simulation_options
 from causalkit.cli.table_options import table_from, table_options
 
@@ -32,7 +32,7 @@ from causalkit.cli.table_options import table_from, table_options
     "simulated noise is not Gaussian or there are experiments, else class]",
 )
 @click.option("--knowledge", metavar="FILE", help="What every algorithm is told.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the first repeat.")
 @click.option("--jobs", "n_jobs", type=int, help="Threads to use.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from causalkit.cli import tell
-from causalkit.cli.algorithm_options import algorithm_files, algorithm_options, recipe_from
+from causalkit.cli.algorithm_options import algorithm_options, recipe_from
+from causalkit.cli.common_options import check_outputs, input_files
 from causalkit.cli.table_options import NAMES, table_from, table_options
 from causalkit.errors import OptionError
-from causalkit.output import check_target, write_file
+from causalkit.output import write_file
 from causalkit.report.targets import check_page_name, picture_format
 
 if TYPE_CHECKING:
@@ -48,15 +49,13 @@ _NOT_JSON = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".svg", ".png", ".pdf"
 @click.option("--seed", type=int, help="Seed of the random choices.  [default: 0]")
 @click.option("--jobs", type=int, help="Threads to use.  [default: all cores]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Stop with the best so far.")
-def command(file: str, **options: Any) -> None:
+def command(**options: Any) -> None:
     """Find the causal graph of the table in FILE, or on standard input if FILE is -."""
-    files = file, options["knowledge"], options["table_targets"], *algorithm_files(options)
-    inputs = [path for path in files if path]
+    inputs = input_files(options)
     _check_outputs(options, inputs)
-    result = _search(file, options)
-    for note in dict.fromkeys(
-        [*result.notes, *(result.stability.notes if result.stability else ())]
-    ):
+    result = _search(options)
+    resampling_notes = result.stability.notes if result.stability else ()
+    for note in dict.fromkeys([*result.notes, *resampling_notes]):
         tell(note)
     if options["output"] or options["format"] == "json":
         saved = json.dumps(result.to_dict())
@@ -75,13 +74,9 @@ def command(file: str, **options: Any) -> None:
         result.report(options["report"], progress=sys.stderr.isatty())
 
 
-def _check_outputs(options: dict[str, Any], inputs: list[str]) -> None:
+def _check_outputs(options: dict[str, Any], inputs: tuple[str, ...]) -> None:
     """Refuse now what would otherwise fail after a long search."""
-    outputs = [path for name in ("output", "plot", "report") if (path := options[name])]
-    for path in outputs:
-        check_target(path, inputs)
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise OptionError("--output, --plot and --report each need a file of their own.")
+    check_outputs({f"--{name}": options[name] for name in ("output", "plot", "report")}, inputs)
     if os.path.splitext(options["output"] or "")[1].lower() in _NOT_JSON:
         raise OptionError(
             f"--output saves the result as JSON, which {options['output']} does not suggest. "
@@ -95,7 +90,7 @@ def _check_outputs(options: dict[str, Any], inputs: list[str]) -> None:
         raise OptionError("--scheduler runs the resamples of --bootstrap, which was not given.")
 
 
-def _search(file: str, options: dict[str, Any]) -> "Result":
+def _search(options: dict[str, Any]) -> "Result":
     import attrs
 
     from causalkit.discovery import discover
@@ -109,7 +104,7 @@ def _search(file: str, options: dict[str, Any]) -> "Result":
         "progress": sys.stderr.isatty(),
     }
     roles: dict[str, Any] = {name: options[name] or () for name in ("exogenous", "outcomes")}
-    table = table_from(file, options, recipe.table_options)
+    table = table_from(options["file"], options, recipe.table_options)
     result = discover(table, recipe.algorithm, **settings | roles)
     if not options["bootstrap"]:
         return result

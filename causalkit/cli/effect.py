@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from causalkit.cli import tell
+from causalkit.cli.common_options import format_option
 from causalkit.cli.saved import Saved, saved_from, saved_options
 from causalkit.errors import DataError, GraphError
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--change", nargs=2, metavar="FROM TO", help="Move the cause so.  [default: up by 1]")
 @click.option("--outcome", metavar="LEVEL", help="The level of EFFECT whose probability is wanted.")
 @click.option("--horizon", type=int, metavar="STEPS", help="Follow the effect through time.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def command(
     names: tuple[str, ...],
     change: tuple[str, str] | None,

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from causalkit.cli.algorithm_options import plugin_option
 from causalkit.cli.saved import saved_from, saved_options
 
 
@@ -12,7 +11,6 @@ from causalkit.cli.saved import saved_from, saved_options
 @saved_options
 @click.argument("a")
 @click.argument("b")
-@plugin_option
 def command(a: str, b: str, **options: Any) -> None:
     """Say why A and B are linked as they are, or not, in the result saved in FILE."""
     click.echo(saved_from(options).searched("An explanation").explain(a, b))

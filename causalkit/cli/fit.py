@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from causalkit.cli.common_options import check_outputs, format_option
 from causalkit.cli.saved import Saved, saved_from, saved_options
 from causalkit.cli.table_output import table_bytes, table_suffix
 from causalkit.errors import OptionError
-from causalkit.output import check_target, write_file
+from causalkit.output import write_file
 
 if TYPE_CHECKING:
     from causalkit.analysis.fit import Fit
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of those rows.")
 @click.option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .parquet file for them.")
 @click.option("--save-model", metavar="FILE", help="Write a discrete model as .bif.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 def command(share: float | None, wishart: bool, form: str, **options: Any) -> None:
     """Fit the mechanisms of the saved result or graph in FILE."""
     import attrs
@@ -64,8 +65,7 @@ def _check_outputs(options: dict[str, Any], inputs: tuple[str, ...]) -> None:
     if not (options["save_model"] or ".bif").lower().endswith(".bif"):
         raise OptionError("--save-model writes BIF, so name a .bif file.")
     table_suffix(options["output"])
-    for path in filter(None, (options["output"], options["save_model"])):
-        check_target(path, inputs)
+    check_outputs({"--output": options["output"], "--save-model": options["save_model"]}, inputs)
 
 
 def _settings(given: tuple[str, ...], saved: Saved) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Parts as a command line spells them, such as `any-of:filters=[omega:threshold=0.5,beta]`.
+"""Parts as they are written on a command line: `any-of:filters=[omega:threshold=0.5,beta]`.
 
 An option belongs to the nearest part on its left. Round brackets close a part early, and quotes
 keep text as it is.

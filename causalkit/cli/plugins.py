@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from causalkit.cli.algorithm_options import plugin_option
+from causalkit.cli.common_options import plugin_option
 from causalkit.errors import OptionError, unknown
 from causalkit.output import printable
 from causalkit.parts.protocols import KINDS

@@ -1,12 +1,13 @@
 """The arguments of the commands that start from a saved result or a graph file."""
 
 import sys
-from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from causalkit.cli import tell
+from causalkit.cli.common_options import Command, input_files, plugin_option
 from causalkit.cli.table_options import reading_options, table_from, table_options
 from causalkit.errors import DataError, OptionError
 
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from causalkit.graph.graph import Graph
     from causalkit.result import Result
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
 
 class Saved(NamedTuple):
     """What a command was given. `result` is None for a graph file."""
@@ -24,7 +23,7 @@ class Saved(NamedTuple):
     graph: "Graph"
     result: "Result | None"
     table: "Data | None"  # from --data, with all its columns
-    inputs: tuple[str, ...]  # files not to write over
+    inputs: tuple[str, ...]  # files not to write over, FILE first
     all_notes: bool = False  # whether the search's notes have been told
 
     @property
@@ -72,7 +71,7 @@ class Saved(NamedTuple):
         return self.result
 
 
-def graph_options(command: _Command) -> _Command:
+def graph_options(command: Command) -> Command:
     """The argument FILE, and --from."""
     read_as = click.option(
         "--from", "read_as", metavar="FORMAT", help="The format of a graph file, if it is unclear."
@@ -80,11 +79,11 @@ def graph_options(command: _Command) -> _Command:
     return click.argument("file")(read_as(command))
 
 
-def saved_options(command: _Command) -> _Command:
-    """Those, --notes, and --data with the options for reading it."""
+def saved_options(command: Command) -> Command:
+    """Those, --notes, --plugin, and --data with the options for reading it."""
     data = click.option("--data", metavar="FILE", help="The table. A graph file needs one.")
     notes = click.option("--notes", is_flag=True, help="Repeat all the notes of the search.")
-    return graph_options(notes(data(table_options(command))))
+    return graph_options(notes(plugin_option(data(table_options(command)))))
 
 
 def saved_from(options: dict[str, Any]) -> Saved:
@@ -112,4 +111,4 @@ def saved_from(options: dict[str, Any]) -> Saved:
     new = [note for note in table.notes if note not in searched] if table else []
     for note in searched * all_notes + new:
         tell(note)
-    return Saved(graph, result, table, (file, source) if source else (file,), all_notes)
+    return Saved(graph, result, table, input_files(options | {"file": file}), all_notes)

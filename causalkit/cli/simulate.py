@@ -1,20 +1,18 @@
 """`causalkit simulate`, and the options that describe a simulation."""
 
 import json
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from causalkit.cli.common_options import Command, check_outputs, input_files
 from causalkit.cli.table_output import table_bytes, table_suffix
 from causalkit.errors import OptionError
-from causalkit.output import check_target, write_file
+from causalkit.output import write_file
 
 if TYPE_CHECKING:
     from causalkit.evaluation.workloads import ModelLike
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _NOISES = ("gaussian", "uniform", "exponential", "laplace", "gumbel", "student", "mixed")
 _RANGE: dict[str, Any] = {"type": float, "nargs": 2, "metavar": "LOW HIGH"}
@@ -35,10 +33,7 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
     "hubs": ({"type": click.Choice(["causes", "effects"])}, "If scale-free.  [default: causes]"),
     "weights": (_RANGE, "Sizes of the coefficients.  [default: 0.25 1]"),
     "variances": (_RANGE, "Variances of the noise.  [default: 0.5 2]"),
-    "noise": (
-        {"type": click.Choice(_NOISES)},
-        "[default: gaussian]",
-    ),
+    "noise": ({"type": click.Choice(_NOISES)}, "[default: gaussian]"),
     "hidden": ({"type": int}, "Hidden common causes.  [default: 0]"),
     "reach": ({"type": int}, "The most children of a hidden cause.  [default: 2]"),
     "standardised": ({"is_flag": True}, "Keep variance and R2 from rising along the order."),
@@ -50,11 +45,10 @@ _OPTIONS: dict[str, tuple[dict[str, Any], str]] = {
 }
 
 
-def simulation_options(command: _Command) -> _Command:
+def simulation_options(command: Command) -> Command:
     for name, (settings, text) in reversed(_OPTIONS.items()):
-        command = click.option(f"--{name.replace('_', '-')}", default=None, help=text, **settings)(
-            command
-        )
+        flag = f"--{name.replace('_', '-')}"
+        command = click.option(flag, default=None, help=text, **settings)(command)
     return command
 
 
@@ -88,20 +82,14 @@ def command(
     **options: Any,
 ) -> None:
     """Draw rows from a model whose graph is known."""
-
     from causalkit.evaluation.interventions import experiments
     from causalkit.evaluation.network import model_text
     from causalkit.evaluation.workloads import model_maker, plan_in
     from causalkit.graph.formats import write_graph
 
-    inputs = [options["model"]] if options["model"] else []
-    targets = [path for path in (output, truth, save_model, targets_file) if path]
-    for path in targets:
-        check_target(path, inputs)
-    if len({Path(path).resolve() for path in targets}) < len(targets):
-        raise OptionError(
-            "--output, --truth, --save-model and --targets each need a file of their own."
-        )
+    inputs = input_files(options)
+    outputs = {"--output": output, "--truth": truth, "--save-model": save_model}
+    check_outputs(outputs | {"--targets": targets_file}, inputs)
     suffix = table_suffix(output)
     given, simulation = simulation_from(options)
     if not (plan := plan_in(simulation)) and targets_file:

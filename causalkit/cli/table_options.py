@@ -1,14 +1,15 @@
 """The options that say how to read a table, for each command that takes one."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from causalkit.cli.common_options import Command
 
 if TYPE_CHECKING:
     from causalkit.data.data import Data
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _PREFIX = "table_"  # keeps these apart from a command's other options
 
@@ -87,13 +88,12 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def table_options(command: _Command, weights: str = "--weights") -> _Command:
+def table_options(command: Command, weights: str = "--weights") -> Command:
     """`weights` renames that flag, for a command which has another use for it."""
     for flag, settings in reversed(_OPTIONS.items()):
         name = flag.removeprefix("--").partition("/")[0].replace("-", "_")
-        command = click.option(weights if name == "weights" else flag, _PREFIX + name, **settings)(
-            command
-        )
+        option = click.option(weights if name == "weights" else flag, _PREFIX + name, **settings)
+        command = option(command)
     return command
 
 

@@ -209,7 +209,9 @@ class BoundScorer(Bound):
     @property
     def in_kernels(self) -> bool:
         """Whether kernels price it without calling Python."""
-        return self._method in (pricing.FORMULA, pricing.KERNEL)
+        if isinstance(self.part, Compiled):
+            return all(each.in_kernels for each in self.part.parts)
+        return self.formula is not None
 
     @property
     def holds_the_gil(self) -> bool:

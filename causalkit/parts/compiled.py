@@ -19,6 +19,8 @@ _STEPS_A_CALL = 2e8  # about a tenth of a second, between which Ctrl-C is heard
 class _Held(Protocol):
     @property
     def callee(self) -> Callee: ...
+    @property
+    def in_kernels(self) -> bool: ...
 
 
 @attrs.frozen(kw_only=True, eq=False)

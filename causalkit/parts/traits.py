@@ -10,7 +10,7 @@ from causalkit.arrays import Ints
 from causalkit.graph.pattern import Pattern
 
 NUMBERS = frozenset({"number"})
-ANY_KIND = frozenset({"number", "ordinal", "category"})
+ANY_KIND = frozenset({"number", "ordinal", "category"})  # the `kinds` of a part that takes all
 
 
 def _kinds(given: str | Collection[str]) -> frozenset[str]:

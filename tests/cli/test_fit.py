@@ -1,5 +1,7 @@
 import json
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import causalkit as ck
@@ -47,3 +49,13 @@ def test_mistakes(line, message):
     done = run(line)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_drawn_rows_never_replace_the_file_of_targets():
+    rows = np.random.default_rng(0).normal(size=(60, 2))
+    lines = (f"{a},{b},{'on' if at % 2 else 'off'}\n" for at, (a, b) in enumerate(rows))
+    Path("arms.csv").write_text("a,b,arm\n" + "".join(lines))
+    Path("targets.csv").write_text("environment,target\noff,\non,a\n")
+    Path("ab.txt").write_text("dag { a -> b }")
+    table = "--data arms.csv --environment arm --targets targets.csv"
+    assert "it is an input" in run(f"fit ab.txt {table} --draw 5 -o targets.csv").stderr

@@ -8,12 +8,10 @@ import numpy as np
 import causalkit as ck
 
 
-def _several(given: ck.FilterLike | Iterable[ck.FilterLike]) -> tuple[ck.FilterLike, ...]:
-    many = isinstance(given, Iterable) and not isinstance(given, str)
-    filters = tuple(given) if many else (given,)  # type: ignore[arg-type]
-    if not filters:
+def _at_least_one(given: Iterable[ck.FilterLike]) -> tuple[ck.FilterLike, ...]:
+    if not (filters := tuple(given)):
         raise ck.OptionError("filters must list at least one filter.")
-    return filters  # type: ignore[return-value]
+    return filters
 
 
 @attrs.frozen
@@ -91,7 +89,7 @@ def _bound(filters: Iterable[ck.FilterLike], data: ck.Data) -> list[ck.BoundFilt
 class AnyOf:
     """Keeps a link that at least one of `filters` keeps."""
 
-    filters: tuple[ck.FilterLike, ...] = attrs.field(converter=_several)
+    filters: tuple[ck.FilterLike, ...] = attrs.field(converter=_at_least_one)
 
     def prepare(self, data: ck.Data) -> ck.Filter:
         return _AnyOf(_bound(self.filters, data))
@@ -111,7 +109,7 @@ class Not:
 class Refit:
     """Applies `filters` in turn, regressing again on the survivors after each."""
 
-    filters: tuple[ck.FilterLike, ...] = attrs.field(converter=_several)
+    filters: tuple[ck.FilterLike, ...] = attrs.field(converter=_at_least_one)
 
     def prepare(self, data: ck.Data) -> ck.Filter:
         return _InTurn(_bound(self.filters, data))

@@ -36,7 +36,7 @@ class LikelihoodRatio:
     Where cells were filled, each statistic is scaled down to the rows that were seen.
     """
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
 
     def prepare(self, data: ck.Data) -> ck.IndependenceTest:
         from causalkit_plugins.scorers.encoding.table import encoding_of, is_linear
@@ -62,7 +62,7 @@ class Curves:
     Queries with no continuous column go to `likelihood-ratio`.
     """
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.IndependenceTest:

@@ -19,7 +19,7 @@ class Oracle:
 
     dag: DagLike
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
 
     def prepare(self, data: ck.Data) -> "DSeparation":
         dag = ck.read_graph(self.dag) if isinstance(self.dag, str | os.PathLike) else self.dag
