@@ -170,7 +170,7 @@ def surveyed(
     """A child `taken` by another scorer has that scorer's misfit. This also records the models."""
     costs = np.array([each.costs(dag) for each in scales])
     best, misfits, wasted = costs.round(6).argmin(axis=0), *np.zeros((2, len(dag)))
-    children = [v for v in np.flatnonzero(np.isfinite(costs.min(axis=0))) if dag.parents[v]]
+    children = [v for v, cost in enumerate(costs.min(axis=0)) if cost < math.inf and dag.parents[v]]
     for child in children:
         if child in taken:
             best[child], misfits[child] = 0, taken[child].misfit(child, dag.parents[child])
