@@ -12,7 +12,6 @@ from causalkit.graph.knowledge import Knowledge
 from causalkit.options import check_count
 from causalkit.output import PathLike, write_file
 from causalkit.result import Result
-from causalkit.storage import recipes
 from causalkit.storage.plain import warn_if_unregistered
 from causalkit.storage.tables import checked_options, read_again
 from causalkit.text import read_text
@@ -54,6 +53,8 @@ class Recipe:
         return discover(table, self.algorithm, **own | settings)
 
     def to_toml(self) -> str:
+        from causalkit.storage import recipes
+
         return recipes.to_toml(self.algorithm, self.seed, self.knowledge, self.table_options)
 
     def save(self, path: PathLike) -> None:
@@ -64,6 +65,8 @@ class Recipe:
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a TOML recipe, or a saved result's. Nothing that it names is imported or run."""
+        from causalkit.storage import recipes
+
         text = read_text(path)
         try:
             return cls(**recipes.from_text(text))

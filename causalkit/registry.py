@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
@@ -39,7 +40,7 @@ class Entry:
 
     kind: PartKind
     name: str
-    factory: Callable[..., Any]
+    offered: hookspecs.Offer[Callable[..., Any]]
     origin: str
     part: object = None  # the function or object itself, where that is what was registered
 
@@ -48,14 +49,26 @@ class Entry:
         return f"the {self.kind} {self.name!r}"
 
     @property
+    def factory(self) -> Callable[..., Any]:
+        return _imported(self.offered, f"{self.label} (from {self.origin})")
+
+    def is_made_by(self, factory: type) -> bool:
+        """Whether that class is its factory. This imports nothing."""
+        if not isinstance(self.offered, str):
+            return self.offered is factory
+        module, _, name = self.offered.partition(":")
+        return getattr(sys.modules.get(module), name, None) is factory
+
+    @property
     def summary(self) -> str:
         """The first paragraph of its docstring."""
         return " ".join(inspect.cleandoc(self.factory.__doc__ or "").partition("\n\n")[0].split())
 
     def build(self, options: Mapping[str, Any]) -> Any:
-        options = check_options(self.label, self.factory, options)
+        factory = self.factory
+        options = check_options(self.label, factory, options)
         try:
-            return self.factory(**options)
+            return factory(**options)
         except OptionError as error:
             raise OptionError(f"In {self.label}: {error}") from None
         except Exception as error:
@@ -72,7 +85,7 @@ class Registry:
         self.files: dict[str, Path] = {}  # by origin
         self.origin = REGISTERED  # of whatever is being loaded now
         self._entries: dict[tuple[PartKind, str], dict[str, Entry]] = defaultdict(dict)
-        self._measures: dict[str, dict[str, hookspecs.Measure]] = {}  # by origin, then name
+        self._measures: dict[str, dict[str, hookspecs.Offer[hookspecs.Measure]]] = {}  # by origin
         self._searched = False
 
     def __iter__(self) -> Iterator[Entry]:
@@ -160,7 +173,10 @@ class Registry:
                 if origins.setdefault(name, origin) != origin:
                     both = f"{origins[name]!r} and {origin!r}"
                     raise PartError(f"The measure {name!r} is defined by both {both}. Rename one.")
-        return {name: self._measures[origins[name]][name] for name in sorted(origins)}
+        return {
+            name: _imported(self._measures[origin][name], f"the measure {name!r} (from {origin})")
+            for name, origin in sorted(origins.items())
+        }
 
     def offers(self, kind: PartKind, name: str) -> list[Entry]:
         return list(self._entries.get((kind, name), {}).values())
@@ -185,14 +201,26 @@ class Registry:
 
 def _offered(
     manager: pluggy.PluginManager, hook: str, what: str = "factory"
-) -> dict[str, Callable[..., Any]]:
-    found: dict[str, Callable[..., Any]] = {}
+) -> dict[str, hookspecs.Offer[Callable[..., Any]]]:
+    found: dict[str, hookspecs.Offer[Callable[..., Any]]] = {}
     for offered in getattr(manager.hook, hook)():
         if not isinstance(offered, Mapping) or not all(
-            isinstance(name, str) and callable(each) for name, each in offered.items()
+            isinstance(name, str) and (callable(each) or (isinstance(each, str) and ":" in each))
+            for name, each in offered.items()
         ):
             raise PartError(f"{hook} must return {{name: {what}}}, not {offered!r}.")
         found.update(offered)
+    return found
+
+
+def _imported(offered: hookspecs.Offer[Callable[..., Any]], label: str) -> Callable[..., Any]:
+    if not isinstance(offered, str):
+        return offered
+    module, _, name = offered.partition(":")
+    try:
+        found: Callable[..., Any] = getattr(import_module(module), name)
+    except (Exception, SystemExit) as error:
+        raise PartError(f"Importing {label} raised {type(error).__name__}: {error}") from error
     return found
 
 

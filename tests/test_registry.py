@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import causalkit as ck
+from causalkit.authoring.catalogue import catalogue
 from causalkit.registry import LocalParts, PluginWarning, Registry, registry
 from oracles.authoring import workbench  # noqa: F401
 from oracles.toy_parts import collider_data, in_order, problem_of, strong
@@ -70,6 +71,21 @@ def test_a_broken_plugin_is_reported_and_stops_no_other(name, source, reason, mo
     assert found.find("filter", "omega")
     with pytest.raises(ck.OptionError, match=f"failed to load: {name}"):
         found.find("filter", "%s")
+
+
+def test_a_part_that_is_offered_by_its_place_is_imported_on_use():
+    Path("heavy_part.py").write_text("def strong(): return lambda links: abs(links.r) > 2")
+    Path("light.py").write_text(
+        "import causalkit as ck\n@ck.hookimpl\ndef causalkit_filters():\n"
+        "    return {'heavy': 'heavy_part:strong', 'lost': 'no_such_module:strong'}"
+    )
+    ck.load_plugin("light.py")
+    assert "heavy_part" not in sys.modules
+    assert kept("heavy") == 0
+    with pytest.raises(ck.PartError, match=r"filter 'lost' \(from light.py\) raised ModuleNot"):
+        kept("lost")
+    with pytest.warns(PluginWarning, match="'lost'"):
+        assert {"heavy", "lost"}.intersection(part.name for part in catalogue()) == {"heavy"}
 
 
 def test_an_installed_plugin_may_use_register():

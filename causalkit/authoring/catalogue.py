@@ -1,6 +1,7 @@
 """Descriptions of the registered parts, for `causalkit plugins` and for the docs."""
 
 import inspect
+import warnings
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Self
@@ -8,9 +9,10 @@ from typing import Self
 import attrs
 
 from causalkit.algorithm import Part, name_of
+from causalkit.errors import PartError
 from causalkit.options import parameters
 from causalkit.parts.protocols import KINDS, PartKind
-from causalkit.registry import HOOKS, Entry, registry
+from causalkit.registry import HOOKS, Entry, PluginWarning, registry
 
 _DECLARATIONS = (
     "uses",
@@ -83,9 +85,14 @@ def as_argument(value: object) -> str:
 
 
 def catalogue() -> list[Description]:
-    """Every registered part, algorithms first."""
-    entries = sorted(registry(), key=lambda entry: -KINDS.index(entry.kind))
-    return [Description.of(entry) for entry in entries]
+    """Every registered part, algorithms first. One that cannot be imported is reported."""
+    parts = []
+    for entry in sorted(registry(), key=lambda entry: -KINDS.index(entry.kind)):
+        try:
+            parts.append(Description.of(entry))
+        except PartError as error:
+            warnings.warn(str(error), PluginWarning, stacklevel=2)
+    return parts
 
 
 def as_markdown(parts: Iterable[Description]) -> str:

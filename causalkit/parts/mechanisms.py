@@ -26,7 +26,7 @@ class Mechanism(Protocol):
     def predict(self, parents: Floats, /) -> Floats:
         """For each case, a number's mean, or a row with the probability of each level."""
 
-    def sample(self, parents: Floats, rng: np.random.Generator, /) -> Floats:
+    def sample(self, parents: Floats, rng: "np.random.Generator", /) -> Floats:
         """A draw of the child for each case."""
 
 
@@ -49,7 +49,7 @@ class Line:
     def predict(self, parents: Floats) -> Floats:
         return self.intercept + parents @ self.slopes
 
-    def sample(self, parents: Floats, rng: np.random.Generator) -> Floats:
+    def sample(self, parents: Floats, rng: "np.random.Generator") -> Floats:
         return self.predict(parents) + self.noise * rng.standard_normal(len(parents))
 
     def __str__(self) -> str:

@@ -300,7 +300,7 @@ class Problem:
 
     # Running
 
-    def rng(self, *key: int) -> np.random.Generator:
+    def rng(self, *key: int) -> "np.random.Generator":
         """A random stream that depends only on the user's seed and on `key`."""
         return self._run.rng(*key)
 

@@ -93,7 +93,7 @@ class Run:
             raise KeyboardInterrupt
         return clock() >= self._deadline
 
-    def rng(self, *key: int) -> np.random.Generator:
+    def rng(self, *key: int) -> "np.random.Generator":
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
 
     def map(self, work: Callable[[_Item], _Answer], items: Iterable[_Item]) -> list[_Answer]:

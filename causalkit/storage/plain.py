@@ -130,7 +130,7 @@ def _by_name(value: Any, kind: PartKind | None) -> Part | None:
             return Part(entry.name)
         if isinstance(value, partial) and entry.part is value.func and not value.args:
             return Part(entry.name, value.keywords)
-        if entry.factory is type(value) and (options := _options_held(value)) is not None:
+        if entry.is_made_by(type(value)) and (options := _options_held(value)) is not None:
             return Part(entry.name, options)
     return None
 

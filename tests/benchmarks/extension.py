@@ -3,7 +3,7 @@
 The parts are `student`, which needs the example plugin, and `copies`.
 """
 
-import importlib
+import pkgutil
 import shutil
 import sys
 import tempfile
@@ -39,14 +39,18 @@ def student(*sizes):
 
 
 def copied(folder):
-    """The bundled scorers, as a package of another name."""
+    """Make the bundled scorers importable as the package `outside`."""
     package = Path(folder, "outside")
     source = Path(causalkit_plugins.__file__).with_name("scorers")
     shutil.copytree(source, package / "scorers", ignore=shutil.ignore_patterns("__pycache__"))
     for path in package.rglob("*.py"):
         path.write_text(path.read_text().replace("causalkit_plugins", "outside"))
     sys.path.insert(0, folder)
-    return importlib.import_module("outside.scorers").SCORERS
+
+
+def scorer_in(package, name):
+    place = causalkit_plugins.causalkit_scorers()[name]
+    return pkgutil.resolve_name(place.replace("causalkit_plugins", package))()
 
 
 class Wrapper:
@@ -82,18 +86,17 @@ class Function:
 
 
 def copies(*names):
-    from causalkit_plugins.scorers import SCORERS
-
     rows, _ = workload(30, 4, 1000, SEEDS[0], noise="laplace")
     levels = np.digitize(workload(30, 4, 5000, SEEDS[0])[0], [-0.5, 0.5])
     tables = {"mml-noise": ck.Data.from_rows(rows), "bdeu": ck.Data.from_rows(levels)}
     columns = "Bundled", "Copied package", "Wrapper", "Plain function", "Same graph"
     heading("Seconds at 30 variables", "Scorer", "Search", *columns)
     with tempfile.TemporaryDirectory() as folder:
-        outside = copied(folder)
+        copied(folder)
         for name in names or tables:
             data = tables[name]
-            parts = name, outside[name](), Wrapper(SCORERS[name]()), Function(name)
+            wrapped = Wrapper(scorer_in("causalkit_plugins", name))
+            parts = name, scorer_in("outside", name), wrapped, Function(name)
             for search in ("order", "sample"):
                 seconds, graphs = [], []
                 for part, tries in zip(parts, (3, 3, 3, 1), strict=True):

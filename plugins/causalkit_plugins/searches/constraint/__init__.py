@@ -1,19 +1,16 @@
 """Searches that are driven by independence tests."""
 
 from collections.abc import Callable
-from typing import Any
 
 import causalkit as ck
 from causalkit_plugins.searches.constraint.choices import ColliderRule
-from causalkit_plugins.searches.constraint.searches import Fci, Ic, Pc, TruePag
-
-SEARCHES: dict[str, Callable[..., Any]] = {"fci": Fci, "ic": Ic, "pc": Pc, "true-pag": TruePag}
+from causalkit_plugins.searches.constraint.searches import Fci, Ic, Pc
 
 
-def _algorithm(name: str) -> Callable[..., ck.Algorithm]:
-    """The search of this name with a test, taking the options of both."""
+def _algorithm(name: str, factory: type[Pc | Ic | Fci]) -> Callable[..., ck.Algorithm]:
+    """A search with a test, taking the options of both."""
 
-    usual: ColliderRule = SEARCHES[name]().colliders
+    usual: ColliderRule = factory().colliders
 
     def algorithm(
         alpha: float | None = None,
@@ -24,8 +21,8 @@ def _algorithm(name: str) -> Callable[..., ck.Algorithm]:
         search = ck.part(name, alpha=alpha, depth=depth, colliders=colliders)
         return ck.Algorithm(search, test=test)
 
-    algorithm.__doc__ = SEARCHES[name].__doc__
+    algorithm.__doc__ = factory.__doc__
     return algorithm
 
 
-ALGORITHMS = {name: _algorithm(name) for name in ("fci", "ic", "pc")}
+fci, ic, pc = _algorithm("fci", Fci), _algorithm("ic", Ic), _algorithm("pc", Pc)

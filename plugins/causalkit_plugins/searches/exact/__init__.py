@@ -1,7 +1,6 @@
 """Searches that find the cheapest DAG of all."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 
@@ -59,7 +58,3 @@ def mml_ci(strength: float | None = None, density: float | None = None) -> ck.Al
     # Each edge rules out orders, so the shortest message is sparser than a fixed density implies.
     start = ck.Algorithm(ck.part("order", restarts=4), scorer=ck.part("mml", strength=strength))
     return ck.Algorithm("exact-or-tabu", scorer=scorer, start=start)
-
-
-SEARCHES: dict[str, Callable[..., Any]] = {"exact": Exact, "exact-or-tabu": ExactOrTabu}
-ALGORITHMS: dict[str, Callable[..., Any]] = {"exact": exact, "mml-ci": mml_ci}

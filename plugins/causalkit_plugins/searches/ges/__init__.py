@@ -1,7 +1,6 @@
 """Greedy equivalence search."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 
@@ -35,7 +34,3 @@ class Ges:
 def ges(penalty: float = 2.0) -> ck.Algorithm:
     """Greedy equivalence search, with BIC."""
     return ck.Algorithm("ges", scorer=ck.part("bic", penalty=penalty))
-
-
-SEARCHES: dict[str, Callable[..., Any]] = {"ges": Ges}
-ALGORITHMS: dict[str, Callable[..., Any]] = {"ges": ges}

@@ -1,10 +1,8 @@
 """Searches that average over graphs."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import causalkit as ck
-from causalkit_plugins.searches.sampling.search import Sample
 
 
 def auto(
@@ -26,7 +24,3 @@ def mml_average(strength: float | None = None, effort: float = 1.0) -> ck.Algori
     return ck.Algorithm(
         search=ck.part("sample", effort=effort), scorer=ck.part("mml", strength=strength)
     )
-
-
-SEARCHES: dict[str, Callable[..., Any]] = {"sample": Sample}
-ALGORITHMS: dict[str, Callable[..., Any]] = {"auto": auto, "mml-average": mml_average}

@@ -1,7 +1,6 @@
 """Tabu search over DAGs."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
 
@@ -39,7 +38,3 @@ def tabu(
     """Tabu search over DAGs, with BIC. A patience of 0 is plain hill climbing."""
     search = ck.part("tabu", patience=patience, tenure=tenure)
     return ck.Algorithm(search, scorer=ck.part("bic", penalty=penalty))
-
-
-SEARCHES: dict[str, Callable[..., Any]] = {"tabu": Tabu}
-ALGORITHMS: dict[str, Callable[..., Any]] = {"tabu": tabu}
