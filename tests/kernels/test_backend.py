@@ -1,5 +1,6 @@
 """Compiled code does what the same source does as plain Python, however its tuples are passed."""
 
+import itertools
 import sys
 from typing import NamedTuple
 
@@ -120,3 +121,31 @@ def test_what_numba_cannot_compile_is_named():
     misspelt = kernel(lambda inner: inner.gird[0, 0])
     with pytest.raises(TypingError, match="Unknown attribute 'gird' of type Inner"):
         runner(kernel(lambda inner: misspelt(inner)), 0)(outer().inner)
+
+
+@kernel
+def seen(view, out):
+    for i in range(len(view)):
+        out[i] = view[i]
+    return len(view), view.size, view.strides[0]
+
+
+@kernel
+def views(grid, row, low, high, out):
+    first, vector = seen(grid[row][low:high], out[0]), grid[-2]
+    return (
+        first,
+        seen(vector[low:], out[1]),
+        seen(vector[:high], out[2]),
+        seen(vector[1:-1], out[3]),
+    )
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, float])
+def test_rows_and_slices_are_those_of_numpy(dtype):
+    grid = np.arange(1, 13, dtype=dtype).reshape(3, 4)
+    compiled = runner(kernel(lambda a, b, c, d, e: views(a, b, c, d, e)), 0)
+    for place in itertools.product([-3, 0, 2], range(-6, 7), range(-6, 7)):
+        ours, numpys = np.zeros((2, 4, 4))
+        assert compiled(grid, *place, ours) == views(grid, *place, numpys)
+        assert (ours == numpys).all()

@@ -1,5 +1,6 @@
 """Compiling a kernel that Python calls, and the kernels that it calls in turn."""
 
+import dis
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
@@ -81,9 +82,14 @@ class _Helper:
         flags.no_compile = True
         named = zip(self._parameters.parameters, kinds, strict=True)
         references = [name for name, kind in named if isinstance(kind, Reference)]
-        library = HelperLibrary(target.codegen(), self._body.__qualname__, references)
+        apart = _has_loop(self._body) and not self._options["forceinline"]
+        library = HelperLibrary(target.codegen(), self._body.__qualname__, references, apart)
         typing = cpu_target.typing_context
         return Compiler(typing, target, library, kinds, None, flags, {}).compile_extra(self._body)
+
+
+def _has_loop(body: Callable[..., Any]) -> bool:
+    return any("JUMP_BACKWARD" in each.opname for each in dis.get_instructions(body))
 
 
 def _is_plain(kind: Any) -> bool:

@@ -40,10 +40,14 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
 
 class HelperLibrary(_Library):
-    """A kernel that kernels call. It has no machine code of its own."""
+    """A kernel that kernels call. It has no machine code of its own.
 
-    def __init__(self, codegen: Any, name: str, references: Collection[str]) -> None:
+    One that is kept `apart` is never inlined, since LLVM would optimise it again in every caller.
+    """
+
+    def __init__(self, codegen: Any, name: str, references: Collection[str], apart: bool) -> None:
         super().__init__(codegen, name)
+        self._apart = apart
         self._references = {f"arg.{each}" for each in references}
         self.defined: list[str] = []
 
@@ -51,6 +55,8 @@ class HelperLibrary(_Library):
         for function in module.functions:
             if function.blocks and not function.linkage:
                 self.defined.append(function.name)
+                if self._apart:
+                    function.attributes.add("noinline")
                 for argument in function.args:
                     if argument.name in self._references:  # so that reads can leave loops
                         size = _size(argument.type.pointee, self._codegen)
