@@ -6,48 +6,37 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from causalkit.kernels.code_cache import cache_folder
-from causalkit.kernels.compile import would_compile
-from causalkit.kernels.compiling import counted
+from causalkit.kernels.compile import before_compiling
 
 _PROGRAM = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
-_MOST_SECONDS = 60.0  # to wait for it; many times what any bundled kernel takes
 
 
 @contextmanager
-def compile_ahead(
-    function: Callable[..., Any], steps: float, rehearsal: Callable[[], Callable[[], object]]
-) -> Iterator[None]:
-    """While the block runs, have another process fill the cache with a kernel that comes after it.
+def compile_ahead(job: Callable[[], object]) -> Iterator[None]:
+    """If the block has to compile a kernel, have a second process compile those that come later.
 
-    It does nothing if the kernel has code already, or if `runner` would leave it uncompiled.
+    Neither compiles a kernel that the other has begun. The process ends with the block.
 
     Args:
-        function, steps: As `runner` will be given them.
-        rehearsal: Returns a call that can be pickled, and that runs the kernel compiled on a tiny
-            job. That may go on to other kernels. The end of the block waits for it.
+        job: A call that can be pickled, and that runs those kernels compiled on a tiny table.
 
     Example:
-        >>> with compile_ahead(price_changes, 100, lambda: print):  # too small to start
+        >>> with compile_ahead(print):  # which never starts, as nothing is compiled
         ...     pass
     """
-    helper = None
-    if would_compile(function, steps):
+
+    def start() -> None:
         with suppress(Exception):  # pickling can raise anything
-            helper = _started(rehearsal())
-    try:
+            if process := _started(job):
+                stack.callback(process.wait)
+                stack.callback(process.kill)
+
+    with ExitStack() as stack, before_compiling(start):
         yield
-        if helper:
-            with counted(), suppress(subprocess.TimeoutExpired):
-                helper.wait(_MOST_SECONDS)
-    finally:
-        if helper:
-            helper.kill()
-            helper.wait()
 
 
 def _started(call: Callable[[], object]) -> "subprocess.Popen[bytes] | None":

@@ -2,7 +2,7 @@
 
 numba's own cache writes beside the source, keys on its path, and trusts what it reads. Here each
 kernel has a folder named by its digest, with one file for each signature and machine. A file
-carries its checksum and appears whole or not at all, so processes share the folder with no lock.
+carries its checksum and appears whole or not at all, so processes can share the folder.
 """
 
 import hashlib
@@ -10,7 +10,8 @@ import logging
 import os
 import pickle
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from causalkit.output import write_file
 
 # All the bundled kernels come to under a tenth of this, so several versions fit side by side.
 MAX_BYTES = 200 * 2**20
+_MOST_WAIT = 20.0  # seconds for another process: several times what any bundled kernel takes
 _SUFFIX = ".kernel"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
@@ -53,6 +55,20 @@ class CodeCache:
         except (OSError, RuntimeError):
             return False
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Wrap compiling. Where another process is at it already, wait for its code instead."""
+        with ExitStack() as stack:
+            if not self.has_code():
+                from filelock import FileLock
+
+                with suppress(OSError, RuntimeError):  # a timeout too
+                    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                    # Kernels share 256 locks, so that none need ever be deleted.
+                    name = hashlib.sha256(self._name.encode()).hexdigest()[:2]
+                    stack.enter_context(FileLock(cache_folder() / "locks" / name, _MOST_WAIT))
+            yield
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The code for these types of argument, or None, upon which numba compiles it."""
         from numba.core.compiler import CompileResult
@@ -68,7 +84,7 @@ class CodeCache:
                     with suppress(OSError):
                         os.utime(file)  # the files that were last used longest ago go first
                     return CompileResult._rebuild(context, *state)
-        _say_once("Compiling for this machine, which may take 10 seconds the first time.")
+        _say_once("Compiling for this machine, which takes a few seconds the first time.")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -5,8 +5,8 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, overload
@@ -15,7 +15,7 @@ import numpy as np
 
 from causalkit.errors import OptionError
 from causalkit.kernels.code_cache import CodeCache
-from causalkit.kernels.compiling import compiling
+from causalkit.kernels.compiling import compiling, counted
 
 _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
 
@@ -34,6 +34,7 @@ _known_to_numba: set[Callable[..., Any]] = set()
 _dispatchers: dict[Callable[..., Any], Any] = {}
 _interpreted: dict[Callable[..., Any], float] = {}
 _time_limits: list[float] = []  # of the runs under way
+_on_first_run: list[Callable[[], None]] = []
 _lock = threading.Lock()
 
 
@@ -55,7 +56,7 @@ def kernel(
 
     Args:
         function: Written in the subset of Python that numba compiles.
-        inline: For a small helper in a hot loop.
+        inline: For a small helper in a hot loop. Without it, one that has a loop stays a call.
         allocates: It makes arrays. One that makes none pays nothing to count references to those
             that it is passed.
         reorder_sums: Lets a loop that adds up floats be vectorised.
@@ -115,16 +116,22 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
             spent = _interpreted[function] = _interpreted.get(function, 0) + steps * _SECONDS_A_STEP
             if mode == "auto" and (spent < _SECONDS_TO_LOAD_ANOTHER or spent < _patience(function)):
                 return function
+            while _on_first_run and not _cache_of(function).has_code():
+                _on_first_run.pop()()
             _dispatchers[function] = _compile(function)
         dispatcher: _Kernel = _dispatchers[function]
         return dispatcher
 
 
-def would_compile(function: Callable[..., Any], steps: float) -> bool:
-    """Whether such a job would have to wait for the compiler, not just for the cache."""
-    if _mode() == "never" or function in _dispatchers or _cache_of(function).has_code():
-        return False
-    return _mode() == "always" or steps * _SECONDS_A_STEP >= _patience(function)
+@contextmanager
+def before_compiling(call: Callable[[], None]) -> Iterator[None]:
+    """Make this call, once, if a kernel in the block has no code in the cache."""
+    _on_first_run.append(call)
+    try:
+        yield
+    finally:
+        with _lock, suppress(ValueError):
+            _on_first_run.remove(call)
 
 
 def _mode() -> str:
@@ -240,5 +247,10 @@ def _compile(function: Callable[..., Any]) -> Any:
         dispatcher = entry_point(entry, _options[function] | _ENTRY_OPTIONS)
     if dispatcher is not entry:  # as it is under NUMBA_DISABLE_JIT
         dispatcher._cache = _cache_of(function)
-        dispatcher.compile = compiling()(dispatcher.compile)
+        dispatcher.compile = partial(_load_or_compile, dispatcher._cache, dispatcher.compile)
     return dispatcher
+
+
+def _load_or_compile(code: CodeCache, by_numba: Callable[[Any], Any], signature: Any) -> Any:
+    with counted(), code.claimed(), compiling():
+        return by_numba(signature)

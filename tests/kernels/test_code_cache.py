@@ -43,7 +43,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def files(folder):
-    return sorted(each for each in folder.rglob("*") if each.is_file())
+    found = (each for each in folder.rglob("*") if each.is_file())
+    return sorted(each for each in found if each.parent.name != "locks")
 
 
 def compiles(argument=21):

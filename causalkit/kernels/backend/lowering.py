@@ -135,7 +135,12 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         step = count.type(self.context.get_abi_sizeof(data.type.pointee))
         view = self.context.get_value_type(gives)(None)
         owner = builder.extract_value(whole, field("meminfo"))
-        for name, value in dict(meminfo=owner, nitems=count, itemsize=step, data=data).items():
+        for name, value in {
+            "meminfo": owner,
+            "nitems": count,
+            "itemsize": step,
+            "data": data,
+        }.items():
             view = builder.insert_value(view, value, field(name))
         view = builder.insert_value(view, count, [field("shape"), 0])
         return builder.insert_value(view, step, [field("strides"), 0])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -75,15 +74,10 @@ def _tallied(tally: Tally, draws: Draws, effort: float, rng: np.random.Generator
 
 
 def by_chains(problem: ck.Problem, effort: float, chains: int) -> Tally | ck.Pattern:
-    from causalkit_plugins.searches.sampling.rehearsal import rehearsing
-
-    scorer, start = adapted_start(problem, effort, rehearsing(problem, effort))
-    return from_start(problem, scorer, start, effort, chains)
+    return from_start(problem, *adapted_start(problem, effort), effort, chains)
 
 
-def adapted_start(
-    problem: ck.Problem, effort: float, meanwhile: AbstractContextManager[None] | None = None
-) -> tuple[ck.BoundScorer, ck.Pattern]:
+def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, ck.Pattern]:
     """The scorer once it has adapted, and the order search's best DAG by its screen."""
     from causalkit_plugins.searches.order.restarts import best_dag
 
@@ -93,8 +87,7 @@ def adapted_start(
         if stage.screen is not stage:
             return best_dag(problem, stage, pilots[-1], min(restarts, 4), _streams)
         start = problem.start(problem.allowed_to_score)
-        with meanwhile if meanwhile and not pilots else nullcontext():
-            return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)
+        return best_dag(problem, stage, start, restarts // (1 + bool(pilots)), _streams)
 
     scorer, pilots = _adapted(problem, search)
     if not pilots:

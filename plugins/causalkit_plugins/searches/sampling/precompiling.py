@@ -1,0 +1,66 @@
+"""On a first run, a second process compiles what comes after the first DAG is found."""
+
+import math
+import os
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+
+import numpy as np
+
+import causalkit as ck
+from causalkit.kernels import Pricer, compile_ahead
+
+
+def in_background(problem: ck.Problem, chains: bool) -> AbstractContextManager[None]:
+    """A scorer that adapts is likely to take up logit models and curves, if the table has them."""
+    scorer, kinds = problem.scorer, problem.data.kinds.values()
+    logits = bool(scorer.traits.adapt) and not scorer.formula
+    curves = bool(scorer.traits.adapt) and problem.data.has_rows and "number" in kinds
+    if problem.n_jobs == 1 or not (chains or logits or curves):
+        return nullcontext()
+    return compile_ahead(partial(_compile, chains, logits, curves))
+
+
+def _compile(chains: bool, logits: bool, curves: bool) -> None:
+    """The screens are left to the first process, which needs them first."""
+    from causalkit_plugins.scorers.additive.scorer import scales_of
+    from causalkit_plugins.scorers.discrete.logit import Logit
+
+    if chains:
+        _sample(_step)
+    os.environ["CAUSALKIT_COMPILE"] = "always"
+    numbers = np.random.default_rng(0).normal(size=(100, 3))
+    if logits:
+        data = ck.Data.read(numbers > 0)
+        _load(Logit(data, "labels", np.ones(3, dtype=bool), 1.0).compiled(), data)
+    if curves:
+        model = scales_of(data := ck.Data.read(numbers))[0]
+        _load(model.exact(model), data)
+    if chains and (logits or curves):
+        _sample(_redraw)
+
+
+def _load(scorer: ck.Compiled, data: ck.Data) -> None:
+    Pricer(ck.bind("scorer", scorer, data), ~np.eye(data.p, dtype=bool), 1)
+
+
+def _sample(search: ck.Search) -> None:
+    pair = ck.Data.from_correlation(np.eye(2), n=10, names=["a", "b"])
+    ck.discover(pair, ck.Algorithm(search, scorer="mml"), n_jobs=1)
+
+
+def _step(problem: ck.Problem) -> ck.Graph:
+    from causalkit_plugins.searches.sampling.chain import Chain
+
+    chain = Chain(problem, problem.scorer, problem.rng(0), math.inf)
+    chain.move_to(ck.Pattern(2))
+    chain.run(1)
+    return ck.Graph(problem.data.names, [])
+
+
+def _redraw(problem: ck.Problem) -> ck.Graph:
+    from causalkit_plugins.searches.order.optimum import Optimum
+    from causalkit_plugins.searches.sampling.orders import redrawn
+
+    redrawn(problem, problem.scorer, [Optimum.of([0, 1], [[], []], np.zeros(2))], 1)
+    return ck.Graph(problem.data.names, [])
