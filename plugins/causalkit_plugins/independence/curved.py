@@ -22,7 +22,7 @@ class CurvedRatios:
         terms = Design.of(encoding, int(np.clip(rows // 25, 2, _GIVEN)), rows).terms
         self._blocks = ck.Blocks(terms.gram, terms.starts, np.diff(terms.starts), rows)
         self._lines, self._discrete = terms.fixed, encoding.discrete
-        self._wide = np.array([each.wide for each in encoding.columns])
+        self._wide = encoding.wide
 
     def __call__(self, queries: ck.Queries) -> ck.Floats:
         from scipy.special import fdtrc

@@ -41,7 +41,7 @@ class AdditiveMml:
     A discrete child mixes `mml-table` and `mml-logit`.
     """
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.Compiled:
@@ -53,7 +53,7 @@ class AdditiveMml:
 
 @attrs.frozen
 class AdaptiveMml:
-    """Message length whose priors are learnt from the table. It starts as `mml`.
+    """Message length whose priors are learnt from the table. On numbers it starts as `mml`.
 
     From a first DAG, which the search `sample` gives it, it learns how large the coefficients are,
     and how many rows the model's misfit leaves the table worth. With `shapes`, a continuous child
@@ -65,7 +65,7 @@ class AdaptiveMml:
     shapes: bool = True
     also: Sequence[ck.ScorerLike] = ()
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
 
     @property
     def prefers_rows(self) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column
 from causalkit_plugins.scorers.encoding.table import encoding_of
+from causalkit_plugins.scorers.thinning import thinned
 
 _MOST_VARIABLES = 100  # their 5,000 pairs fix τ well enough
 _MOST_ROWS = 20_000
@@ -36,7 +37,7 @@ def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, misfit: floa
     miss. So the `misfit` of a typical family, in nits, gives a least τ.
     """
     encoding, order = data.view(encoding_of), dag.causal_order()[:_MOST_VARIABLES]
-    rows = slice(None, None, -(-encoding.rows // _MOST_ROWS))
+    rows = thinned(encoding.rows, _MOST_ROWS)
     groups = None if encoding.adjusted_for is None else encoding.adjusted_for[:, rows]
     blocks = ck.Blocks.of([_features(encoding.columns[at], rows) for at in order], groups)
     power = _power(blocks.gram, blocks.starts, order, dag, tested, blocks.n, encoding.rows)

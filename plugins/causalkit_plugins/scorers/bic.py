@@ -20,7 +20,7 @@ class Bic:
 
     penalty: float = ck.bounded(2.0, at_least=0)
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
 
     def prepare(self, data: ck.Data) -> ck.Formula | ck.Compiled:
         from causalkit_plugins.scorers.encoding.table import is_linear

@@ -19,7 +19,7 @@ class TableMml:
 
     bins: int = ck.bounded(3, at_least=2, at_most=1000)
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.Compiled:
@@ -44,7 +44,7 @@ class LogitMml:
     form: Literal["labels", "order", "line"] = "labels"
     slope: float = ck.bounded(1.0, above=0)
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
     needs_rows: ClassVar = True
 
     def prepare(self, data: ck.Data) -> ck.Compiled:

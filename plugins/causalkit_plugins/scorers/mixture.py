@@ -58,7 +58,7 @@ def mixed(
         workspace=lambda scorers: _Workspace(scorers, names),
         steps=sum(each.seconds for each in parts) * 1e9,
         parts=parts,
-        kinds=("number",) if by_moments else ("number", "ordinal", "category"),
+        kinds=("number",) if by_moments else ck.ANY_KIND,
         needs_rows=any(each.needs_rows for each in parts),
         prefers_rows=any(each.traits.prefers_rows for each in parts),
         edge_cost=parts[0].traits.edge_cost,

@@ -30,7 +30,7 @@ def bound(*columns):
 @given(st.integers(0, 1000), st.integers(2, 12))
 def test_curves_are_uncorrelated_cubic_splines(seed, count):
     x = np.random.default_rng(seed).gamma(2, size=300)
-    features = basis.curves(x, count)(x)
+    features = basis.curves(x, basis.position(x), count)(x)
     assert count <= (width := features.shape[1]) <= count + 1  # a span may hold too few rows
     assert np.corrcoef(features.T) == pytest.approx(np.eye(width), abs=1e-6)
     knots = np.pad(basis.position(x).inverse(np.linspace(0, 1, count)), 3, mode="edge")

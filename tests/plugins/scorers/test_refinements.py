@@ -16,7 +16,7 @@ from oracles.score_searches import table
 
 
 def test_every_shape_is_a_standardised_density():
-    densities = np.exp(shapes.log_densities(10_000) + shapes.GAUSSIAN) * shapes.SPACING
+    densities = np.exp(shapes.log_densities(10_000) - stats.norm.entropy()) * shapes.SPACING
     assert densities.sum(axis=1) == pytest.approx(1, abs=0.002)
     assert densities @ shapes.GRID == pytest.approx(0, abs=0.02)
     assert densities @ shapes.GRID**2 == pytest.approx(1, abs=0.13)  # heavy tails leave the grid
@@ -39,7 +39,7 @@ def test_kernels_give_what_the_batches_give(mode):
         child, *others = rng.permutation(7)
         parents = np.array(others[: rng.integers(6)], dtype=np.int64)
         for term, function in ((noise, shape_gain), (sizes, size_gain)):
-            one = runner(function, 0)(term.table(6), child, parents, len(parents))
+            one = runner(function, 0)(term.table(), child, parents, len(parents))
             assert one == pytest.approx(term.gains(np.array([child]), [parents])[0], abs=1e-6)
 
 

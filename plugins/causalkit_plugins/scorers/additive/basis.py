@@ -36,19 +36,18 @@ def position(values: ck.Floats) -> Polyline:
     return Polyline(points, np.asarray(both) / 2)
 
 
-def polynomials(values: ck.Floats) -> Features:
-    """Bounded, so that no outlying row decides."""
-    place = position(values)
+def polynomials(place: Polyline) -> Features:
+    """Of a column's `position`. They are bounded, so that no outlying row decides."""
     return lambda new: (2 * place(new)[:, None] - 1) ** np.arange(1, ORDERS + 1)
 
 
-def curves(values: ck.Floats, count: int) -> Features:
-    """The line, and then up to `count` cubic splines, the smoothest first.
+def curves(values: ck.Floats, place: Polyline, count: int) -> Features:
+    """The linear term, then up to `count` cubic splines with knots by `place`, smoothest first.
 
     These are Demmler and Reinsch's (1975) eigenfunctions, under Eilers and Marx's (1996) penalty on
     second differences. So any leading few make a smooth curve.
     """
-    inner = np.unique(position(values).inverse(np.linspace(0, 1, max(count, 2))))
+    inner = np.unique(place.inverse(np.linspace(0, 1, max(count, 2))))
     knots = np.pad(inner, 3, mode="edge")
     splines = _cubic_splines(knots, values)
     gram = splines.T @ splines / len(values)

@@ -1,20 +1,26 @@
 """A table's columns as orthonormal blocks of lines and curves, on one scale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.additive.basis import Features, Polyline, curves, polynomials
+from causalkit_plugins.scorers.additive.basis import (
+    Features,
+    Polyline,
+    curves,
+    polynomials,
+    position,
+)
+from causalkit_plugins.scorers.constants import GAUSSIAN_ENTROPY
 from causalkit_plugins.scorers.encoding.column import Column
 from causalkit_plugins.scorers.encoding.table import Encoding, parameter_price
 
-_GAUSSIAN_ENTROPY = math.log(2 * math.pi * math.e) / 2
 _PLAIN = 1.5  # nits, to say that a parent has no curve, no interaction and no effect on size
-_REDUNDANT = 1e-6  # the share of a feature's variance below which the ones before it say it all
+REDUNDANT = 1e-6  # the share of a feature's variance below which the ones before it say it all
 
 
 class Terms(NamedTuple):
@@ -51,7 +57,7 @@ class Block:
         gram, weights = features.T @ features / len(values), np.zeros((len(centre), 0))
         for at, unit in enumerate(np.eye(len(centre))):
             fresh = unit - weights @ (gram[at] @ weights)
-            if (left := fresh @ gram @ fresh) > _REDUNDANT * before[at] > 0:
+            if (left := fresh @ gram @ fresh) > REDUNDANT * before[at] > 0:
                 weights = np.column_stack([weights, fresh / math.sqrt(left)])
         return cls(functions, centre, weights, (features @ weights).T)
 
@@ -71,22 +77,36 @@ class Design:
 
     @classmethod
     def of(
-        cls, encoding: Encoding, width: int, rows: float, gains: ck.Floats | None = None
+        cls,
+        encoding: Encoding,
+        width: int,
+        rows: float,
+        gains: ck.Floats | None = None,
+        plain: "Design | None" = None,
     ) -> Self:
-        """With curves of up to `width` features. Columns with `gains` go by their normal scores."""
+        """With curves of up to `width` features. Columns with `gains` go by their normal scores.
+
+        The others keep their blocks from `plain`, the same design with no gains.
+        """
         columns, groups = encoding.columns, encoding.adjusted_for
         gains = np.zeros(encoding.p) if gains is None else gains
         warps = [_warp(each) if gain else None for each, gain in zip(columns, gains, strict=True)]
         blocks, smooth = [], []
-        for column, warp in zip(columns, warps, strict=True):
+        for at, (column, warp) in enumerate(zip(columns, warps, strict=True)):
+            if plain and warp is None:
+                blocks.append(plain.blocks[at])
+                smooth.append(plain.smooth[at])
+                continue
             whole, few = _functions(column, warp, width)
             blocks.append(Block.of(whole, column.values, groups))
             smooth.append(Block.of(few, column.values, None))
-        widths = np.array([len(each.features) for each in blocks])
+        features, starts, blocks = _stacked(blocks)
+        polynomial, smooth_starts, smooth = _stacked(smooth)
+        gram, widths = features @ features.T / encoding.rows, np.diff(starts)
         fixed = np.where(encoding.unordered, widths, np.minimum(widths, 1))
         prices = parameter_price(fixed.astype(float), round(rows)) + _PLAIN
-        prices[[each.wide for each in columns]] = np.inf
-        constant = rows * _GAUSSIAN_ENTROPY - gains * rows / encoding.rows
+        prices[encoding.wide] = np.inf
+        constant = rows * GAUSSIAN_ENTROPY - gains * rows / encoding.rows
         for at in np.flatnonzero((gains > 0) & (widths > 0)).tolist() if groups is not None else ():
             # What the adjusted columns explain of it differs between the two scales.
             values = np.column_stack(
@@ -94,9 +114,7 @@ class Design:
             )
             shares = ck.adjusted(values, groups).var(axis=0) / values.var(axis=0)
             constant[at] += rows / 2 * math.log(shares[1] / max(shares[0], ck.LEAST_VARIANCE))
-        features = np.ascontiguousarray(np.vstack([each.features for each in blocks]))
-        gram, starts = features @ features.T / encoding.rows, np.append(0, widths.cumsum())
-        lines = np.concatenate([np.arange(a, a + k) for a, k in zip(starts, fixed, strict=False)])
+        lines = _leading(starts, fixed, range(encoding.p))
         owners = np.repeat(np.arange(encoding.p), fixed)
         related = np.bincount(owners, np.square(gram[lines][:, lines]).sum(axis=1), encoding.p)
         terms = Terms(
@@ -107,11 +125,27 @@ class Design:
             fixed=fixed,
             prices=prices,
             constant=np.where(encoding.discrete | (widths == 0), np.inf, constant),
-            smooth=np.ascontiguousarray(np.vstack([each.features for each in smooth])),
-            smooth_starts=np.cumsum([0, *(len(each.features) for each in smooth)]),
+            smooth=polynomial,
+            smooth_starts=smooth_starts,
             rows=float(rows),
         )
         return cls(encoding, warps, blocks, smooth, terms)
+
+    def linear_features(self, parents: Iterable[int]) -> list[int]:
+        return _leading(self.terms.starts, self.terms.fixed, parents)
+
+
+def _leading(starts: ck.Ints, counts: ck.Ints, columns: Iterable[int]) -> list[int]:
+    """The first few features of each column."""
+    return [f for a in columns for f in range(starts[a], starts[a] + counts[a])]
+
+
+def _stacked(blocks: Sequence[Block]) -> tuple[ck.Floats, ck.Ints, list[Block]]:
+    """All their features, where each block starts, and the blocks as views of that one copy."""
+    features = np.ascontiguousarray(np.vstack([each.features for each in blocks]))
+    starts = np.cumsum([0, *(len(each.features) for each in blocks)])
+    views = zip(blocks, np.split(features, starts[1:-1]), strict=True)
+    return features, starts, [attrs.evolve(each, features=own) for each, own in views]
 
 
 def _warp(column: Column) -> Polyline:
@@ -126,11 +160,11 @@ def _functions(column: Column, warp: Polyline | None, width: int) -> tuple[Featu
     if column.unordered:
         return column.features, column.features
     if column.discrete or len(column.distinct) < 3:
-        line = column.features
-        return line, polynomials(column.values)
+        return column.features, polynomials(position(column.values))
+    place = position(values := column.values if warp is None else warp(column.values))
+    whole, few = curves(values, place, width), polynomials(place)
     if warp is None:
-        return curves(column.values, width), polynomials(column.values)
-    whole, few = curves(scores := warp(column.values), width), polynomials(scores)
+        return whole, few
     return (lambda new: whole(warp(new))), (lambda new: few(warp(new)))
 
 

@@ -53,6 +53,14 @@ class Fitted:
         found = sources[plain], factors, slopes, size_slopes, work.rows[RESIDUALS].copy()
         return cls(design, names, child, parents, *found)
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether it has no curve and no interaction, and noise of constant variance."""
+        return not (self._spline_features() or len(self.factors) or self.size_slopes.any())
+
+    def _spline_features(self) -> list[int]:
+        return sorted({*self.features.tolist()} - {*self.design.linear_features(self.parents)})
+
     # As a mechanism
 
     def predict(self, parents: ck.Floats) -> ck.Floats:
@@ -104,10 +112,7 @@ class Fitted:
             owners = starts.searchsorted(features, side="right") - 1
             return [self.names[each] for each in np.unique(owners)]
 
-        owners = terms.starts.searchsorted(self.features, side="right") - 1
-        curved = named(
-            self.features[self.features >= (terms.starts[:-1] + terms.fixed)[owners]], terms.starts
-        )
+        curved = named(np.array(self._spline_features(), dtype=np.int64), terms.starts)
         pairs = sorted({" × ".join(named(each, terms.smooth_starts)) for each in self.factors})
         sizing = named(np.flatnonzero(self.size_slopes), terms.smooth_starts)
         extras = [
@@ -142,15 +147,8 @@ class Fitted:
         """
         terms, columns = self.design.terms, self.design.encoding.columns
         numbers = [columns[at].values for at in self.parents if not columns[at].discrete]
-        lines = [
-            f
-            for a in self.parents
-            for f in range(terms.starts[a], terms.starts[a] + terms.fixed[a])
-        ]
-        ranked = any(self.design.warps)
-        if not numbers or (
-            ranked and len(self.slopes) == len(lines) and not self.size_slopes.any()
-        ):
+        lines = self.design.linear_features(self.parents)
+        if not numbers or (any(self.design.warps) and self.is_linear):
             return 0.0  # lines on normal scores hardly notice them
         own, x = terms.features[terms.starts[self.child]], terms.features[lines]
         left = own - np.linalg.lstsq(x @ x.T, x @ own)[0] @ x

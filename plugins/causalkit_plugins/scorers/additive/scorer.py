@@ -13,10 +13,10 @@ from causalkit_plugins.scorers.additive.design import Design
 from causalkit_plugins.scorers.additive.fitted import Fitted
 from causalkit_plugins.scorers.additive.residuals import Workspace, exact_costs, new_workspace
 from causalkit_plugins.scorers.additive.stepwise import Screen, new_fit, screen_costs
+from causalkit_plugins.scorers.constants import DECISIVE
 from causalkit_plugins.scorers.encoding.table import encoding_of
 from causalkit_plugins.scorers.noise import shapes
 from causalkit_plugins.scorers.noise.columns import continuous
-from causalkit_plugins.scorers.noise.curvature import DECISIVE
 from causalkit_plugins.scorers.noise.gain import Shapes
 from causalkit_plugins.scorers.noise.marginal import TELLING, own_gains
 
@@ -25,7 +25,6 @@ _MOST_FEATURES = 4000  # of all the curves, whose Gram matrix then takes 128 MB
 _COEFFICIENTS = 20  # about, of a family with curves: their errors blur the shape of its residuals
 _STAND_IN = 0.25  # of a family's misfit: the most that a false parent took up, in simulations
 _MOST_CREDIT = 15.0  # nits; more than any edge costs
-_ANY_KIND = ("number", "ordinal", "category")
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -49,7 +48,7 @@ class Additive:
             return Screen(terms, new_fit(len(credits)), credits, np.zeros((2, len(terms.gram))))
 
         return ck.Compiled(
-            kernel=screen_costs, workspace=workspace, steps=500, kinds=_ANY_KIND, needs_rows=True
+            kernel=screen_costs, workspace=workspace, steps=500, kinds=ck.ANY_KIND, needs_rows=True
         )
 
     def exact(self, plainest: "Additive") -> ck.Compiled:
@@ -68,7 +67,7 @@ class Additive:
             kernel=exact_costs,
             workspace=self.workspace,
             steps=40 * self.design.encoding.rows,
-            kinds=_ANY_KIND,
+            kinds=ck.ANY_KIND,
             needs_rows=True,
         )
 
@@ -100,15 +99,14 @@ class Additive:
         )
 
     def _grounds(self, child: int, parents: ck.Ints) -> str:
-        name, words = self.data.names[child], str(self.fitted(child, parents))
-        if "with" in words.split():
-            return f"{name} is best stated by {words}"
-        return f"the noise of {name} is not Gaussian"
+        name, fitted = self.data.names[child], self.fitted(child, parents)
+        if fitted.is_linear:
+            return f"the noise of {name} is not Gaussian"
+        return f"{name} is best fitted by {fitted}"
 
     def by_lines(self, child: int, parents: Collection[int]) -> float:
         """The cost with lines and Gaussian noise alone, which equivalent DAGs share."""
-        terms = self.design.terms
-        at = [f for a in parents for f in range(terms.starts[a], terms.starts[a] + terms.fixed[a])]
+        terms, at = self.design.terms, self.design.linear_features(parents)
         shared = terms.gram[at, terms.starts[child]]
         left = 1 - shared @ np.linalg.lstsq(terms.gram[np.ix_(at, at)], shared)[0]
         prices = terms.constant[child] + terms.prices[list(parents)].sum()
@@ -150,7 +148,9 @@ def scales_of(data: ck.Data) -> list[Additive]:
     width = int(np.clip(min(_MOST_FEATURES // data.p - 1, rows // 8), 2, _WIDEST))
     found = [Additive(Design.of(encoding, width, rows), shaped, data)]
     if gains.any():
-        found.append(Additive(Design.of(encoding, width, rows, gains), shaped, data))
+        found.append(
+            Additive(Design.of(encoding, width, rows, gains, found[0].design), shaped, data)
+        )
     return found
 
 

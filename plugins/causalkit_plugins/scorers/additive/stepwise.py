@@ -11,7 +11,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import kernel, toggled
-from causalkit_plugins.scorers.additive.design import Terms
+from causalkit_plugins.scorers.additive.design import REDUNDANT, Terms
 
 ROOM = 240  # features on offer to one family
 FOR_PARENTS = 144  # of them; the rest are for interactions
@@ -21,7 +21,6 @@ GROUPS, OFFERED, DEPTH = range(3)  # entries of `Fit.sizes`
 # To say that a group has more features, how many, and how large they are: about e² choices.
 NAMING = 2.0
 _A_FEATURE = 1.5  # nits; what `price_of` comes to for a feature that only just pays
-_REDUNDANT = 1e-6
 _LEAST_LEFT = 1e-7  # of the child's variance, as in `regress_blocks`
 _NEARLY = 1.5  # nits short of paying, within which an addition is worked out in full
 
@@ -81,7 +80,7 @@ def _enter(gram: ck.Floats, fit: Fit, first: int, end: int) -> None:
     """Regress on these features too."""
     count, left, cross = fit.sizes[OFFERED] + 1, fit.vectors[LEFT], fit.vectors[CROSS]
     for j in range(first, end):
-        if left[j] < _REDUNDANT:
+        if left[j] < REDUNDANT:
             continue
         depth = fit.sizes[DEPTH]
         row, source, scale = fit.factor[depth], gram[fit.at[j]], 1 / math.sqrt(left[j])
@@ -119,7 +118,7 @@ def select(terms: Terms, fit: Fit, gram: ck.Floats, parents: int) -> tuple[float
         for g in range(fit.sizes[GROUPS]):
             worth, first = 0.0, groups[NEXT, g]
             for j in range(first, min(groups[END, g], first + int(rows / 4) - depth)):
-                worth += scale * cross[j] ** 2 / max(left[j], _REDUNDANT) - _A_FEATURE
+                worth += scale * cross[j] ** 2 / max(left[j], REDUNDANT) - _A_FEATURE
                 if worth > best and (j + 1 - first) % groups[STEP, g] == 0:
                     best, group, end = worth, g, j + 1
         if group < 0:

@@ -47,6 +47,7 @@ def fit_conditional(
     terms: Terms,
     bins: int | None,
     fine: bool,
+    pseudo_count: float,
     data: ck.Data,
     child: int,
     parents: ck.Ints,
@@ -82,9 +83,7 @@ def fit_conditional(
         for at, each in enumerate(columns)
         if tabled[at]
     ]
-    # BIC takes the counts as they are. A message adds half a row to each cell, as MML87 does.
-    prior = np.full(len(cuts) + 1, 0.5 if terms.unbiased else 1e-12)
-    table = log_table(own.codes(cuts), margins, values, prior)
+    table = log_table(own.codes(cuts), margins, values, np.full(len(cuts) + 1, pseudo_count))
     if tabled.all():
         cut = ", ".join(
             data.names[parents[at]]

@@ -11,6 +11,7 @@ import causalkit as ck
 from causalkit.kernels import Pricer, count_family, new_counter, new_factor, price_changes, runner
 from causalkit_plugins.scorers.conditional.costs import Terms, Workspace, conditional_gaussian
 from causalkit_plugins.scorers.conditional.mechanisms import fit_conditional
+from causalkit_plugins.scorers.constants import GAUSSIAN_ENTROPY
 from causalkit_plugins.scorers.discrete.dirichlet import (
     TableCosts,
     bic_costs,
@@ -25,8 +26,6 @@ from causalkit_plugins.scorers.encoding.table import (
     parameter_price,
     rescaled_encoding_of,
 )
-
-_GAUSSIAN_ENTROPY = math.log(2 * math.pi * math.e) / 2
 
 
 @attrs.frozen(eq=False)
@@ -64,15 +63,19 @@ class Conditional:
         edge_cost: Callable[[ck.Ints], ck.Floats] | None = None,
         score_equivalent: bool | None = None,
     ) -> ck.Compiled:
+        # BIC takes the counts as they are. A message adds half a row to each cell, as MML87 does.
+        pseudo_count = 0.5 if len(self.tables.log_weights) else 1e-12
         return ck.Compiled(
             kernel=conditional_gaussian,
             workspace=self.workspace,
             steps=200 + 4 * self.encoding.rows * bool(self.terms.tabled.any()),
-            kinds=("number", "ordinal", "category"),
+            kinds=ck.ANY_KIND,
             needs_rows=True,
             score_equivalent=score_equivalent,
             edge_cost=edge_cost,
-            mechanism=partial(fit_conditional, self.encoding, self.terms, self.bins, self.fine),
+            mechanism=partial(
+                fit_conditional, self.encoding, self.terms, self.bins, self.fine, pseudo_count
+            ),
         )
 
     def evidence(self, dag: ck.Pattern) -> ck.Floats:
@@ -102,7 +105,7 @@ def by_message(data: ck.Data, strength: float | None = None) -> Conditional:
     constant = [
         each.remainder(each.coarse)
         if each.tabled
-        else encoding.rows * _GAUSSIAN_ENTROPY + each.jacobian()
+        else encoding.rows * GAUSSIAN_ENTROPY + each.jacobian()
         for each in encoding.columns
     ]
     signal = USUAL_SIGNAL if strength is None else strength**2
@@ -114,7 +117,7 @@ def by_message(data: ck.Data, strength: float | None = None) -> Conditional:
 def regressions(model: Conditional, continuous: bool = True) -> Conditional:
     """For just the families that no logit model takes: those that hold a wide category, and with
     `continuous`, those of a continuous child."""
-    wide = np.array([each.wide for each in model.encoding.columns])
+    wide = model.encoding.wide
     return model.taking((continuous & ~model.encoding.discrete) | wide, wide)
 
 

@@ -13,12 +13,12 @@ from causalkit_plugins.scorers.conditional.scorer import (
     by_tables,
 )
 from causalkit_plugins.scorers.edge_code import EdgeCode
+from causalkit_plugins.scorers.em import expected_counts
 from causalkit_plugins.scorers.encoding.column import COARSE_BINS
 from causalkit_plugins.scorers.encoding.holes import allowing_for_holes, without_surcharge
 from causalkit_plugins.scorers.mixture import mixed
 
 NAME = "mml-adaptive"
-_IMAGINED = 2  # tables that follow the prior weights, so that no weight falls to nothing
 
 
 def joining(also: Sequence[ck.ScorerLike], data: ck.Data) -> list[ck.BoundScorer]:
@@ -38,10 +38,9 @@ def screen(
     """
     model = learnt(data.view(by_message), pilot)
     if not continuous:
-        wide = np.array([each.wide for each in model.encoding.columns])
         # It credits a tabled child with its parents' departure from the Gaussian, which the others
         # now state themselves.
-        model = model.taking(model.encoding.discrete, wide).capped()
+        model = model.taking(model.encoding.discrete, model.encoding.wide).capped()
     encoding, parts = model.encoding, [model.compiled(EdgeCode(data.p))]
     if encoding.tabled.any() and not encoding.unordered.all():
         parts.append(learnt(data.view(_coarse_tables), pilot).compiled())
@@ -65,11 +64,6 @@ def learnt(model: Conditional, pilot: ck.Pattern | None) -> Conditional:
     """With the concentrations weighted as the pilot's tables have them, by EM."""
     if pilot is None:
         return model
-    evidence = model.evidence(pilot)
-    likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    weights = prior = np.exp(model.tables.log_weights)
-    for _ in range(30):
-        shares = likelihoods * weights
-        weights = _IMAGINED * prior + (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
+    weights = expected_counts(model.evidence(pilot), model.tables.log_weights)
     tables = model.tables._replace(log_weights=np.log(weights / weights.sum()))
     return attrs.evolve(model, tables=tables)

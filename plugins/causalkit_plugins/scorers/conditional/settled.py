@@ -13,9 +13,7 @@ from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.screen import NAME, joining
 from causalkit_plugins.scorers.conditional.selection import mixture_of, taken_by
 from causalkit_plugins.scorers.noise import learning
-from causalkit_plugins.scorers.noise.columns import Columns
 from causalkit_plugins.scorers.noise.curvature import beyond_lines, curved_rows
-from causalkit_plugins.scorers.noise.model import Noise
 
 
 @attrs.frozen(eq=False)
@@ -73,10 +71,8 @@ def _times(survey: Survey, factor: float) -> Survey:
 
 def _shaped_lines(data: ck.Data, dag: ck.Pattern, problem: ck.Problem) -> tuple[bool, ck.Pattern]:
     """Whether lines suffice once the noise has a shape, and the DAG as that directs it."""
-    if not data.has_moments or not learning.has_shape(
-        noise := Noise.uninformed(Columns.of(data)), dag, problem.candidates
-    ):
+    noise, dag = learning.non_gaussian(data, dag, problem) if data.has_moments else (None, dag)
+    if not noise:
         return False, dag
-    dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
     curved = curved_rows(data, dag, problem.candidates, strays=True)
     return not (curved.any() or noise.looks_distorted(dag)), dag

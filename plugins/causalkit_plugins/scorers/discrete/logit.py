@@ -71,7 +71,7 @@ def design_of(data: ck.Data) -> Design:
     blocks = [none if each.wide else each.features().T for each in columns]
     sizes = np.array([len(each) for each in blocks])
     widths = np.where(encoding.whole_blocks(bends=True), sizes[: data.p], 1)
-    widths[:, [each.wide for each in encoding.columns]] = MOST_WEIGHTS
+    widths[:, encoding.wide] = MOST_WEIGHTS
     widths[:, :] = MOST_WEIGHTS if any(each.wide for each in given) else widths
     shares, constant = np.zeros((data.p, _LEVELS)), np.zeros(data.p)
     entropies = np.full(data.p, np.inf)
@@ -95,7 +95,7 @@ def design_of(data: ck.Data) -> Design:
 
 def suits(encoding: Encoding, form: Form) -> ck.Bools:
     """The children that can have this form."""
-    narrow = encoding.discrete & np.array([not each.wide for each in encoding.columns])
+    narrow = encoding.discrete & ~encoding.wide
     return np.asarray(narrow if form == "labels" else narrow & ~encoding.unordered)
 
 
@@ -134,7 +134,7 @@ class Logit:
             kernel=_logit,
             workspace=workspace,
             steps=100 * encoding.rows,
-            kinds=("number", "ordinal", "category"),
+            kinds=ck.ANY_KIND,
             needs_rows=True,
             mechanism=partial(self._fitted, workspace),
         )

@@ -23,8 +23,10 @@ class Discrete:
         """Of each distinct value. Those that share a code keep their proportions."""
         logs = self.log_odds(parents)
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        bins = self.cuts.searchsorted(self.column.distinct)
-        shares = self.column.counts / np.bincount(bins, self.column.counts)[bins]
+        bins, shares = (
+            self.cuts.searchsorted(self.column.distinct),
+            self.column.shares_within(self.cuts),
+        )
         return np.asarray((odds / odds.sum(axis=1, keepdims=True))[:, bins] * shares)
 
     def predict(self, parents: ck.Floats) -> ck.Floats:

@@ -143,6 +143,11 @@ class Column:
             return self.values.astype(np.int64)
         return cuts.searchsorted(self.values if values is None else values)
 
+    def shares_within(self, cuts: ck.Floats) -> ck.Floats:
+        """Each distinct value's share of the rows in its bin."""
+        bins = cuts.searchsorted(self.distinct)
+        return np.asarray(self.counts / np.bincount(bins, self.counts)[bins])
+
     def remainder(self, cuts: ck.Floats) -> float:
         """The nits that go from its codes to its values, which no parent changes.
 
@@ -150,8 +155,7 @@ class Column:
         """
         if self.kind != "number" and len(cuts) == len(self.distinct) - 1:
             return 0.0
-        bins = cuts.searchsorted(self.distinct)
-        nits = -self.counts @ np.log(self.counts / np.bincount(bins, self.counts)[bins])
+        nits = -self.counts @ np.log(self.shares_within(cuts))
         if self.kind == "number" and len(self.distinct) > 1:
             nits += len(self.values) * np.log(np.diff(self.distinct).min() / self.values.std())
         return float(nits)

@@ -8,6 +8,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers.encoding.column import Column, Scale
+from causalkit_plugins.scorers.thinning import thinned
 
 _SHIFTS = (4.0, 1.0, 1 / 4, 1 / 16)  # of the logarithm, in typical distances from the column's end
 _SKEWED = 0.5  # under this, the scales correlate above 0.98 and the choice is idle
@@ -21,7 +22,7 @@ def rescaled(columns: Sequence[Column]) -> list[Column]:
     counts only if the two columns' ranks show it, so that no stray pair of large values decides. A
     column with no relation takes its most symmetric scale.
     """
-    rows = slice(None, None, -(-len(columns[0].values) // _MOST_ROWS))
+    rows = thinned(len(columns[0].values), _MOST_ROWS)
     ladders = [_ladder(each) for each in columns]
     if all(len(each) == 1 for each in ladders):
         return list(columns)

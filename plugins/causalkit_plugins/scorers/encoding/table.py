@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers.constants import DECISIVE
 from causalkit_plugins.scorers.encoding.column import Column
 from causalkit_plugins.scorers.encoding.scales import rescaled
 
@@ -16,7 +17,6 @@ USUAL_SIGNAL = 0.5  # what a parent explains over what it leaves, beforehand
 # Moments have one sample size, which the emptiest column sets. Once it has under this share of a
 # typical column's cells, every other edge would lose too much.
 _UNEVEN = 2 / 3
-_DECISIVE = 5.0  # nits
 
 
 def encoding_of(data: ck.Data) -> "Encoding":
@@ -46,9 +46,9 @@ def rescaled_encoding_of(data: ck.Data) -> "Encoding":
 def is_linear(data: ck.Data, bends: bool = False) -> bool:
     """Whether correlations say all that the conditional Gaussian model would.
 
-    That is so with at most one column in tables, unless it is unordered, and with no column
-    far emptier than the rest. With `bends`, no column
-    with few values may act other than along a line.
+    That is so with no category of over two levels, at most one column in tables, and no column
+    far emptier than the rest. With `bends`, no column with few values may act nonlinearly either.
+    Numbers whose moments come from more rows than were kept always count as linear.
     """
     if not data.has_rows and (data.unordered or not data.has_moments):
         raise ck.DataError("Categories need the table itself: give it with data=, or --data.")
@@ -71,7 +71,7 @@ def is_linear(data: ck.Data, bends: bool = False) -> bool:
         return False
     if not bends or not any(each.discrete and not each.unordered for each in columns):
         return True
-    return bool(data.view(encoding_of).bend_gains.max() < _DECISIVE + 2 * math.log(data.p))
+    return bool(data.view(encoding_of).bend_gains.max() < DECISIVE + 2 * math.log(data.p))
 
 
 def seen_shares(data: ck.Data) -> ck.Floats:
@@ -106,7 +106,7 @@ class Encoding:
         columns: Sequence[Column],
         names: Sequence[str],
         adjusted_for: ck.Ints | None,
-        worth: float = 1.0,
+        worth: float,
     ) -> None:
         self.worth = worth  # of a row
         self.columns, self.names, self.adjusted_for = columns, names, adjusted_for
@@ -114,6 +114,7 @@ class Encoding:
         self.tabled = np.array([each.tabled for each in columns])
         self.discrete = np.array([each.discrete for each in columns])
         self.unordered = np.array([each.unordered for each in columns])
+        self.wide = np.array([each.wide for each in columns])
 
     @cached_property
     def coarse(self) -> ck.Codes:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.linear.extensions import Extensions, linear_extensions
+from causalkit_plugins.scorers.linear.extensions import linear_extensions
 from causalkit_plugins.scorers.linear.wallace import linear_message
 
 
@@ -47,11 +47,13 @@ class OrderCode:
     seed: int
     least: ClassVar[float] = 0.0
 
-    def extensions(self, dag: ck.Pattern) -> Extensions:
-        return linear_extensions(dag, self.states, self.draws, self.seed)
+    def cost(self, dag: ck.Pattern) -> tuple[float, bool]:
+        """The nits, and whether they are exact."""
+        extensions = linear_extensions(dag, self.states, self.draws, self.seed)
+        return math.lgamma(len(dag) + 1) - extensions.log, extensions.exact
 
     def __call__(self, dag: ck.Pattern) -> float:
-        return math.lgamma(len(dag) + 1) - self.extensions(dag).log
+        return self.cost(dag)[0]
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -71,12 +73,9 @@ class Message(ck.Formula):
         variance = families.residual_variance
         squares = variance - self.ridge * [each @ each for each in families.coefficients]
         data = m / 2 * (np.log(2 * math.pi * variance) + squares / variance).sum()
-        extensions = self.dag_cost.extensions(dag)
-        edges = float(scorer.edge_cost([families.size.sum()])[0])
-        structure = math.lgamma(p + 1) - extensions.log + edges
-        return MessageLength(
-            structure, float(self(families).sum() - data), float(data), extensions.exact
-        )
+        order, exact = self.dag_cost.cost(dag)
+        structure = order + float(scorer.edge_cost([families.size.sum()])[0])
+        return MessageLength(structure, float(self(families).sum() - data), float(data), exact)
 
 
 @attrs.frozen

@@ -13,9 +13,7 @@ from causalkit_plugins.scorers.linear.refined import refined
 from causalkit_plugins.scorers.linear.sizes.learning import learn_weights
 from causalkit_plugins.scorers.linear.sizes.prior import SizePrior
 from causalkit_plugins.scorers.noise import learning
-from causalkit_plugins.scorers.noise.columns import Columns
 from causalkit_plugins.scorers.noise.curvature import curved_rows
-from causalkit_plugins.scorers.noise.model import Noise
 
 Adapt = Callable[[ck.Problem, ck.Pattern], ck.BoundScorer]
 _NOTES = {
@@ -34,15 +32,15 @@ def adapted(
         raise ck.DataError("The search read the rows, so give the table too: data=, or --data.")
     model = "gaussian" if data.has_rows or not richer else "moments"
     if richer and data.has_rows and not data.ranked:
-        noise = Noise.uninformed(Columns.of(data))
-        if shaped := learning.has_shape(noise, dag, problem.candidates):
-            dag = learning.turned(noise, dag, problem.candidates.T & ~problem.required)
+        noise, dag = learning.non_gaussian(data, dag, problem)
+        shaped = noise is not None
         curved = curved_rows(data, dag, problem.candidates, strays=shaped)
         # Under shaped noise a reversed edge looks curved, so a few such are tried again first.
         unsure = shaped and not again and 0 < curved.mean() < 0.5
-        if (curved.any() and not unsure) or (shaped and noise.looks_distorted(dag)):
+        if (curved.any() and not unsure) or (noise and noise.looks_distorted(dag)):
             return richer(problem, dag)
-        noise, model = (learning.fitted(noise, dag), "shaped") if shaped else (None, model)
+        if noise:
+            noise, model = learning.fitted(noise, dag), "shaped"
     if not unsure:
         problem.details["noise"] = model
         for note in [*(data.row_notes if noise else ()), *filter(None, [_NOTES.get(model)])]:

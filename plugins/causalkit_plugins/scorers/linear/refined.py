@@ -49,7 +49,7 @@ def refined(
     p = base.data.p
 
     def workspace(handles: Handles) -> _Workspace:
-        tables = sizes.table(p) if sizes else no_sizes(), noise.table(p) if noise else no_shapes()
+        tables = sizes.table() if sizes else no_sizes(), noise.table() if noise else no_shapes()
         return _Workspace(handles, *tables, np.zeros(p + 1, dtype=np.int64))
 
     return Refined(

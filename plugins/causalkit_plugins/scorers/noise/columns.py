@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import causalkit as ck
+from causalkit_plugins.scorers.thinning import thinned
 
 _MOST_ROWS = 3000  # more would cost time, and say nothing that these do not
 _FEWEST_VALUES = 20
@@ -58,7 +59,7 @@ class Columns:
 
 def _whole_rows(holes: ck.Bools | None, count: int) -> ck.Ints:
     whole = np.arange(count) if holes is None else np.flatnonzero(~holes.any(axis=1))
-    return whole[:: -(-len(whole) // _MOST_ROWS) or 1]
+    return whole[thinned(len(whole), _MOST_ROWS)]
 
 
 def continuous(values: ck.Floats) -> ck.Bools:

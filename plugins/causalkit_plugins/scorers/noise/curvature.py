@@ -5,17 +5,18 @@ import math
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers.constants import DECISIVE
 from causalkit_plugins.scorers.encoding.table import rescaled_encoding_of
 from causalkit_plugins.scorers.noise.columns import continuous, stray_cells
 from causalkit_plugins.scorers.noise.marginal import own_gains
+from causalkit_plugins.scorers.thinning import thinned
 
 _MOST_CELLS, _LEAST_ROWS = 400_000, 3000  # enough to see a curve that explains 1% of a residual
-DECISIVE = 5.0  # nits, which chance gives in under 1% of tables
 _SIGNAL = 4.0  # the variance of a faint curve's t, beyond chance
 
 
 def _some_rows(data: ck.Data) -> slice:
-    return slice(None, None, -(-data.row_count // max(_MOST_CELLS // data.p, _LEAST_ROWS)))
+    return thinned(data.row_count, max(_MOST_CELLS // data.p, _LEAST_ROWS))
 
 
 def curved_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, strays: bool = True) -> ck.Bools:

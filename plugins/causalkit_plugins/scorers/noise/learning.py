@@ -4,7 +4,9 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.noise.curvature import DECISIVE
+from causalkit_plugins.scorers.constants import DECISIVE
+from causalkit_plugins.scorers.em import expected_counts
+from causalkit_plugins.scorers.noise.columns import Columns
 from causalkit_plugins.scorers.noise.model import Noise
 from causalkit_plugins.scorers.noise.shapes import histogram
 
@@ -13,7 +15,17 @@ _KEPT_SHAPES = 12
 _MOST_PASSES = 30
 
 
-def has_shape(noise: Noise, dag: ck.Pattern, candidates: ck.Bools) -> bool:
+def non_gaussian(
+    data: ck.Data, dag: ck.Pattern, problem: ck.Problem
+) -> tuple[Noise | None, ck.Pattern]:
+    """The noise model if it pays, and an equivalent DAG that suits it."""
+    noise = Noise.uninformed(Columns.of(data))
+    if not _has_shape(noise, dag, problem.candidates):
+        return None, dag
+    return noise, _reoriented(noise, dag, problem.candidates.T & ~problem.required)
+
+
+def _has_shape(noise: Noise, dag: ck.Pattern, candidates: ck.Bools) -> bool:
     """Whether it pays to say that some variables' noise is not Gaussian, stray rows apart.
 
     The shape of one that nothing may cause, such as a lagged copy, could direct no edge.
@@ -47,7 +59,7 @@ def _pays(noise: Noise, residuals: ck.Floats) -> bool:
     return bool(np.logaddexp.reduce(np.concatenate(models)) > DECISIVE)
 
 
-def turned(noise: Noise, dag: ck.Pattern, reversible: ck.Bools) -> ck.Pattern:
+def _reoriented(noise: Noise, dag: ck.Pattern, reversible: ck.Bools) -> ck.Pattern:
     """An equivalent DAG that suits the noise better, by reversing covered edges while that pays."""
     dag = dag.copy()
     known: dict[tuple[int, frozenset[int]], float] = {}  # each family's gain
@@ -81,11 +93,7 @@ def turned(noise: Noise, dag: ck.Pattern, reversible: ck.Bools) -> ck.Pattern:
 def fitted(noise: Noise, dag: ck.Pattern) -> Noise:
     """The model with the shapes weighted as this table has them, by EM, and the rare dropped."""
     saved = noise.evidence(range(len(dag)), dag.parents)[noise.columns.shaped]
-    likelihoods = np.exp(saved - saved.max(axis=1, keepdims=True))
-    weights = prior = np.exp(noise.log_weights)
-    for _ in range(30):
-        shares = likelihoods * weights
-        weights = 2 * prior + (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
+    weights = expected_counts(saved, noise.log_weights)
     kept = np.sort(np.argsort(-weights[:-1].round(6), kind="stable")[:_KEPT_SHAPES])
     weights = np.append(weights[kept], weights[-1])
     log_weights = np.log(weights / weights.sum())

@@ -45,8 +45,8 @@ class Noise:
         weighted = self.evidence(children, parents) + self.log_weights
         return np.asarray(np.logaddexp.reduce(weighted, axis=1))
 
-    def table(self, max_parents: int) -> ShapeTable:
-        columns, depth = self.columns, max_parents + 2
+    def table(self) -> ShapeTable:
+        columns, depth = self.columns, self.columns.moments.p + 2
         arrays = columns.values, columns.shaped, columns.correlation
         room = np.empty((depth, depth)), np.empty((3, max(columns.rows, depth)))
         return ShapeTable(*arrays, Shapes.of(self.log_densities, self.log_weights), *room)

@@ -7,10 +7,10 @@ from functools import cache, lru_cache
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.scorers.constants import GAUSSIAN_ENTROPY
 
 REACH, SPACING = 8.0, 0.05  # of the grid, in standard deviations
 GRID = np.linspace(-REACH, REACH, round(2 * REACH / SPACING) + 1)
-GAUSSIAN = -math.log(2 * math.pi * math.e) / 2  # the mean log density of the Gaussian shape
 
 
 def _distributions() -> Iterator[tuple[ck.Floats, ck.Floats]]:
@@ -48,7 +48,7 @@ def log_densities(rows: int, coefficients: int = 1) -> ck.Floats:
             points *= math.sqrt((1 - blur**2) / (points**2 @ weights))
             density = np.convolve(histogram(points[None], weights)[0], bell / bell.sum(), "same")
             shapes.append(density / SPACING * (1 - 0.5 / rows) + stray * 0.5 / rows)
-    return np.log(shapes) - GAUSSIAN
+    return np.log(shapes) + GAUSSIAN_ENTROPY
 
 
 @cache

@@ -48,7 +48,7 @@ def doubts(problem: ck.Problem, dag: ck.Pattern, data: ck.Data | None = None) ->
     Args:
         problem: Its knowledge says which pairs may share a hidden cause.
         dag: A good DAG, on the problem's variables.
-        data: The table, if not the problem's own: its ranks, say, or with fewer effective rows.
+        data: The table with fewer effective rows, if not the problem's own.
     """
     data = problem.data if data is None else data
     moments, numeric = _moments(data)

@@ -58,23 +58,28 @@ class SizePrior:
         for fitted in ck.Families.of(self.data, children, parents).regressions:
             inflation = abs(np.einsum("ijj->ij", fitted.inverse))
             variance = fitted.residual_variance[:, None]
-            t = abs(fitted.coefficients) * np.sqrt(self.data.n / variance / inflation)
-            row = np.clip(np.log(inflation) / _INFLATION_STEP, 0, _INFLATION_POINTS - 1.001)
-            column = np.minimum(np.log1p(t) / _T_STEP, _T_POINTS - 1.001)
-            costs = _between(self.costs, row.astype(int), column.astype(int), row % 1, column % 1)
+            costs = _cost(self.costs, self.data.n, fitted.coefficients, variance, inflation)
             gains[fitted.at] = -np.sum(costs, axis=1) - fitted.logdet / 2
         return gains
 
-    def table(self, max_parents: int) -> SizeTable:
-        factor, work = np.empty((max_parents + 2,) * 2), np.empty((2, max_parents + 2))
+    def table(self) -> SizeTable:
+        depth = self.data.p + 2
+        factor, work = np.empty((depth, depth)), np.empty((2, depth))
         return SizeTable(
             np.ascontiguousarray(self.data.correlation), self.data.n, self.costs, factor, work
         )
 
 
 @kernel(inline=True)
-def _between(costs: ck.Floats, i: Any, j: Any, down: Any, right: Any) -> Any:
-    """Interpolate in the table, at one place or at arrays of them."""
+def _cost(costs: ck.Floats, rows: int, slope: Any, variance: Any, inflation: Any) -> Any:
+    """Interpolate in the table, for one coefficient or for arrays of them."""
+    t = abs(slope) * np.sqrt(rows / variance / inflation)
+    row = np.minimum(
+        np.maximum(np.log(inflation) / _INFLATION_STEP, 0.0), _INFLATION_POINTS - 1.001
+    )
+    column = np.minimum(np.log(1 + t) / _T_STEP, _T_POINTS - 1.001)
+    i, j = np.int64(row), np.int64(column)
+    down, right = row - i, column - j
     upper = costs[i, j] + right * (costs[i, j + 1] - costs[i, j])
     lower = costs[i + 1, j] + right * (costs[i + 1, j + 1] - costs[i + 1, j])
     return upper + down * (lower - upper)
@@ -90,8 +95,5 @@ def size_gain(table: SizeTable, child: int, parents: ck.Ints, size: int) -> floa
     invert_factor(table.factor, size, slopes, inflation)
     gain = -logdet / 2
     for i in range(size):
-        t = abs(slopes[i]) * math.sqrt(table.rows / variance / inflation[i])
-        row = min(max(math.log(inflation[i]) / _INFLATION_STEP, 0.0), _INFLATION_POINTS - 1.001)
-        column = min(math.log(1 + t) / _T_STEP, _T_POINTS - 1.001)
-        gain -= _between(table.costs, int(row), int(column), row - int(row), column - int(column))
+        gain -= _cost(table.costs, table.rows, slopes[i], variance, inflation[i])
     return gain
