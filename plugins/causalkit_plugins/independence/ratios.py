@@ -8,7 +8,7 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import BlockFactor, kernel, new_factor, regress_blocks, runner
 from causalkit_plugins.independence.g_squared import Tables, g_squared, new_tables
-from causalkit_plugins.scorers.encoding.table import seen_shares
+from causalkit_plugins.scorers.encoding.table import observed_shares
 
 
 class BlockRoom(NamedTuple):
@@ -54,7 +54,7 @@ class Ratios:
 
 def seen_share(queries: ck.Queries) -> ck.Floats:
     """About what share of the rows each query rests on. Filled cells are no further evidence."""
-    shares, (x, y, _, given) = queries.data.view(seen_shares), queries.flat
+    shares, (x, y, _, given) = queries.data.view(observed_shares), queries.flat
     least = np.ones(len(queries))
     np.minimum.at(least, np.arange(len(queries)).repeat(queries.size), shares[given])
     return shares[x] * shares[y] * least

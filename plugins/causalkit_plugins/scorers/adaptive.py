@@ -14,7 +14,7 @@ from causalkit_plugins.scorers.linear.wallace import linear_message
 class NoiseMml:
     """Message length with a noise model for each variable, which can direct more edges.
 
-    Each variable names one of some fifty shapes, or the Gaussian, and states its residuals in it.
+    Each variable names one of some fifty shapes, or the Gaussian, as its residuals' density.
     An edge gets a direction from this only where the residuals are independent of the causes.
     """
 
@@ -36,8 +36,8 @@ class NoiseMml:
 class AdditiveMml:
     """Message length with curves, which can direct more edges. It needs no first DAG.
 
-    Each parent of a continuous child acts by a line or a smooth curve, whichever is shorter. Pairs
-    of parents interact, and the noise has a size that depends on them and a shape, where that pays.
+    Each parent of a continuous child acts linearly or by a spline, whichever costs less. Where it
+    pays, pairs of parents interact, and the noise is heteroscedastic or non-Gaussian.
     A discrete child mixes `mml-table` and `mml-logit`.
     """
 
@@ -56,10 +56,10 @@ class AdaptiveMml:
     """Message length whose priors are learnt from the table. On numbers it starts as `mml`.
 
     From a first DAG, which the search `sample` gives it, it learns how large the coefficients are,
-    and how many rows the model's misfit leaves the table worth. With `shapes`, a continuous child
-    may have curves, interactions, and noise of any size and shape, on its own scale or on normal
-    scores. A discrete child mixes `mml-table` and `mml-logit`. The scorers in `also` join that
-    mixture, and are used where they pay: see `mixture`.
+    and the effective sample size that the model's misfit leaves. With `shapes`, a continuous child
+    may have curves, interactions, and heteroscedastic or non-Gaussian noise, on its own scale or on
+    normal scores. A discrete child mixes `mml-table` and `mml-logit`. The scorers in `also` join
+    that mixture, and are used where they pay: see `mixture`.
     """
 
     shapes: bool = True
@@ -78,7 +78,7 @@ class AdaptiveMml:
     def prepare(self, data: ck.Data) -> ck.Scorer:
         from causalkit_plugins.scorers.encoding.table import is_linear
 
-        if not self.also and is_linear(data, bends=True):
+        if not self.also and is_linear(data, nonlinear=True):
             return linear_message(data)
         from causalkit_plugins.scorers.conditional.screen import joining, screen
 

@@ -16,15 +16,15 @@ from causalkit_plugins.scorers.thinning import thinned
 _MOST_VARIABLES = 100  # their 5,000 pairs fix τ well enough
 _MOST_ROWS = 20_000
 _WORTH_SAYING = 0.9  # of the rows
-_STANDING = 0.25  # exact zeros stand until the odds are 3 to 1 against them
-# Even odds on exact zeros. A larger τ than these would take in the edges that matter to users.
-_SPREADS = np.array([0, 0.005, 0.007, 0.01, 0.014, 0.02, 0.028])
+_KEEP_ZERO = 0.25  # τ is taken to be 0 unless its posterior probability is below this
+# The prior has even odds on τ = 0. A larger τ than these would take in the edges that matter.
+_TAUS = np.array([0, 0.005, 0.007, 0.01, 0.014, 0.02, 0.028])
 _EDGE_SIZES = np.geomspace(0.1, 3.2, 6)  # standard deviations of a true edge's size, all as likely
 _DENSITIES = np.geomspace(0.01, 0.9, 12)
 
 
 def power_of_moments(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> float:
-    """The share of the rows that count, for a linear model. `tested` is indexed [cause, effect]."""
+    """The effective share of the rows, for a linear model. `tested` is indexed [cause, effect]."""
     order = dag.causal_order()[:_MOST_VARIABLES]
     gram = data.correlation[np.ix_(order, order)]
     return _power(gram, np.arange(len(order) + 1), order, dag, tested, data.n, data.n)
@@ -41,7 +41,7 @@ def power_of_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, misfit: floa
     groups = None if encoding.adjusted_for is None else encoding.adjusted_for[:, rows]
     blocks = ck.Blocks.of([_features(encoding.columns[at], rows) for at in order], groups)
     power = _power(blocks.gram, blocks.starts, order, dag, tested, blocks.n, encoding.rows)
-    least = min(2 * misfit / encoding.rows, float(_SPREADS[-1]))
+    least = min(2 * misfit / encoding.rows, float(_TAUS[-1]))
     return min(power, 1 / (1 + encoding.rows * least**2))
 
 
@@ -54,8 +54,9 @@ def report(problem: ck.Problem, rows: int, power: float) -> None:
     problem.details["effective_rows"] = round(power * rows)
     if power < _WORTH_SAYING:
         problem.note(
-            "Many unlinked pairs are faintly related, so an edge or an arrow had to stand out "
-            f"above that: the {rows:,} rows count as {round(power * rows):,}."
+            "Many non-adjacent pairs have small partial correlations, so an edge or an arrow had "
+            f"to stand out above those: the effective sample size is {round(power * rows):,} of "
+            f"the {rows:,} rows."
         )
 
 
@@ -96,7 +97,7 @@ def _power(
         partial = (
             (gram[others, starts[at]] - shared[:, -1] @ slopes)[:-1] ** 2 / left[:-1] / left[-1]
         )
-        # An arrow is judged by its parent's whole block, so that no curve is taken for a weak line.
+        # An arrow is judged by its parent's whole block, so that no curve passes for a weak slope.
         gains = []
         for each in parents:
             own = [given.index(f) for f in range(starts[each], starts[each + 1])]
@@ -107,18 +108,18 @@ def _power(
         found.append((rows - len(given) - 2) * np.append(-np.log1p(-partial.clip(0, 0.99)), gains))
     squares = np.concatenate(found)[:, None]
 
-    def densities(spreads: ck.Floats) -> ck.Floats:
-        variances = 1 + rows * spreads**2
+    def densities(sds: ck.Floats) -> ck.Floats:
+        variances = 1 + rows * sds**2
         return np.asarray(np.exp(-squares / variances / 2) / np.sqrt(variances))
 
     absent, present = (
-        densities(_SPREADS),
+        densities(_TAUS),
         densities(_EDGE_SIZES).mean(axis=1, keepdims=True) + 1e-12,
     )
     logs = np.logaddexp.reduce(
         [np.log((1 - q) * absent + q * present).sum(axis=0) for q in _DENSITIES]
     )
-    weights = np.exp(logs - logs.max()) * np.where(_SPREADS > 0, 1, len(_SPREADS) - 1)
-    if weights[0] > _STANDING * weights.sum():
+    weights = np.exp(logs - logs.max()) * np.where(_TAUS > 0, 1, len(_TAUS) - 1)
+    if weights[0] > _KEEP_ZERO * weights.sum():
         return 1.0
-    return float(weights @ (1 / (1 + all_rows * _SPREADS**2)) / weights.sum())
+    return float(weights @ (1 / (1 + all_rows * _TAUS**2)) / weights.sum())

@@ -14,7 +14,7 @@ class TableMml:
     """Message length with a full table of probabilities for each discrete child.
 
     The table's Dirichlet prior has an uncertain concentration, which is averaged over. Ordered
-    parents are cut into `bins` ranges. A continuous child has its regression, as in `mml`.
+    parents are cut into `bins` intervals. A continuous child has its regression, as in `mml`.
     """
 
     bins: int = ck.bounded(3, at_least=2, at_most=1000)

@@ -20,25 +20,25 @@ class _Workspace(NamedTuple):
 
 
 def coarsened(
-    scorer: ck.BoundScorer, power: float, stand_ins: ck.Floats, typical: float
+    scorer: ck.BoundScorer, power: float, proxy_gains: ck.Floats, typical: float
 ) -> ck.Compiled:
     """The likelihood to a `power`, with a parent paying about as it would on so many rows.
 
-    An edge also pays the larger of its ends' `stand_ins`, in nits, since it may only be standing in
+    An edge also pays the larger of its ends' `proxy_gains`, in nits, since it may only be a proxy
     for what a mechanism lacks. It pays that whichever way it points. A family's misfit counts as at
     least the `typical` one: where most mechanisms fail, one that passes its check may be lucky.
     """
     assert isinstance(scorer.part, ck.Compiled)
     n, members, screen = scorer.data.row_count, scorer.data.p + 1, None
-    prices = power * stand_ins + (math.log(max(power * n, 1)) - power * math.log(n)) / 2
+    prices = power * proxy_gains + (math.log(max(power * n, 1)) - power * math.log(n)) / 2
     if scorer.screen is not scorer:
-        cheap = coarsened(scorer.screen, power, stand_ins, typical)
+        cheap = coarsened(scorer.screen, power, proxy_gains, typical)
         screen = ck.BoundScorer(scorer.name, cheap, scorer.data)
 
     def misfit(child: int, parents: ck.Ints) -> float:
-        # Each faint relation that was taken for none is a misfit too, of nτ² / 2 nits.
-        faint = (1 - power) / 2 * min(scorer.data.p - 1 - len(parents), _NEAR)
-        return max(power * max(scorer.misfit(child, parents.tolist()), typical), faint)
+        # Each small partial correlation that was taken for zero is a misfit too, of nτ² / 2 nits.
+        ignored = (1 - power) / 2 * min(scorer.data.p - 1 - len(parents), _NEAR)
+        return max(power * max(scorer.misfit(child, parents.tolist()), typical), ignored)
 
     return attrs.evolve(
         scorer.part,

@@ -7,10 +7,10 @@ import numpy as np
 
 import causalkit as ck
 
-# The density's prior is Beta(1, this), as if so many unlinked pairs had been seen already. A flat
+# The density's prior is Beta(1, this), as if so many non-adjacent pairs had been seen. A flat
 # prior puts as much weight on the one complete graph as on all of any other size, and a small table
 # cannot overrule it.
-UNLINKED = 30
+NON_ADJACENT = 30
 
 
 @attrs.frozen
@@ -29,8 +29,8 @@ class EdgeCode:
         if self.density is not None:
             return -edges * math.log(self.density) - (pairs - edges) * math.log1p(-self.density)
         counts, where = np.unique(edges, return_inverse=True)
-        odds = [_log_beta(1 + each, UNLINKED + pairs - each) for each in counts.tolist()]
-        return np.asarray(_log_beta(1, UNLINKED) - np.array(odds)[where])
+        odds = [_log_beta(1 + each, NON_ADJACENT + pairs - each) for each in counts.tolist()]
+        return np.asarray(_log_beta(1, NON_ADJACENT) - np.array(odds)[where])
 
 
 def _log_beta(a: float, b: float) -> float:

@@ -14,12 +14,12 @@ from causalkit.kernels import RULED_OUT, Handles, kernel, price_by
 
 class _Workspace(NamedTuple):
     scorers: Handles
-    names: ck.Floats  # the nits that name each one
+    names: ck.Floats  # minus the log weight of each one
 
 
 @attrs.frozen
 class Mixture:
-    """Each family takes whichever of `scorers` states it best, and pays to say which.
+    """Each family takes whichever of `scorers` costs least, and pays to say which.
 
     Their costs must be whole message lengths: minus the log probability of a category, or of a
     standardised number's density. A family costs -ln Σ weight exp(-cost), and a scorer passes one
@@ -87,7 +87,7 @@ def _mixture(
 
 
 def _telling(parts: Sequence[ck.BoundScorer], names: ck.Floats, dag: ck.Pattern) -> ck.Bools:
-    """A variable's directions rest on evidence if they do by the scorer that states it."""
+    """A variable's directions rest on evidence if they do by the scorer that fits it best."""
     telling = np.array([each.telling(dag) for each in parts])
     if not telling.any():
         return np.zeros(len(dag), dtype=bool)

@@ -23,12 +23,12 @@ class Mml:
     density: float | None = ck.bounded(None, above=0, below=1)
     code: Literal["lattice", "exact"] = "lattice"
 
-    kinds: ClassVar = ("number", "ordinal", "category")
+    kinds: ClassVar = ck.ANY_KIND
 
     def prepare(self, data: ck.Data) -> ck.Formula | ck.Compiled:
         from causalkit_plugins.scorers.encoding.table import is_linear
 
-        if is_linear(data, bends=True):
+        if is_linear(data, nonlinear=True):
             return linear_message(data, self.strength, self.density, self.code)
         from causalkit_plugins.scorers.conditional.scorer import by_message
         from causalkit_plugins.scorers.encoding.holes import allowing_for_holes

@@ -115,7 +115,7 @@ def test_noise_whose_size_follows_the_cause_directs_the_edge():
     x, *noise = rng.uniform(-1, 1, size=(3, 2000))
     result = ck.discover(np.column_stack([x, *(x + each * (1.2 + x) for each in noise)]))
     assert list(map(str, result.graph.edges)) == ["x0 --> x1", "x0 --> x2"]
-    assert "noise whose size depends on x0" in result.explain("x0", "x1")
+    assert "noise whose variance depends on x0" in result.explain("x0", "x1")
 
 
 @pytest.mark.parametrize(("rows", "p"), [(50, 100), (1000, 100), (30, 10), (1000, 10)])

@@ -10,7 +10,7 @@ import causalkit as ck
 from causalkit.evaluation import random_network
 from causalkit_plugins.scorers.additive import basis
 from causalkit_plugins.scorers.additive.scorer import scales_of
-from causalkit_plugins.scorers.noise.marginal import own_gains
+from causalkit_plugins.scorers.noise.marginal import marginal_gains
 
 AS_DRAWN = {"keep_wild": True, "keep_codes": True}
 
@@ -42,7 +42,7 @@ def test_curves_are_uncorrelated_cubic_splines(seed, count):
 def test_a_column_gains_what_its_true_density_would(law):
     columns = law.rvs((10, 4000), random_state=0)
     true = law.logpdf(columns).mean(axis=1) + stats.norm(0, columns.std(axis=1)).entropy()
-    gains = own_gains(stats.zscore(columns, axis=1), np.ones(10, dtype=bool)) / 4000
+    gains = marginal_gains(stats.zscore(columns, axis=1), np.ones(10, dtype=bool)) / 4000
     assert gains == pytest.approx(true, abs=0.01)
 
 
@@ -53,7 +53,7 @@ def test_the_fit_is_least_squares_on_the_features_that_it_chose():
     fitted, terms = model.fitted(2, [0, 1]), model.design.terms
     products = terms.smooth[fitted.factors].prod(axis=1)
     x = np.vstack([np.ones(800), terms.features[fitted.features], products]).T
-    assert len(products) and not fitted.size_slopes.any()
+    assert len(products) and not fitted.sd_slopes.any()
     assert fitted.predict(np.column_stack([a, b])) == pytest.approx(x @ np.linalg.lstsq(x, y)[0])
 
 
@@ -61,7 +61,7 @@ MECHANISMS = {
     "a linear regression": (lambda a, b: a - b, lambda a, b: 0.5 + 0 * a),
     "a curve in x0": (lambda a, b: a**2 + b, lambda a, b: 0.5 + 0 * a),
     "the interaction x0 × x1": (lambda a, b: a * b, lambda a, b: 0.5 + 0 * a),
-    "noise whose size depends on x1": (lambda a, b: a, lambda a, b: np.exp(b / 2)),
+    "noise whose variance depends on x1": (lambda a, b: a, lambda a, b: np.exp(b / 2)),
 }
 
 

@@ -11,12 +11,12 @@ import causalkit as ck
 Features: TypeAlias = Callable[[ck.Floats], ck.Floats]  # one row for each value
 
 ORDERS = 5  # of the polynomials for interactions: up to 19 products of a pair
-_LADDER = np.linspace(0, 1, 33)  # quantiles that outline a column
+_QUANTILES = np.linspace(0, 1, 33)  # that outline a column
 
 
 @attrs.frozen(eq=False)
 class Polyline:
-    """A rising function through some points, level beyond them."""
+    """An increasing, piecewise linear function, constant beyond its ends."""
 
     x: ck.Floats
     y: ck.Floats
@@ -30,8 +30,8 @@ class Polyline:
 
 def position(values: ck.Floats) -> Polyline:
     """From 0 to 1, half by rank and half by value, so that the bulk and the tails both get room."""
-    points, where = np.unique(np.quantile(values, _LADDER), return_inverse=True)
-    ranks = np.bincount(where, _LADDER) / np.bincount(where)
+    points, where = np.unique(np.quantile(values, _QUANTILES), return_inverse=True)
+    ranks = np.bincount(where, _QUANTILES) / np.bincount(where)
     both = sum((each - each[0]) / max(each[-1] - each[0], 1e-300) for each in (points, ranks))
     return Polyline(points, np.asarray(both) / 2)
 
@@ -51,14 +51,14 @@ def curves(values: ck.Floats, place: Polyline, count: int) -> Features:
     knots = np.pad(inner, 3, mode="edge")
     splines = _cubic_splines(knots, values)
     gram = splines.T @ splines / len(values)
-    # The coefficients of a constant and of the line, which the curves must leave out.
+    # The coefficients of a constant and of the linear term, which the curves must leave out.
     straight = np.vander((knots[1:-3] + knots[2:-2] + knots[3:-1]) / 3 - values.mean(), 2)
     rest = np.linalg.qr(gram @ straight, mode="complete").Q[:, 2:]
     sizes, axes = np.linalg.eigh(rest.T @ gram @ rest)
     kept = sizes > 1e-9
     white = rest @ (axes[:, kept] / np.sqrt(sizes[kept]))
-    bends = np.diff(white, 2, axis=0)
-    weights = white @ np.linalg.eigh(bends.T @ bends).eigenvectors[:, :count]
+    nonlinear = np.diff(white, 2, axis=0)
+    weights = white @ np.linalg.eigh(nonlinear.T @ nonlinear).eigenvectors[:, :count]
     return lambda new: np.column_stack([new, _cubic_splines(knots, new) @ weights])
 
 

@@ -1,4 +1,4 @@
-"""A table's columns as orthonormal blocks of lines and curves, on one scale."""
+"""A table's columns as orthonormal blocks of linear and spline terms, on one scale."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -19,23 +19,23 @@ from causalkit_plugins.scorers.constants import GAUSSIAN_ENTROPY
 from causalkit_plugins.scorers.encoding.column import Column
 from causalkit_plugins.scorers.encoding.table import Encoding, parameter_price
 
-_PLAIN = 1.5  # nits, to say that a parent has no curve, no interaction and no effect on size
-REDUNDANT = 1e-6  # the share of a feature's variance below which the ones before it say it all
+_PLAIN = 1.5  # nits, to say that a parent has no curve, no interaction and no effect on the noise
+REDUNDANT = 1e-6  # the share of a feature's variance below which earlier features make it redundant
 
 
 class Terms(NamedTuple):
     """What kernels read. Features have mean 0 and variance 1, and are uncorrelated in a block."""
 
-    features: ck.Floats  # [feature, row]; an ordered column's block starts with its line
+    features: ck.Floats  # [feature, row]; an ordered column's block starts with its linear term
     gram: ck.Floats
     starts: ck.Ints
     fixed: ck.Ints  # how many of a parent's features always enter
     prices: ck.Floats  # of those
-    turns: ck.Ints  # in which parents are fitted: by the data, so that no name matters
+    fit_order: ck.Ints  # each parent's place when fitting: set by the data, so that no name matters
     constant: ck.Floats  # of each child; infinite for one that is not continuous
-    smooth: ck.Floats  # [feature, row]: the few that make interactions and the noise's size
+    smooth: ck.Floats  # [feature, row]: polynomials, for interactions and the noise variance
     smooth_starts: ck.Ints
-    rows: float  # that they count as
+    rows: float  # the effective sample size
 
 
 @attrs.frozen(eq=False)
@@ -67,10 +67,10 @@ class Block:
 
 @attrs.frozen(eq=False)
 class Design:
-    """`warps` take each column to its normal scores, or are None for one that stays as it is."""
+    """`transforms` take each column to its normal scores, or are None if it stays as it is."""
 
     encoding: Encoding
-    warps: Sequence[Polyline | None]
+    transforms: Sequence[Polyline | None]
     blocks: Sequence[Block]
     smooth: Sequence[Block]
     terms: Terms
@@ -90,14 +90,17 @@ class Design:
         """
         columns, groups = encoding.columns, encoding.adjusted_for
         gains = np.zeros(encoding.p) if gains is None else gains
-        warps = [_warp(each) if gain else None for each, gain in zip(columns, gains, strict=True)]
+        transforms = [
+            _normal_transform(each) if gain else None
+            for each, gain in zip(columns, gains, strict=True)
+        ]
         blocks, smooth = [], []
-        for at, (column, warp) in enumerate(zip(columns, warps, strict=True)):
-            if plain and warp is None:
+        for at, (column, transform) in enumerate(zip(columns, transforms, strict=True)):
+            if plain and transform is None:
                 blocks.append(plain.blocks[at])
                 smooth.append(plain.smooth[at])
                 continue
-            whole, few = _functions(column, warp, width)
+            whole, few = _functions(column, transform, width)
             blocks.append(Block.of(whole, column.values, groups))
             smooth.append(Block.of(few, column.values, None))
         features, starts, blocks = _stacked(blocks)
@@ -118,7 +121,7 @@ class Design:
         owners = np.repeat(np.arange(encoding.p), fixed)
         related = np.bincount(owners, np.square(gram[lines][:, lines]).sum(axis=1), encoding.p)
         terms = Terms(
-            turns=np.argsort(np.argsort(-related.round(9), kind="stable")),
+            fit_order=np.argsort(np.argsort(-related.round(9), kind="stable")),
             features=features,
             gram=gram,
             starts=starts,
@@ -129,7 +132,7 @@ class Design:
             smooth_starts=smooth_starts,
             rows=float(rows),
         )
-        return cls(encoding, warps, blocks, smooth, terms)
+        return cls(encoding, transforms, blocks, smooth, terms)
 
     def linear_features(self, parents: Iterable[int]) -> list[int]:
         return _leading(self.terms.starts, self.terms.fixed, parents)
@@ -148,24 +151,24 @@ def _stacked(blocks: Sequence[Block]) -> tuple[ck.Floats, ck.Ints, list[Block]]:
     return features, starts, [attrs.evolve(each, features=own) for each, own in views]
 
 
-def _warp(column: Column) -> Polyline:
+def _normal_transform(column: Column) -> Polyline:
     scores = ck.normal_scores(column.values[:, None])[:, 0]
     return Polyline(column.distinct, np.unique(scores))
 
 
-def _functions(column: Column, warp: Polyline | None, width: int) -> tuple[Features, Features]:
-    """Those for its main effect, and those for interactions and the noise's size."""
+def _functions(column: Column, transform: Polyline | None, width: int) -> tuple[Features, Features]:
+    """Those for its main effect, and those for interactions and the noise variance."""
     if column.wide or len(column.distinct) < 2:
         return _nothing, _nothing
     if column.unordered:
         return column.features, column.features
     if column.discrete or len(column.distinct) < 3:
         return column.features, polynomials(position(column.values))
-    place = position(values := column.values if warp is None else warp(column.values))
+    place = position(values := column.values if transform is None else transform(column.values))
     whole, few = curves(values, place, width), polynomials(place)
-    if warp is None:
+    if transform is None:
         return whole, few
-    return (lambda new: whole(warp(new))), (lambda new: few(warp(new)))
+    return (lambda new: whole(transform(new))), (lambda new: few(transform(new)))
 
 
 def _nothing(values: ck.Floats) -> ck.Floats:

@@ -1,4 +1,4 @@
-"""The exact cost of an additive family: interactions, then the noise's size, then its shape."""
+"""The exact cost of an additive family: interactions, then the noise's variance, then its shape."""
 
 import math
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from causalkit_plugins.scorers.additive.stepwise import (
     END,
     FIRST,
     FOR_PARENTS,
+    GROUP_PRICE,
     GROUPS,
-    NAMING,
     NEXT,
     OFFERED,
     ROOM,
@@ -30,25 +30,25 @@ from causalkit_plugins.scorers.additive.stepwise import (
 from causalkit_plugins.scorers.noise.gain import Shapes, residual_gain
 from causalkit_plugins.scorers.vectors import add, dot, exp
 
-RESIDUALS, SCRATCH, LOG_SIZES = range(3)  # rows of `Workspace.rows`
+RESIDUALS, SCRATCH, LOG_SDS = range(3)  # rows of `Workspace.rows`
 _TRIED = 3  # degrees of a pair's products, to see whether it is worth going on
-_SIZE_ORDERS = 3  # of a parent's polynomials, for the noise's size: a trend, a bend and an S
+_VARIANCE_ORDERS = 3  # of a parent's polynomials, for the noise variance: up to the cubic
 _SPARE = 1  # features of a curve that may pay once an interaction has lowered the noise
-_SWEEPS = 3  # of Fisher scoring for the noise's size; a fourth gains under a nit
+_SWEEPS = 3  # of Fisher scoring for the noise variance; a fourth gains under a nit
 
 
 class Workspace(NamedTuple):
     terms: Terms
     fit: Fit
     shapes: Shapes
-    shaped: ck.Bools  # the children whose noise may have a size and a shape
+    shaped: ck.Bools  # the children whose noise may be heteroscedastic and non-Gaussian
     rows: ck.Floats
     products: ck.Floats  # [product, row], standardised
     factors: ck.Ints  # [product, :]: its two smooth features
     sources: ck.Ints  # of each feature on offer: its row in `features`, or -1 - that in `products`
     gram: ck.Floats  # of those features, once some are products
-    size_slopes: ck.Floats  # of each smooth feature, on the logarithm of the noise's size
-    sizing: ck.Bools  # for each parent, whether it has any
+    sd_slopes: ck.Floats  # of each smooth feature, on the log standard deviation of the noise
+    on_variance: ck.Bools  # for each parent, whether it has any
 
 
 def new_workspace(terms: Terms, shapes: Shapes, shaped: ck.Bools) -> Workspace:
@@ -63,8 +63,8 @@ def new_workspace(terms: Terms, shapes: Shapes, shaped: ck.Bools) -> Workspace:
         factors=np.zeros((most, 2), dtype=np.int64),
         sources=np.zeros(ROOM + 1, dtype=np.int64),
         gram=np.zeros((ROOM + 1, ROOM + 1)),
-        size_slopes=np.zeros(len(terms.smooth)),
-        sizing=np.zeros(p + 1, dtype=bool),
+        sd_slopes=np.zeros(len(terms.smooth)),
+        on_variance=np.zeros(p + 1, dtype=bool),
     )
 
 
@@ -90,7 +90,7 @@ def exact_costs(
             gram = work.gram
         costs[i] += terms.rows / 2 * math.log(variance) + price
         if work.shaped[child]:
-            costs[i] -= _size_gain(work, size)
+            costs[i] -= _variance_gain(work, size)
             costs[i] -= residual_gain(work.shapes, work.rows[RESIDUALS])
 
 
@@ -148,9 +148,9 @@ def _list_products(work: Workspace, a: int, b: int, count: int, most: int) -> in
     pay end. An ordered parent's smooth features are one a degree, and a category's all the first.
     """
     terms, residuals, starts = work.terms, work.rows[RESIDUALS], work.terms.smooth_starts
-    wide_a, wide_b, worth, best, end = terms.fixed[a], terms.fixed[b], 0.0, NAMING, count
+    wide_a, wide_b, worth, best, end = terms.fixed[a], terms.fixed[b], 0.0, GROUP_PRICE, count
     for degree in range(ORDERS + 1):
-        if degree == _TRIED and best <= NAMING:
+        if degree == _TRIED and best <= GROUP_PRICE:
             break
         for own in range(degree + 1):
             from_a, from_b = starts[a] + own * wide_a, starts[b] + (degree - own) * wide_b
@@ -198,49 +198,52 @@ def _gather(work: Workspace, size: int, made: int) -> None:
 
 
 @kernel(reorder_sums=True)
-def _size_gain(work: Workspace, size: int) -> float:
-    """Let the logarithm of the noise's size add up over the parents for which that pays.
+def _variance_gain(work: Workspace, size: int) -> float:
+    """Let the noise's log standard deviation add up over the parents for which that pays.
 
     It is fitted to the residuals' absolute values, which heavy tails sway less than their squares.
     The residuals are left standardised by it.
     """
-    terms, slopes, members = work.terms, work.size_slopes, work.fit.members
-    residuals, sizes, logs = work.rows[RESIDUALS], work.rows[SCRATCH], work.rows[LOG_SIZES]
+    terms, slopes, members = work.terms, work.sd_slopes, work.fit.members
+    residuals, absolute, logs = work.rows[RESIDUALS], work.rows[SCRATCH], work.rows[LOG_SDS]
     n, starts, price = len(residuals), terms.smooth_starts, 0.0
     share = 1 / n
     for i in range(n):
-        logs[i], sizes[i] = 0.0, abs(residuals[i])
+        logs[i], absolute[i] = 0.0, abs(residuals[i])
     for sweep in range(_SWEEPS):
         for g in range(size):
             first, end = starts[members[g]], starts[members[g] + 1]
             if sweep == 0:
-                work.sizing[g] = False
+                work.on_variance[g] = False
                 for f in range(first, end):
                     slopes[f] = 0.0
-            elif not (work.sizing[g] or sweep == 1):
+            elif not (work.on_variance[g] or sweep == 1):
                 continue
-            end = min(end, first + _SIZE_ORDERS * terms.fixed[members[g]])
+            end = min(end, first + _VARIANCE_ORDERS * terms.fixed[members[g]])
             mean, square, gain = 0.0, 0.0, 0.0
             for i in range(n):
-                mean, square = mean + sizes[i] * share, square + sizes[i] * sizes[i] * share
+                mean, square = (
+                    mean + absolute[i] * share,
+                    square + absolute[i] * absolute[i] * share,
+                )
             steps, mean = work.fit.factor[0], max(mean, 1e-12)
             for f in range(first, end):
-                steps[f - first] = dot(sizes, terms.smooth[f], n) * share / mean
+                steps[f - first] = dot(absolute, terms.smooth[f], n) * share / mean
                 gain += terms.rows / 2 * steps[f - first] ** 2 / max(square / mean**2 - 1, 0.1)
-            if not work.sizing[g]:
+            if not work.on_variance[g]:
                 if end == first or not gain > price_of(gain, end - first):
                     continue
-                work.sizing[g], price = True, price + price_of(gain, end - first)
+                work.on_variance[g], price = True, price + price_of(gain, end - first)
             for f in range(first, end):
                 slopes[f] += steps[f - first]
                 add(logs, steps[f - first], terms.smooth[f], n)
             for i in range(n):
-                sizes[i] = abs(residuals[i]) * exp(-logs[i])
+                absolute[i] = abs(residuals[i]) * exp(-logs[i])
         if price == 0:
             return 0.0
     mean, square = 0.0, 0.0
     for i in range(n):
-        residuals[i] = value = math.copysign(sizes[i], residuals[i])
+        residuals[i] = value = math.copysign(absolute[i], residuals[i])
         mean, square = mean + value * share, square + value * value * share
     variance = max(square - mean * mean, 1e-12)
     scale = 1 / math.sqrt(variance)

@@ -1,7 +1,7 @@
 """Choosing a family's features by message length, from their Gram matrix alone.
 
-Every parent enters with its line. A few further features at a time then join, of whichever parent
-gains most by them, for as long as that shortens the message.
+This is forward selection. Every parent enters with its linear term. A few further features at a
+time then join, of whichever parent gains most by them, for as long as that shortens the message.
 """
 
 import math
@@ -19,14 +19,14 @@ FIRST, NEXT, END, STEP = range(4)  # rows of `Fit.groups`
 LEFT, CROSS, SLOPES = range(3)  # rows of `Fit.vectors`
 GROUPS, OFFERED, DEPTH = range(3)  # entries of `Fit.sizes`
 # To say that a group has more features, how many, and how large they are: about e² choices.
-NAMING = 2.0
+GROUP_PRICE = 2.0
 _A_FEATURE = 1.5  # nits; what `price_of` comes to for a feature that only just pays
 _LEAST_LEFT = 1e-7  # of the child's variance, as in `regress_blocks`
 _NEARLY = 1.5  # nits short of paying, within which an addition is worked out in full
 
 
 class Fit(NamedTuple):
-    """One thread's room. The child comes just after the features on offer."""
+    """One thread's workspace. The child comes just after the features on offer."""
 
     at: ck.Ints  # of each in the Gram matrix
     groups: ck.Ints
@@ -49,16 +49,16 @@ def new_fit(variables: int) -> Fit:
 @kernel(inline=True)
 def price_of(gain: float, count: int) -> float:
     """Of so many coefficients, under the normal prior that suits them (Hansen and Yu 2001)."""
-    return NAMING + count / 2 * (1 + math.log(max(2 * gain / count, 1.0)))
+    return GROUP_PRICE + count / 2 * (1 + math.log(max(2 * gain / count, 1.0)))
 
 
 @kernel
 def offer(terms: Terms, fit: Fit, child: int, size: int) -> float:
-    """Make a group of each of the first `size` members, in their turns. Returns their price."""
+    """Make a group of each of the first `size` members, in `fit_order`. Returns their price."""
     members, groups, price, spare = fit.members, fit.groups, terms.constant[child], FOR_PARENTS
     for i in range(size):
         price, spare = price + terms.prices[members[i]], spare - terms.fixed[members[i]]
-        while i > 0 and terms.turns[members[i - 1]] > terms.turns[members[i]]:
+        while i > 0 and terms.fit_order[members[i - 1]] > terms.fit_order[members[i]]:
             members[i - 1], members[i] = members[i], members[i - 1]
             i -= 1
     if spare < 0 or FOR_PARENTS - spare > terms.rows - 3:
@@ -114,7 +114,7 @@ def select(terms: Terms, fit: Fit, gram: ck.Floats, parents: int) -> tuple[float
         _enter(gram, fit, groups[FIRST, g], groups[NEXT, g])
     variance, price, depth = max(left[count], _LEAST_LEFT), 0.0, fit.sizes[DEPTH]
     while True:
-        best, group, end, scale = NAMING, -1, 0, (rows - depth) / (2 * variance)
+        best, group, end, scale = GROUP_PRICE, -1, 0, (rows - depth) / (2 * variance)
         for g in range(fit.sizes[GROUPS]):
             worth, first = 0.0, groups[NEXT, g]
             for j in range(first, min(groups[END, g], first + int(rows / 4) - depth)):
@@ -142,7 +142,7 @@ def select(terms: Terms, fit: Fit, gram: ck.Floats, parents: int) -> tuple[float
 class Screen(NamedTuple):
     terms: Terms
     fit: Fit
-    credits: ck.Floats  # [child, parent]: for a parent that may act only on the noise's size
+    bonuses: ck.Floats  # [child, parent]: for a parent that may act only on the noise variance
     sums: ck.Floats  # two rows, one entry a feature
 
 
@@ -161,8 +161,8 @@ def screen_costs(
             for f in range(terms.starts[new], terms.starts[new + 1]):
                 worth += terms.rows / (2 * variance) * cross[f] ** 2 / max(1 - shared[f], 0.005)
                 further = f + 1 - terms.starts[new] - terms.fixed[new]
-                best = max(best, worth - _A_FEATURE * max(further, 0) - NAMING * (further > 0))
-            costs[i] = costs[last] + terms.prices[new] - best - work.credits[child, new]
+                best = max(best, worth - _A_FEATURE * max(further, 0) - GROUP_PRICE * (further > 0))
+            costs[i] = costs[last] + terms.prices[new] - best - work.bonuses[child, new]
             if costs[i] > costs[last] + _NEARLY:
                 continue
         costs[i] = offer(terms, fit, child, size)
@@ -171,7 +171,7 @@ def screen_costs(
         left, price = select(terms, fit, terms.gram, size)
         costs[i] += terms.rows / 2 * math.log(left) + price
         for member in fit.members[:size]:
-            costs[i] -= work.credits[child, member]
+            costs[i] -= work.bonuses[child, member]
         if turn == 0 and last:
             variance, own = left, terms.gram[terms.starts[child]]
             for f in range(len(cross)):

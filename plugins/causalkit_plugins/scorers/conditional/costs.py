@@ -31,14 +31,14 @@ class Terms(NamedTuple):
     """Matrices are indexed [child, parent]."""
 
     tabled: ck.Bools  # the children that have a table
-    margins: ck.Bools  # the parents that are in it; the rest are regressed on
+    margins: ck.Bools  # the parents on which it conditions; the rest are regressed on
     takes: ck.Bools  # the children that it prices, whatever their parents
     opens: ck.Bools  # the parents with which it prices any child
     constant: ck.Floats
     child_code: ck.Ints
     child_block: ck.Ints
     widths: ck.Ints
-    freedom: ck.Floats  # of a parent's features
+    freedom: ck.Floats  # the degrees of freedom of a parent's features
     prices: ck.Floats  # of a parent, unless it is a margin of the child's table
     ceilings: ck.Floats  # on what regression can save each tabled child, or empty
     rows: int

@@ -90,7 +90,7 @@ def fit_conditional(
             for at, each in margins
             if len(each) + 1 < len(columns[at].distinct)
         )
-        words = "a table of probabilities" + f", over ranges of {cut}" * bool(cut)
+        words = "a table of probabilities" + f", over bins of {cut}" * bool(cut)
         return Discrete(words, own, cuts, levels, table)
     shift = _discriminant(encoding, own.codes(cuts), columns, whole, tabled, values)
     words = "a linear discriminant" + " within a table of probabilities" * bool(tabled.any())

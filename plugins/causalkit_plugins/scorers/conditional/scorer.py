@@ -30,7 +30,7 @@ from causalkit_plugins.scorers.encoding.table import (
 
 @attrs.frozen(eq=False)
 class Conditional:
-    """The model on one table. With `bins`, every parent is cut into ranges and counted."""
+    """The model on one table. With `bins`, every parent is discretised and counted."""
 
     encoding: Encoding
     codes: ck.Codes
@@ -142,7 +142,7 @@ def by_tables(model: Conditional, bins: int, fine: bool) -> Conditional:
 
 
 def by_discriminant(model: Conditional, data: ck.Data) -> Conditional:
-    """A cheap stand-in for the logit model of a tabled child: a regression on all its parents.
+    """A cheap approximation to the logit model of a tabled child: a regression on all its parents.
 
     Least squares overrates a near-certain prediction, and a coincidence of rare levels. So what it
     saves tends to the child's entropy, and a tabled parent alone saves no more than by its table.
@@ -172,7 +172,7 @@ def _first_parents(model: Conditional, data: ck.Data) -> ck.Floats:
 def _terms(
     encoding: Encoding, message: bool, price: Callable[[ck.Floats], ck.Floats], constant: ck.Floats
 ) -> Terms:
-    p, whole = encoding.p, encoding.whole_blocks(bends=message)
+    p, whole = encoding.p, encoding.whole_blocks(nonlinear=message)
     freedom = np.where(whole, encoding.blocks.freedom[:p], 1.0)
     np.fill_diagonal(freedom, encoding.child_freedom)
     return Terms(

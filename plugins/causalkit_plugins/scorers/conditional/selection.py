@@ -9,7 +9,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.scorers import background
-from causalkit_plugins.scorers.additive.scorer import Additive, Survey, scales_of, surveyed
+from causalkit_plugins.scorers.additive.scorer import Additive, LackOfFit, lack_of_fit, scales_of
 from causalkit_plugins.scorers.coarsening import coarsened
 from causalkit_plugins.scorers.conditional.scorer import by_message, by_tables, regressions
 from causalkit_plugins.scorers.conditional.screen import NAME, joining, learnt, screen
@@ -18,7 +18,7 @@ from causalkit_plugins.scorers.edge_code import EdgeCode
 from causalkit_plugins.scorers.encoding.holes import allowing_for_holes, without_surcharge
 from causalkit_plugins.scorers.encoding.table import encoding_of
 from causalkit_plugins.scorers.mixture import mixed
-from causalkit_plugins.scorers.noise.curvature import beyond_lines
+from causalkit_plugins.scorers.noise.curvature import needs_additive
 
 _SLACK = 3.0  # nits; about how far the screen's priors are from the exact ones, for one parent
 _BINS = (2, 3, 5)  # into which a table may cut its ordered parents: each about doubles its rows
@@ -36,7 +36,7 @@ def adapted(
     """With `curves` of None, the pilot's residuals decide whether to offer them."""
     data = problem.data
     if curves is None:
-        curves = not data.ranked and beyond_lines(data, pilot, problem.candidates)
+        curves = not data.ranked and needs_additive(data, pilot, problem.candidates)
     curves = curves and not data.view(encoding_of).discrete.all()
     most = int(np.clip(_CURVED_CELLS // data.p, *_CURVED_ROWS))
     if curves and data.row_count > most:
@@ -101,25 +101,28 @@ def _finished(
 ) -> ck.BoundScorer:
     """Coarsened by what the mechanisms miss at the pilot."""
     data = scales[0].data if scales else problem.data
-    bound, survey = ck.BoundScorer(problem.scorer.name, scorer, data), Survey(np.zeros(data.p), 0.0)
+    bound, misfit = (
+        ck.BoundScorer(problem.scorer.name, scorer, data),
+        LackOfFit(np.zeros(data.p), 0.0),
+    )
     problem.details["noise"] = "gaussian"
     taken = taken_by(others, bound, pilot)
     if scales:
-        survey = surveyed(scales, taken, problem, pilot)
+        misfit = lack_of_fit(scales, taken, problem, pilot)
     for other in others:
         if names := [data.names[child] for child, each in taken.items() if each is other]:
             more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
             shown = ", ".join(names[:_MOST_NAMED]) + more
             problem.note(f"The scorer {other.name!r} gives the best fit to {shown}.")
-    power = background.power_of_rows(data, pilot, problem.candidates, survey.typical)
+    power = background.power_of_rows(data, pilot, problem.candidates, misfit.typical)
     background.report(problem, data.row_count, power)
-    if (1 - power) * np.log(data.row_count) + survey.stand_ins.max() < _NEGLIGIBLE:
+    if (1 - power) * np.log(data.row_count) + misfit.proxy_gains.max() < _NEGLIGIBLE:
         return bound
-    return ck.BoundScorer(bound.name, coarsened(bound, power, *survey), data)
+    return ck.BoundScorer(bound.name, coarsened(bound, power, *misfit), data)
 
 
 def _logits(data: ck.Data, pilot: ck.Pattern | None) -> list[Logit]:
-    """One form for each child, and one size of slopes for all: those that state the pilot best.
+    """One form for each child, and one size of slopes for all: those that fit the pilot best.
 
     A variable with no parents there is judged by its children, which may prove to be its parents.
     """
@@ -145,6 +148,6 @@ def _logits(data: ck.Data, pilot: ck.Pattern | None) -> list[Logit]:
         best = (by_form <= by_form.min(axis=0) + ck.MARGIN).argmax(axis=0)
         forms = [attrs.evolve(x, takes=x.takes & (best == at)) for at, x in enumerate(forms)]
     forms = [each for each in forms if each.takes.any()]
-    sized = [[attrs.evolve(each, slope_sd=sd) for each in forms] for sd in _SLOPE_SDS]
-    totals = [sum(own[np.isfinite(own)].sum() for own in map(costs, each)) for each in sized]
-    return sized[int(np.argmin(np.round(totals, 4)))]
+    by_sd = [[attrs.evolve(each, slope_sd=sd) for each in forms] for sd in _SLOPE_SDS]
+    totals = [sum(own[np.isfinite(own)].sum() for own in map(costs, each)) for each in by_sd]
+    return by_sd[int(np.argmin(np.round(totals, 4)))]

@@ -21,7 +21,7 @@ from causalkit.kernels import Counter, kernel, log
 # The values of a: from tables that are nearly deterministic, to those whose rows barely differ.
 # Eight fill one line of the processor's cache.
 CONCENTRATIONS = np.geomspace(1 / 64, 8, 8)
-_RUNGS = len(CONCENTRATIONS)
+_POINTS = len(CONCENTRATIONS)
 _LARGER = 4  # the largest a of a table with no parents stands for this many, each 8 times the last
 _TABULATED = 2047  # counts; past this, Stirling's series is right to rounding error
 
@@ -40,7 +40,7 @@ class TableCosts(NamedTuple):
 
     def own(self) -> "TableCosts":
         """A copy for one thread."""
-        return self._replace(evidence=np.zeros(_RUNGS))
+        return self._replace(evidence=np.zeros(_POINTS))
 
 
 def bic_costs(rows: int, price: float) -> TableCosts:
@@ -54,7 +54,7 @@ def dirichlet_costs(codes: ck.Codes) -> TableCosts:
     sizes, entry = np.unique(np.append(1, np.maximum(codes.levels, 1)), return_inverse=True)
     priors, steps = sizes[:, None] * CONCENTRATIONS, np.arange(-1.0, _TABULATED)[:, None]
     rising = np.log(np.where(steps < 0, 1, priors[:, None] + steps)).cumsum(axis=1)
-    top, uniform = priors + _TABULATED, np.full(_RUNGS, -math.log(_RUNGS))
+    top, uniform = priors + _TABULATED, np.full(_POINTS, -math.log(_POINTS))
     offsets = rising[:, -1] - ((top - 0.5) * np.log(top) - top + 1 / (12 * top))
     return TableCosts(0.0, np.zeros(0), uniform, entry[1:], rising, priors, offsets, uniform)
 
@@ -70,12 +70,12 @@ def _add(costs: TableCosts, entry: int, counts: ck.Ints, sign: float) -> None:
             e0, e1, e2, e3 = e0 + t[0], e1 + t[1], e2 + t[2], e3 + t[3]
             e4, e5, e6, e7 = e4 + t[4], e5 + t[5], e6 + t[6], e7 + t[7]
         else:
-            for rung in range(_RUNGS):
-                x = count + costs.priors[entry, rung]
+            for point in range(_POINTS):
+                x = count + costs.priors[entry, point]
                 stirling = (x - 0.5) * log(x) - x + 1 / (12 * x)
-                evidence[rung] += sign * (stirling + costs.offsets[entry, rung])
-    for rung, total in enumerate((e0, e1, e2, e3, e4, e5, e6, e7)):
-        evidence[rung] += sign * total
+                evidence[point] += sign * (stirling + costs.offsets[entry, point])
+    for point, total in enumerate((e0, e1, e2, e3, e4, e5, e6, e7)):
+        evidence[point] += sign * total
 
 
 @kernel
@@ -104,17 +104,17 @@ def table_cost(
             cost -= costs.xlogx[counter.size[i]]
         return cost
     evidence = costs.evidence
-    for rung in range(_RUNGS):
-        evidence[rung] = costs.log_weights[rung]
+    for point in range(_POINTS):
+        evidence[point] = costs.log_weights[point]
     _add(costs, costs.entry[child], counter.total[:found], -1.0)
     _add(costs, 0, counter.size[:cells], 1.0)
     if found == 1:
         even = _nearly_uniform(counter.size[:cells], counter.total[0], counter.levels[child])
         evidence[-1] = costs.log_weights[-1] + even
     best, total = -math.inf, 0.0
-    for rung in range(_RUNGS):
-        best = max(best, evidence[rung])
-    for rung in range(_RUNGS):
-        if evidence[rung] > best - 25:  # the rest add under 1e-10
-            total += math.exp(evidence[rung] - best)
+    for point in range(_POINTS):
+        best = max(best, evidence[point])
+    for point in range(_POINTS):
+        if evidence[point] > best - 25:  # the rest add under 1e-10
+            total += math.exp(evidence[point] - best)
     return -best - math.log(total)

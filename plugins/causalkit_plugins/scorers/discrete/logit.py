@@ -30,7 +30,7 @@ _GROUPED = (
 )
 _WORDS = {
     "labels": "an additive logit model",
-    "order": "a logit model of the order of its values",
+    "order": "an ordinal logit model",
     "line": "a logit model that is linear in its values",
 }
 
@@ -70,7 +70,7 @@ def design_of(data: ck.Data) -> Design:
     columns, none = [*encoding.columns, *given], np.zeros((0, encoding.rows))
     blocks = [none if each.wide else each.features().T for each in columns]
     sizes = np.array([len(each) for each in blocks])
-    widths = np.where(encoding.whole_blocks(bends=True), sizes[: data.p], 1)
+    widths = np.where(encoding.whole_blocks(nonlinear=True), sizes[: data.p], 1)
     widths[:, encoding.wide] = MOST_WEIGHTS
     widths[:, :] = MOST_WEIGHTS if any(each.wide for each in given) else widths
     shares, constant = np.zeros((data.p, _LEVELS)), np.zeros(data.p)

@@ -19,7 +19,7 @@ class Discrete:
     levels: int  # that the table declares, or 0 for a number
     log_odds: Callable[[ck.Floats], ck.Floats]
 
-    def _chances(self, parents: ck.Floats) -> ck.Floats:
+    def _probabilities(self, parents: ck.Floats) -> ck.Floats:
         """Of each distinct value. Those that share a code keep their proportions."""
         logs = self.log_odds(parents)
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))
@@ -31,13 +31,13 @@ class Discrete:
 
     def predict(self, parents: ck.Floats) -> ck.Floats:
         if not self.levels:
-            return self._chances(parents) @ self.column.distinct
-        chances = np.zeros((len(parents), self.levels))
-        chances[:, self.column.distinct.astype(np.int64)] = self._chances(parents)
-        return chances
+            return self._probabilities(parents) @ self.column.distinct
+        probabilities = np.zeros((len(parents), self.levels))
+        probabilities[:, self.column.distinct.astype(np.int64)] = self._probabilities(parents)
+        return probabilities
 
     def sample(self, parents: ck.Floats, rng: np.random.Generator) -> ck.Floats:
-        passed = self._chances(parents).cumsum(axis=1)[:, :-1] < rng.random((len(parents), 1))
+        passed = self._probabilities(parents).cumsum(axis=1)[:, :-1] < rng.random((len(parents), 1))
         return np.asarray(self.column.distinct[passed.sum(axis=1)])
 
     def __str__(self) -> str:
@@ -47,7 +47,7 @@ class Discrete:
 def log_table(
     codes: ck.Ints, margins: list[tuple[int, ck.Floats]], values: ck.Floats, prior: ck.Floats
 ) -> Callable[[ck.Floats], ck.Floats]:
-    """Log counts by configuration, plus the `prior`. A margin is a column, with its cuts."""
+    """Log counts by configuration, plus the `prior`. Each margin is a parent, with its cuts."""
 
     def keys(rows: ck.Floats) -> list[tuple[int, ...]]:
         columns = [cuts.searchsorted(rows[:, at]).tolist() for at, cuts in margins]

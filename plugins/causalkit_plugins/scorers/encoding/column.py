@@ -14,9 +14,9 @@ MOST_CONTRASTS = 24  # a category with more levels is too wide for a logit model
 # another such column is far from Gaussian: one shared row can make it 1.
 _SPIKE = 0.5
 _ROWS_A_BIN = 20  # the fewest, beside the spike, for which a cut is worth its parameters
-# A regression on ranges with fewer rows than this can fit them exactly, by coincidence.
+# A regression on bins with fewer rows than this can fit them exactly, by coincidence.
 _LEAST_ROWS = 5
-COARSE_BINS = 3  # the fewest that show a bend
+COARSE_BINS = 3  # the fewest that show a nonlinear effect
 _FINE_BINS = 6  # beside the spike; they keep over 90% of what a Gaussian value says
 
 
@@ -30,7 +30,7 @@ def contrasts(levels: int) -> ck.Floats:
 
 @attrs.frozen
 class Scale:
-    """A rising transform: the logarithm of the distance from `origin`, if there is one."""
+    """An increasing transform: the logarithm of the distance from `origin`, if there is one."""
 
     origin: float | None = None
     unit: float = 1.0  # negative if the values lie below the origin
@@ -58,31 +58,33 @@ class Column:
     distinct: ck.Floats
     counts: ck.Ints
     kind: str
-    plain: bool  # the user said that it is a plain number
-    scale: Scale = Scale()  # on which it acts, and is acted on, along a line
+    numeric: bool  # the user declared it so
+    scale: Scale = Scale()  # on which it acts, and is acted on, linearly
 
     @classmethod
-    def of(cls, values: ck.Floats, kind: str, plain: bool) -> "Column":
+    def of(cls, values: ck.Floats, kind: str, numeric: bool) -> "Column":
         if kind == "number":
             distinct, counts = np.unique(values, return_counts=True)
-            return cls(values, distinct, counts, kind, plain)
+            return cls(values, distinct, counts, kind, numeric)
         counts = np.bincount(values.astype(np.int64))
-        return cls(values, np.flatnonzero(counts).astype(float), counts[counts > 0], kind, plain)
+        return cls(values, np.flatnonzero(counts).astype(float), counts[counts > 0], kind, numeric)
 
     @cached_property
     def unordered(self) -> bool:
-        return not self.plain and (self.kind == "category" or len(self.distinct) <= 2)
+        return not self.numeric and (self.kind == "category" or len(self.distinct) <= 2)
 
     @cached_property
     def tabled(self) -> bool:
-        """Whether it is counted in tables, since no Gaussian describes it even roughly."""
-        return self.unordered or (not self.plain and self.counts.max() > _SPIKE * len(self.values))
+        """Whether it is counted in contingency tables, as no Gaussian describes it even roughly."""
+        return self.unordered or (
+            not self.numeric and self.counts.max() > _SPIKE * len(self.values)
+        )
 
     @cached_property
     def exact_codes(self) -> bool:
         """Whether each of its values has a code of its own among the `fine` ones."""
         few = len(self.distinct) <= min(FEW_VALUES, len(self.values) / 2)
-        return self.unordered or (few and not self.plain)
+        return self.unordered or (few and not self.numeric)
 
     @property
     def discrete(self) -> bool:
@@ -90,6 +92,7 @@ class Column:
 
     @property
     def wide(self) -> bool:
+        """Whether it is a category of too many levels to regress on."""
         return self.unordered and len(self.distinct) > MOST_CONTRASTS + 1
 
     # Codes. A cut parts the values up to it from those above.
@@ -106,7 +109,7 @@ class Column:
         return self.distinct[:-1] if self.exact_codes else self._around_spike(_FINE_BINS)
 
     def cuts(self, bins: int) -> ck.Floats:
-        """Into at most so many ranges of about equal counts. Unordered levels all stay apart."""
+        """Into at most so many bins of about equal counts. Unordered levels all stay apart."""
         if self.unordered or len(self.distinct) <= bins:
             return self.distinct[:-1]
         if self.tabled:
@@ -124,7 +127,7 @@ class Column:
         return np.asarray(self.distinct[cuts[(cuts >= 0) & (cuts < len(self.distinct) - 1)]])
 
     def _pooled(self, cuts: ck.Floats) -> ck.Floats:
-        """With each range of very few rows joined to its smaller neighbour, while three remain."""
+        """With each bin of very few rows joined to its smaller neighbour, while three remain."""
         while len(cuts) > 1:
             sizes = np.bincount(cuts.searchsorted(self.distinct), self.counts)
             if sizes[least := int(sizes.argmin())] >= _LEAST_ROWS:
@@ -181,7 +184,7 @@ class Column:
         return np.lexsort((firsts, -self.counts)).argsort()
 
     def features(self, values: ck.Floats | None = None) -> ck.Floats:
-        """Its centred block as a parent. That of an ordered column starts with its line."""
+        """Its centred block as a parent. That of an ordered column starts with its linear term."""
         return self._uncentred(self.values if values is None else values) - self._centre
 
     @cached_property
@@ -199,11 +202,11 @@ class Column:
         if not self.exact_codes or len(self._steps) < 2:
             return np.asarray(line)
         if len(self._steps) < len(self.fine):
-            ranges = contrasts(len(self._steps) + 1)[self.codes(self._steps, values)]
-            return np.hstack([line, ranges])
+            steps = contrasts(len(self._steps) + 1)[self.codes(self._steps, values)]
+            return np.hstack([line, steps])
         points = np.vander(self.scale(self.distinct) - self.scaled.mean(), 2)
-        bends = np.linalg.qr(points, mode="complete").Q[:, 2:]
-        return np.hstack([line, bends[self.codes(self.fine, values)]])
+        nonlinear = np.linalg.qr(points, mode="complete").Q[:, 2:]
+        return np.hstack([line, nonlinear[self.codes(self.fine, values)]])
 
 
 def design(columns: Sequence[Column], whole: Sequence[bool], values: ck.Floats) -> ck.Floats:

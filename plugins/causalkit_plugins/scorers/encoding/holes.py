@@ -2,7 +2,7 @@
 
 A filled cell repeats what the seen rows showed. So where only a share f of a family's rows were
 seen whole, chance makes a parent gain about 1 / f times what it would (Rubin 1987), and its price
-rises in step. Families without the holed column pay nothing for it.
+rises in step. Families without that column pay nothing for it.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Handles, kernel, price_by, toggled
-from causalkit_plugins.scorers.encoding.table import encoding_of, seen_shares
+from causalkit_plugins.scorers.encoding.table import encoding_of, observed_shares
 
 
 class _Workspace(NamedTuple):
@@ -26,7 +26,7 @@ class _Workspace(NamedTuple):
 
 def allowing_for_holes(name: str, scorer: ck.Compiled, data: ck.Data) -> ck.Compiled:
     """The scorer, which reads filled rows, with that surcharge."""
-    shares = data.view(seen_shares)
+    shares = data.view(observed_shares)
     if shares.min() == 1:
         return scorer
     base, columns = (

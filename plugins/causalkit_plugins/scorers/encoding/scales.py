@@ -18,26 +18,26 @@ _MOST_ROWS = 5000  # enough to tell five scales apart
 def rescaled(columns: Sequence[Column]) -> list[Column]:
     """Each skewed column on the scale that saves the most nits, summed over its relations.
 
-    This is Breiman and Friedman's (1985) criterion, on a ladder of shifted logarithms. A relation
-    counts only if the two columns' ranks show it, so that no stray pair of large values decides. A
+    This is Breiman and Friedman's (1985) criterion, on a grid of shifted logarithms. A relation
+    counts only if the two columns' ranks show it, so that no pair of outliers decides. A
     column with no relation takes its most symmetric scale.
     """
     rows = thinned(len(columns[0].values), _MOST_ROWS)
-    ladders = [_ladder(each) for each in columns]
-    if all(len(each) == 1 for each in ladders):
+    grids = [_candidates(each) for each in columns]
+    if all(len(each) == 1 for each in grids):
         return list(columns)
     blocks, ranked = [], []
-    for column, ladder in zip(columns, ladders, strict=True):
+    for column, grid in zip(columns, grids, strict=True):
         values = column.values[rows]
         if column.unordered:
             ranked.append(_unit(column.features(values)[:, : 0 if column.wide else None]))
             blocks.append(ranked[-1])
         else:
             ranked.append(_unit(ck.normal_scores(values[:, None])))
-            blocks.append(np.hstack([_unit(each(values)[:, None]) for each in ladder]))
+            blocks.append(np.hstack([_unit(each(values)[:, None]) for each in grid]))
     n, found = len(ranked[0]), list(columns)
-    for at in (at for at, each in enumerate(ladders) if len(each) > 1):
-        saved = np.zeros(len(ladders[at]))
+    for at in (at for at, each in enumerate(grids) if len(each) > 1):
+        saved = np.zeros(len(grids[at]))
         for other, column in enumerate(columns):
             price = ranked[other].shape[1] * math.log(n) / 2 + math.log(len(columns))
             if other != at and n / 2 * np.square(ranked[at].T @ ranked[other]).sum() > price:
@@ -45,12 +45,12 @@ def rescaled(columns: Sequence[Column]) -> list[Column]:
                 best = shared.sum(axis=1) if column.unordered else shared.max(axis=1)
                 saved -= n / 2 * np.log1p(ck.LEAST_VARIANCE - np.minimum(best, 1))
         saved -= abs((blocks[at] ** 3).sum(axis=0)) * n**0.5  # the skewness, as a nit or so
-        found[at] = attrs.evolve(columns[at], scale=ladders[at][int(saved.round(6).argmax())])
+        found[at] = attrs.evolve(columns[at], scale=grids[at][int(saved.round(6).argmax())])
     return found
 
 
-def _ladder(column: Column) -> list[Scale]:
-    if column.unordered or column.plain or column.kind != "number":
+def _candidates(column: Column) -> list[Scale]:
+    if column.unordered or column.numeric or column.kind != "number":
         return [Scale()]
     centred = column.values - column.values.mean()
     skew = np.mean(centred**3) / np.mean(centred**2) ** 1.5

@@ -43,11 +43,11 @@ def rescaled_encoding_of(data: ck.Data) -> "Encoding":
     return Encoding(columns, plain.names, plain.adjusted_for, plain.worth)
 
 
-def is_linear(data: ck.Data, bends: bool = False) -> bool:
+def is_linear(data: ck.Data, nonlinear: bool = False) -> bool:
     """Whether correlations say all that the conditional Gaussian model would.
 
     That is so with no category of over two levels, at most one column in tables, and no column
-    far emptier than the rest. With `bends`, no column with few values may act nonlinearly either.
+    far emptier than the rest. With `nonlinear`, each column with few values must act linearly.
     Numbers whose moments come from more rows than were kept always count as linear.
     """
     if not data.has_rows and (data.unordered or not data.has_moments):
@@ -57,24 +57,24 @@ def is_linear(data: ck.Data, bends: bool = False) -> bool:
     if data.rows_used > data.row_count:
         return True  # the moments are of every row, and so many rows make any correlation Gaussian
     if data.filled is not None:
-        shares = data.view(seen_shares)
+        shares = data.view(observed_shares)
         if shares.min() < _UNEVEN * np.median(shares):
             return False
     if not (suspects := data.view(_repeating)):
         return True
     values = data.select(suspects).values.T
     columns = [
-        Column.of(column[~np.isnan(column)], data.kinds[name], plain=False)
+        Column.of(column[~np.isnan(column)], data.kinds[name], numeric=False)
         for name, column in zip(suspects, values, strict=True)
     ]
     if sum(each.tabled for each in columns) > 1:
         return False
-    if not bends or not any(each.discrete and not each.unordered for each in columns):
+    if not nonlinear or not any(each.discrete and not each.unordered for each in columns):
         return True
-    return bool(data.view(encoding_of).bend_gains.max() < DECISIVE + 2 * math.log(data.p))
+    return bool(data.view(encoding_of).nonlinear_gains.max() < DECISIVE + 2 * math.log(data.p))
 
 
-def seen_shares(data: ck.Data) -> ck.Floats:
+def observed_shares(data: ck.Data) -> ck.Floats:
     """The share of each column's cells that are not missing. For `data.view`."""
     return np.asarray(np.maximum((~np.isnan(data.values)).sum(axis=0), 1) / data.row_count)
 
@@ -108,7 +108,7 @@ class Encoding:
         adjusted_for: ck.Ints | None,
         worth: float,
     ) -> None:
-        self.worth = worth  # of a row
+        self.worth = worth  # the effective sample size over the rows
         self.columns, self.names, self.adjusted_for = columns, names, adjusted_for
         self.p, self.rows = len(columns), len(columns[0].values)
         self.tabled = np.array([each.tabled for each in columns])
@@ -156,7 +156,7 @@ class Encoding:
             ck.Data.from_covariance(correlation, n=self.rows, names=names)
 
     def binned(self, bins: int, fine: bool) -> tuple[ck.Codes, ck.Ints]:
-        """Every column cut into ranges as a parent. Returns too where each one's codes as a child
+        """Every column cut into bins as a parent. Returns too where each one's codes as a child
         are: its `fine` ones, or its coarse ones."""
         if self.unordered.all():
             return self.coarse, np.arange(self.p)
@@ -177,11 +177,11 @@ class Encoding:
         return np.where(self.tabled, self.blocks.freedom[self.child_block], 1)
 
     @cached_property
-    def bend_gains(self) -> ck.Floats:
-        """What an ordered parent's further features save over its line, net of their price."""
+    def nonlinear_gains(self) -> ck.Floats:
+        """What an ordered parent's nonlinear features save, net of their price."""
         blocks, gains = self.blocks, np.full((self.p, self.p), -np.inf)
-        bending = np.flatnonzero(~self.unordered & (blocks.widths[: self.p] > 1))
-        if not len(bending):
+        curving = np.flatnonzero(~self.unordered & (blocks.widths[: self.p] > 1))
+        if not len(curving):
             return gains
         white = blocks.gram.copy()  # each block's features, made orthonormal in their order
         for start, stop in zip(blocks.starts[:-1], blocks.starts[1:], strict=True):
@@ -193,7 +193,7 @@ class Encoding:
         sums = np.pad((white**2).cumsum(axis=0).cumsum(axis=1), (1, 0))
         first, width = blocks.starts[self.child_block], np.maximum(self.child_widths, 1)[:, None]
         shared = sums[first + self.child_widths] - sums[first]
-        start, stop = blocks.starts[bending], blocks.starts[bending + 1]
+        start, stop = blocks.starts[curving], blocks.starts[curving + 1]
         line, whole = (
             np.maximum(1 - (shared[:, end] - shared[:, start]) / width, 1e-9)
             for end in (start + 1, stop)
@@ -201,14 +201,14 @@ class Encoding:
         freedom = self.child_freedom[:, None].astype(float)
         prices = [parameter_price(freedom * each, blocks.n) for each in (stop - start, 1)]
         rows = np.maximum(blocks.n - (stop - start) - 2, 0)
-        gains[:, bending] = rows * width / 2 * np.log(line / whole) - prices[0] + prices[1]
+        gains[:, curving] = rows * width / 2 * np.log(line / whole) - prices[0] + prices[1]
         np.fill_diagonal(gains, -np.inf)
         return gains
 
-    def whole_blocks(self, bends: bool) -> ck.Bools:
-        """Where a parent enters with all its features. With `bends`, message length decides."""
-        if bends:
-            return np.asarray(self.unordered | (self.bend_gains > math.log(2)))
+    def whole_blocks(self, nonlinear: bool) -> ck.Bools:
+        """Where a parent enters with all its features. With `nonlinear`, if that pays."""
+        if nonlinear:
+            return np.asarray(self.unordered | (self.nonlinear_gains > math.log(2)))
         return np.broadcast_to(self.tabled, (self.p, self.p))
 
     def widths(self, whole: ck.Bools) -> ck.Ints:

@@ -1,4 +1,4 @@
-"""`mml-adaptive` for as long as lines suffice: with learnt sizes, and shapes for the noise."""
+"""`mml-adaptive` while a linear model fits: with learnt effect sizes, and non-Gaussian noise."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from causalkit_plugins.scorers.linear.refined import refined
 from causalkit_plugins.scorers.linear.sizes.learning import learn_weights
 from causalkit_plugins.scorers.linear.sizes.prior import SizePrior
 from causalkit_plugins.scorers.noise import learning
-from causalkit_plugins.scorers.noise.curvature import curved_rows
+from causalkit_plugins.scorers.noise.curvature import nonlinear_variables
 
 Adapt = Callable[[ck.Problem, ck.Pattern], ck.BoundScorer]
 _NOTES = {
@@ -26,7 +26,7 @@ _NOTES = {
 def adapted(
     richer: Adapt | None, problem: ck.Problem, dag: ck.Pattern, again: bool = False
 ) -> ck.BoundScorer:
-    """Hands over to `richer` if lines do not suffice. With none, the rows are not read."""
+    """Hands over to `richer` if no linear model fits. With none, the rows are not read."""
     data, noise, unsure = problem.data, None, False
     if not data.has_rows and problem.details.get("noise", "moments") not in ("gaussian", "moments"):
         raise ck.DataError("The search read the rows, so give the table too: data=, or --data.")
@@ -34,10 +34,10 @@ def adapted(
     if richer and data.has_rows and not data.ranked:
         noise, dag = learning.non_gaussian(data, dag, problem)
         shaped = noise is not None
-        curved = curved_rows(data, dag, problem.candidates, strays=shaped)
-        # Under shaped noise a reversed edge looks curved, so a few such are tried again first.
+        curved = nonlinear_variables(data, dag, problem.candidates, outliers=shaped)
+        # Under non-Gaussian noise a reversed edge looks curved, so a few such get a second try.
         unsure = shaped and not again and 0 < curved.mean() < 0.5
-        if (curved.any() and not unsure) or (noise and noise.looks_distorted(dag)):
+        if (curved.any() and not unsure) or (noise and noise.looks_nonparanormal(dag)):
             return richer(problem, dag)
         if noise:
             noise, model = learning.fitted(noise, dag), "shaped"

@@ -12,7 +12,7 @@ from causalkit_plugins.scorers.thinning import thinned
 _MOST_ROWS = 3000  # more would cost time, and say nothing that these do not
 _FEWEST_VALUES = 20
 _COMMONEST_SHARE = 0.2
-_STRAY = 2.5  # times as far as the 97.5th percentile, which a Gaussian is once in a million
+_OUTLYING = 2.5  # times as far as the 97.5th percentile, which a Gaussian is once in a million
 
 
 @attrs.frozen(eq=False)
@@ -70,8 +70,8 @@ def continuous(values: ck.Floats) -> ck.Bools:
     return np.asarray((distinct >= _FEWEST_VALUES) & ~recurs)
 
 
-def stray_cells(values: ck.Floats) -> ck.Bools:
+def outlying_cells(values: ck.Floats) -> ck.Bools:
     """The cells of each row of `values` that lie far beyond the tail on their side."""
     low, middle, high = np.quantile(values, [0.025, 0.5, 0.975], axis=1, keepdims=True)
-    below, above = (middle + _STRAY * (each - middle) for each in (low, high))
+    below, above = (middle + _OUTLYING * (each - middle) for each in (low, high))
     return np.asarray((values < below) | (values > above))

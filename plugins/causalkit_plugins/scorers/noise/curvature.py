@@ -7,42 +7,48 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.constants import DECISIVE
 from causalkit_plugins.scorers.encoding.table import rescaled_encoding_of
-from causalkit_plugins.scorers.noise.columns import continuous, stray_cells
-from causalkit_plugins.scorers.noise.marginal import own_gains
+from causalkit_plugins.scorers.noise.columns import continuous, outlying_cells
+from causalkit_plugins.scorers.noise.marginal import marginal_gains
 from causalkit_plugins.scorers.thinning import thinned
 
 _MOST_CELLS, _LEAST_ROWS = 400_000, 3000  # enough to see a curve that explains 1% of a residual
-_SIGNAL = 4.0  # the variance of a faint curve's t, beyond chance
+_SIGNAL = 4.0  # the variance of a weak curve's t, beyond chance
 
 
 def _some_rows(data: ck.Data) -> slice:
     return thinned(data.row_count, max(_MOST_CELLS // data.p, _LEAST_ROWS))
 
 
-def curved_rows(data: ck.Data, dag: ck.Pattern, tested: ck.Bools, strays: bool = True) -> ck.Bools:
-    """`_curved`, for a table of numbers. Without `strays`, far-out cells do not count."""
+def nonlinear_variables(
+    data: ck.Data, dag: ck.Pattern, tested: ck.Bools, outliers: bool = True
+) -> ck.Bools:
+    """`_curved`, for a table of numbers. Without `outliers`, outlying cells do not count."""
     rows = _some_rows(data)
     values = np.array(data.rows[rows].T)
     residuals = _residuals(values, list(values[:, None]), dag)
-    sized = continuous(values)
+    measured = continuous(values)
     holes = np.zeros(values.shape, dtype=bool) if data.filled is None else data.filled[rows].T
-    far = stray_cells(values) & sized[:, None] if abs(values).max() > 4 else np.zeros_like(holes)
-    unfollowed = _unfollowed(far & ~holes, residuals, dag) & strays
-    if (holes := holes if strays else holes | far).any():
+    far = (
+        outlying_cells(values) & measured[:, None]
+        if abs(values).max() > 4
+        else np.zeros_like(holes)
+    )
+    suspect = _at_outliers(far & ~holes, residuals, dag) & outliers
+    if (holes := holes if outliers else holes | far).any():
         _blank(values, residuals, holes, dag)
-    return _curved(values, residuals, sized, dag, tested) | unfollowed
+    return _curved(values, residuals, measured, dag, tested) | suspect
 
 
-def _unfollowed(far: ck.Bools, residuals: ck.Floats, dag: ck.Pattern) -> ck.Bools:
-    """The ends of arrows whose effect does not follow its cause's far-out cells: errors, perhaps.
+def _at_outliers(far: ck.Bools, residuals: ck.Floats, dag: ck.Pattern) -> ck.Bools:
+    """The ends of arrows whose effect does not follow its cause's outliers: errors, perhaps.
 
     Those rows then have large residuals. They are too few for a correlation, so their ranks are
     combined by Fisher's method.
     """
     arrows = np.array([(a, b) for a, b in dag.arrows() if far[a].any()], dtype=int).reshape(-1, 2)
-    counts, sizes = far[arrows[:, 0]].sum(axis=1), abs(residuals)
+    counts, absolute = far[arrows[:, 0]].sum(axis=1), abs(residuals)
     sums = np.array(
-        [-np.log((sizes[b] >= sizes[b, far[a], None]).mean(axis=1)).sum() for a, b in arrows]
+        [-np.log((absolute[b] >= absolute[b, far[a], None]).mean(axis=1)).sum() for a, b in arrows]
     )
 
     def gain(total: ck.Floats, count: ck.Ints) -> ck.Floats:
@@ -55,8 +61,8 @@ def _unfollowed(far: ck.Bools, residuals: ck.Floats, dag: ck.Pattern) -> ck.Bool
     return found
 
 
-def beyond_lines(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> bool:
-    """Whether some continuous column, among any others, follows a curve or has shaped noise."""
+def needs_additive(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> bool:
+    """Whether some continuous column, among any others, is nonlinear or has non-Gaussian noise."""
     encoding, rows = data.view(rescaled_encoding_of), _some_rows(data)
     if encoding.discrete.all():
         return False
@@ -72,16 +78,16 @@ def beyond_lines(data: ck.Data, dag: ck.Pattern, tested: ck.Bools) -> bool:
     for a, b in dag.arrows():
         if encoding.discrete[b] and b in undecided[a]:
             given.parents[a].add(b)
-    residuals, sized = _residuals(values, blocks, given), continuous(values) & ~encoding.discrete
+    residuals, measured = _residuals(values, blocks, given), continuous(values) & ~encoding.discrete
     holes = np.isnan(data.values[rows]).T
-    if (whole := sized & ~holes.any(axis=1)).any():
-        gains = own_gains(_standard(residuals[whole]).astype(float), sized[whole])
+    if (whole := measured & ~holes.any(axis=1)).any():
+        gains = marginal_gains(_standard(residuals[whole]).astype(float), measured[whole])
         if gains.sum() > DECISIVE + math.log(data.p):
             return True
     _blank(values, residuals, holes, dag)
     ordered = np.array([not each.unordered or len(each.distinct) < 3 for each in encoding.columns])
     tested = tested & ordered[:, None] & ~encoding.discrete
-    return bool(_curved(values, residuals, sized, dag, tested).any())
+    return bool(_curved(values, residuals, measured, dag, tested).any())
 
 
 def _residuals(values: ck.Floats, blocks: list[ck.Floats], dag: ck.Pattern) -> ck.Floats:
@@ -95,47 +101,47 @@ def _residuals(values: ck.Floats, blocks: list[ck.Floats], dag: ck.Pattern) -> c
 
 
 def _blank(values: ck.Floats, residuals: ck.Floats, holes: ck.Bools, dag: ck.Pattern) -> None:
-    """A filled cell was drawn along a line, so it says nothing of curves."""
+    """A filled cell was imputed linearly, so it says nothing of curves."""
     values[holes] = np.nan
     for child, parents in enumerate(dag.parents):
         residuals[child, holes[[child, *parents]].any(axis=0)] = np.nan
 
 
 def _curved(
-    values: ck.Floats, residuals: ck.Floats, sized: ck.Bools, dag: ck.Pattern, tested: ck.Bools
+    values: ck.Floats, residuals: ck.Floats, measured: ck.Bools, dag: ck.Pattern, tested: ck.Bools
 ) -> ck.Bools:
-    """The variables at a pair where the mean or size of the residuals decisively follows a curve.
+    """The ends of the pairs where the residuals' mean or variance clearly follows the cause.
 
     Each variable is a row of `values` and of `residuals`, with NaN where a cell was missing. Only
-    the `sized` ones' residuals need have one size. `tested` is indexed [cause, effect].
+    the `measured` ones need be homoscedastic. `tested` is indexed [cause, effect].
     """
     x, e = _standard(values), _standard(residuals)
     seen, whole = ~np.isnan(values), ~np.isnan(residuals)
     plain = [_centred(each, seen) for each in (np.tanh(x), np.exp(-x * x / 2))]
     squares = np.maximum(np.einsum("ij,ij->i", x, x), 1e-9)
     bent = [each - (np.einsum("ij,ij->i", each, x) / squares)[:, None] * x for each in plain]
-    sizes = _centred(np.minimum(abs(e), 3), whole) * sized[:, None]
+    absolute = _centred(np.minimum(abs(e), 3), whole) * measured[:, None]
     tested = tested & ~_descendants(dag).T
     causes, effects = np.array([*dag.arrows()], dtype=np.int64).reshape(-1, 2).T
-    found, faint = np.zeros(len(dag), dtype=bool), []
+    found, weak = np.zeros(len(dag), dtype=bool), []
     price = DECISIVE + math.log(2 * tested.sum() + 1)
-    for features, responses in ((bent, e), (plain, sizes)):
+    for features, responses in ((bent, e), (plain, absolute)):
         unit = _unit(responses)
         rough = sum(np.square(_unit(each) @ unit.T) for each in features) * tested
         a = np.append(causes, rough.argmax(axis=0))  # the arrows, and each effect's likeliest cause
         b = np.append(effects, range(len(dag)))
         gains = _gains(features, responses, a, b) * tested[a, b]
         found[a[gains > price]] = found[b[gains > price]] = True
-        faint += [each for each in gains[: len(causes)] if each <= price]
+        weak += [each for each in gains[: len(causes)] if each <= price]
     # Or half of the other arrows show a little each.
-    odds = np.array(faint) * _SIGNAL / (1 + _SIGNAL) - math.log1p(_SIGNAL)
+    odds = np.array(weak) * _SIGNAL / (1 + _SIGNAL) - math.log1p(_SIGNAL)
     return np.asarray(found | ((np.logaddexp(odds, 0) - math.log(2)).sum() > DECISIVE))
 
 
 def _gains(
     features: list[ck.Floats], responses: ck.Floats, causes: ck.Ints, effects: ck.Ints
 ) -> ck.Floats:
-    """Half of the score statistic for two features, with White's variance."""
+    """Half of the robust score statistic for two features, by White's sandwich variance."""
     a, b = ((each[causes] * responses[effects]).astype(float) for each in features)
     aa, ab, bb = ((u * v).sum(axis=1) for u, v in ((a, a), (a, b), (b, b)))
     aa, bb, u, v = aa * 1.001 + 1e-6, bb * 1.001 + 1e-6, a.sum(axis=1), b.sum(axis=1)

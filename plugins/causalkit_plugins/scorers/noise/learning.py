@@ -10,7 +10,7 @@ from causalkit_plugins.scorers.noise.columns import Columns
 from causalkit_plugins.scorers.noise.model import Noise
 from causalkit_plugins.scorers.noise.shapes import histogram
 
-_STRAY_SHARE = 0.02
+_OUTLIER_SHARE = 0.02
 _KEPT_SHAPES = 12
 _MOST_PASSES = 30
 
@@ -26,25 +26,25 @@ def non_gaussian(
 
 
 def _has_shape(noise: Noise, dag: ck.Pattern, candidates: ck.Bools) -> bool:
-    """Whether it pays to say that some variables' noise is not Gaussian, stray rows apart.
+    """Whether it pays to say that some variables' noise is not Gaussian, outliers apart.
 
     The shape of one that nothing may cause, such as a lagged copy, could direct no edge.
     """
     if not (judged := noise.columns.shaped & candidates.any(axis=0)).any():
         return False
     residuals = noise.columns.residuals(range(len(dag)), dag.parents)[judged]
-    return _pays(noise, residuals) and _pays(noise, _tamed(residuals))
+    return _pays(noise, residuals) and _pays(noise, _winsorised(residuals))
 
 
-def _tamed(residuals: ck.Floats) -> ck.Floats:
+def _winsorised(residuals: ck.Floats) -> ck.Floats:
     """With each variable's few largest pulled in to where a Gaussian's largest would be."""
     rows, sizes = residuals.shape[1], np.sort(abs(residuals), axis=1)
-    usual = sizes[:, : -max(2, round(_STRAY_SHARE * rows))]
+    usual = sizes[:, : -max(2, round(_OUTLIER_SHARE * rows))]
     spread = np.sqrt(np.square(usual).mean(axis=1, keepdims=True))
     limit = np.maximum(spread * np.sqrt(2 * np.log(rows) - 1), usual[:, -1:])
-    tamed = np.clip(residuals, -limit, limit)
-    tamed -= tamed.mean(axis=1, keepdims=True)
-    return np.asarray(tamed / np.maximum(tamed.std(axis=1, keepdims=True), 1e-12))
+    winsorised = np.clip(residuals, -limit, limit)
+    winsorised -= winsorised.mean(axis=1, keepdims=True)
+    return np.asarray(winsorised / np.maximum(winsorised.std(axis=1, keepdims=True), 1e-12))
 
 
 def _pays(noise: Noise, residuals: ck.Floats) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.scorers.noise import shapes
 
-TELLING = 3.0  # nits by which a family must beat the Gaussian account, to direct its edges
+TELLING = 3.0  # nits by which a family must beat the linear Gaussian model, to direct its edges
 _DEGREES = (1, 2, 3, 4, 6, 9, 12)
 _BIN = 0.2  # of normal scores; a polynomial of the top degree is nearly straight across one
 _STEPS = 20  # of Fisher scoring, which gains under 0.01 nits after them
 _FLATTEST = 0.02  # of the typical slope, so that tied values are not worth any number of nits
 
 
-def own_gains(columns: ck.Floats, shaped: ck.Bools) -> ck.Floats:
+def marginal_gains(columns: ck.Floats, shaped: ck.Bools) -> ck.Floats:
     """For each standardised column, a row of `columns`, the nits saved net of the parameters.
 
     It takes the better of a transform and, if it is `shaped`, one of the shapes of noise.
@@ -26,10 +26,10 @@ def own_gains(columns: ck.Floats, shaped: ck.Bools) -> ck.Floats:
 
 
 def _by_transform(columns: ck.Floats) -> ck.Floats:
-    """The column is a rising function of a Gaussian, whose slope has a polynomial logarithm.
+    """The column is an increasing function of a Gaussian, whose slope has a polynomial logarithm.
 
-    That is a constant for a Gaussian, and a line for a log-normal. Gaps between sorted values are
-    about exponential (Pyke 1965), and the polynomial is fitted to them.
+    That is a constant for a Gaussian, and linear for a log-normal. The spacings of sorted values
+    are about exponential (Pyke 1965), and the polynomial is fitted to them.
     """
     n, normal = columns.shape[1], NormalDist()
     reach = -normal.inv_cdf(0.625 / (n + 0.25))

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 import causalkit as ck
 from causalkit_plugins.scorers.noise import shapes
 from causalkit_plugins.scorers.noise.columns import Columns
-from causalkit_plugins.scorers.noise.curvature import curved_rows
+from causalkit_plugins.scorers.noise.curvature import nonlinear_variables
 from causalkit_plugins.scorers.noise.gain import Shapes, ShapeTable
-from causalkit_plugins.scorers.noise.marginal import TELLING, own_gains
+from causalkit_plugins.scorers.noise.marginal import TELLING, marginal_gains
 
 _CELLS = 100_000  # of residuals at a time, which keeps them in the processor's cache
 
@@ -23,7 +23,7 @@ class Noise:
     columns: Columns
     log_densities: ck.Floats
     log_weights: ck.Floats
-    checked: ck.Data | None = None  # the table, if nothing else checks that lines suffice
+    checked: ck.Data | None = None  # the table, if nothing else checks that it is linear
 
     @classmethod
     def uninformed(cls, columns: Columns, checked: ck.Data | None = None) -> "Noise":
@@ -57,14 +57,14 @@ class Noise:
         for edge in dag.arrows():
             telling[list(edge)] &= self.columns.shaped[list(edge)].all()
         if self.checked and telling.any():
-            curved = curved_rows(self.checked, dag, ~np.eye(len(dag), dtype=bool))
-            telling &= ~curved & (not self.looks_distorted(dag))
+            curved = nonlinear_variables(self.checked, dag, ~np.eye(len(dag), dtype=bool))
+            telling &= ~curved & (not self.looks_nonparanormal(dag))
         return np.asarray(telling)
 
-    def looks_distorted(self, dag: ck.Pattern) -> bool:
+    def looks_nonparanormal(self, dag: ck.Pattern) -> bool:
         """Whether Gaussian data seen through monotone transforms make the shorter message.
 
-        Variables with no parents are stated alike either way.
+        Variables with no parents cost the same either way.
         """
         columns = self.columns
         children = [v for v in range(len(dag)) if columns.shaped[v] and dag.parents[v]]
@@ -80,6 +80,6 @@ class Noise:
             ck.Families.of(each, children, parents).residual_variance
             for each in (columns.moments, ranked)
         )
-        by_ranks = own_gains(columns.values[children], columns.shaped[children])
+        by_ranks = marginal_gains(columns.values[children], columns.shaped[children])
         by_ranks += columns.rows / 2 * np.log(left / ranked_left)
         return bool(by_ranks.sum() > (self.gains(children, parents) + np.log(2)).sum())

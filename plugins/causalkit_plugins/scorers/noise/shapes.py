@@ -14,7 +14,7 @@ GRID = np.linspace(-REACH, REACH, round(2 * REACH / SPACING) + 1)
 
 
 def _distributions() -> Iterator[tuple[ck.Floats, ck.Floats]]:
-    """Points and their weights: light and heavy tails, skew either way, and two humps."""
+    """Points and their weights: light and heavy tails, skew either way, and two modes."""
     unit = (np.arange(1500) + 0.5) / 1500
     even = 2 * unit - 1
     for power in (0.7, 1.0, 1.4, 3.0, 6.0, 40.0):  # exponential powers, from Laplace to uniform
@@ -37,7 +37,7 @@ def log_densities(rows: int, coefficients: int = 1) -> ck.Floats:
     Residuals are noise plus errors of estimation, so sharp edges are blurred by about that much,
     and a little weight is spread far out so that no single row decides.
     """
-    stray = np.exp(-np.abs(GRID) / 2) / 4
+    outlying = np.exp(-np.abs(GRID) / 2) / 4
     shapes = []
     for blur in (min(max(1.5 * math.sqrt(coefficients / rows), SPACING), 0.25), 0.4):
         reach = math.ceil(5 * blur / SPACING)
@@ -47,7 +47,7 @@ def log_densities(rows: int, coefficients: int = 1) -> ck.Floats:
             points = points - points @ weights
             points *= math.sqrt((1 - blur**2) / (points**2 @ weights))
             density = np.convolve(histogram(points[None], weights)[0], bell / bell.sum(), "same")
-            shapes.append(density / SPACING * (1 - 0.5 / rows) + stray * 0.5 / rows)
+            shapes.append(density / SPACING * (1 - 0.5 / rows) + outlying * 0.5 / rows)
     return np.log(shapes) + GAUSSIAN_ENTROPY
 
 

@@ -1,9 +1,9 @@
 """A quick look at whether hidden common causes explain a DAG's arrows. It compiles nothing.
 
 If a hidden cause lies behind a --> b, then a's parents do not reach b by way of a. A DAG has to
-undo their effect with arrows of their own into b. So each such parent is a witness: the arrow is
-right if it is independent of b given a, and a hidden cause if it is independent without a. With no
-witness, the arrow is as doubtful as its size and the table's other arrows make it.
+undo their effect with arrows of their own into b. So each such parent is an instrument: the arrow
+is right if it is independent of b given a, and a hidden cause if it is independent without a. With
+no instrument, the arrow is as doubtful as its size and the table's other arrows make it.
 """
 
 import math
@@ -21,7 +21,7 @@ from causalkit_plugins.searches.confounding.prior import code_for, costs_at
 # the user chose a search that assumes so; otherwise Beta(1, 3), as arrows are the commoner.
 _SHARES = np.linspace(0, 0.98, 50)
 _PRIOR = np.append(0.75, 0.25 * (1 - _SHARES[1:]) ** 2 / ((1 - _SHARES[1:]) ** 2).sum())
-_LEAST_T = 2.5  # an arrow that a line hardly shows is a curve, on which moments are silent
+_LEAST_T = 2.5  # an arrow with a smaller t is nonlinear, and moments are silent on it
 
 
 class Doubt(NamedTuple):
@@ -32,12 +32,12 @@ class Doubt(NamedTuple):
 
 
 class _Tests(NamedTuple):
-    """For an arrow a --> b. The t statistics are of each witness's effect on b."""
+    """For an arrow a --> b. The t statistics are of each instrument's effect on b."""
 
     arrow: Pair
     size: float  # its coefficient over b's error
     correlation: float  # of the two errors, if a hidden cause replaces it
-    witnesses: list[int]
+    instruments: list[int]
     with_source: ck.Floats
     without_source: ck.Floats
 
@@ -65,10 +65,10 @@ def doubts(problem: ck.Problem, dag: ck.Pattern, data: ck.Data | None = None) ->
     price = math.log(code.slots / len(tests)) + float(np.median(costs_at(code.weights[0], sizes)))
 
     def cost(t: ck.Floats) -> ck.Floats:
-        """Of leaving a witness's effect out or of stating it, whichever is the shorter."""
+        """Of leaving an instrument's effect out or of stating it, whichever is the shorter."""
         return np.asarray(-np.logaddexp(-(t**2) / 2, -price))
 
-    owner = np.repeat(np.arange(len(tests)), [len(each.witnesses) for each in tests])
+    owner = np.repeat(np.arange(len(tests)), [len(each.instruments) for each in tests])
     given = np.concatenate([each.with_source for each in tests])
     alone = np.concatenate([each.without_source for each in tests])
     gains += np.bincount(owner, cost(given) - cost(alone), len(tests))
@@ -76,7 +76,7 @@ def doubts(problem: ck.Problem, dag: ck.Pattern, data: ck.Data | None = None) ->
     hidden[free] = _posterior(gains[free] - math.log(2))  # the arrow's cost holds its direction
     direct = {each.arrow: 1 - share for each, share in zip(tests, hidden.tolist(), strict=True)}
     needless = (hidden[owner] * np.exp(cost(alone) - alone**2 / 2)).tolist()
-    pairs = ((u, each.arrow[1]) for each in tests for u in each.witnesses)
+    pairs = ((u, each.arrow[1]) for each in tests for u in each.instruments)
     for pair, share in zip(pairs, needless, strict=True):
         if pair in direct and not problem.required[pair]:
             direct[pair] *= 1 - share
@@ -109,10 +109,10 @@ def _tests(dag: ck.Pattern, moments: ck.Floats, numeric: set[int], rows: int) ->
     """Regress both ends of each arrow on all their parents, in batches of equal size."""
     reversible, batches = dag.equivalence_class().undecided, defaultdict(list)
     for a, b in dag.arrows():
-        witnesses = dag.parents[a] | (dag.parents[b] & reversible[a])
-        members = [*sorted(witnesses), *sorted(dag.parents[b] - witnesses - {a}), a, b]
+        instruments = dag.parents[a] | (dag.parents[b] & reversible[a])
+        members = [*sorted(instruments), *sorted(dag.parents[b] - instruments - {a}), a, b]
         if numeric.issuperset(members) and len(members) < rows:
-            batches[len(members), len(witnesses)].append(members)
+            batches[len(members), len(instruments)].append(members)
     for (size, count), batch in batches.items():
         at = np.array(batch)
         block = moments[at[:, :, None], at[:, None, :]] + ck.MARGIN**2 * np.eye(size)
@@ -144,7 +144,7 @@ def _posterior(gains: ck.Floats) -> ck.Floats:
 
 
 def _by_any_path(dag: ck.Pattern, direct: dict[Pair, float], a: int, b: int) -> float:
-    """The probability of the arrow, or of a likelier way round by one other variable."""
+    """The probability of the arrow, or of a likelier indirect path through one other variable."""
     detours = (
         direct.get((a, c), 1.0) * direct.get((c, b), 1.0) for c in dag.children[a] & dag.parents[b]
     )

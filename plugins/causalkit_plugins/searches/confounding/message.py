@@ -12,7 +12,7 @@ from causalkit.kernels import kernel
 from causalkit_plugins.searches.confounding.model import Districts, Model, find, misfit
 
 ARROW, CAUSE = range(2)
-NITS = 2  # the columns of `Model.counts` are ARROW, CAUSE and this
+NITS = 2  # the columns of `Model.totals` are ARROW, CAUSE and this
 TINY = 1e-12  # a product of covariances below this is zero but for rounding
 
 
@@ -21,7 +21,7 @@ class Code(NamedTuple):
 
     moments: ck.Floats
     rows: float
-    slots: float  # pairs of variables, and those that the prior has already seen unlinked
+    slots: float  # pairs of variables, and those that the prior has already seen non-adjacent
     weights: ck.Floats  # of an ARROW's weight and a CAUSE's, on a grid of size / (1 + size)
     children: ck.Floats  # of a hidden cause's having so many, beyond the place of one pair
 
@@ -73,7 +73,7 @@ def _precision(model: Model, districts: Districts, u: int, v: int) -> float:
 
 @kernel
 def measure(model: Model, districts: Districts, code: Code, start: int) -> None:
-    """Bring one district's counts up to date, and leave that district in `districts`."""
+    """Bring one district's totals up to date, and leave that district in `districts`."""
     p, whole = len(model.size), code.rows / 2 * misfit(model, districts, code.moments, start)
     for i in range(districts.size[0]):
         v = districts.members[i]
@@ -89,7 +89,7 @@ def measure(model: Model, districts: Districts, code: Code, start: int) -> None:
                 size = _siblings(model, v, at)
                 causes += 2 / (size * (size - 1))
                 nits += 2 / (size * (size - 1)) * code.children[size]
-        model.counts[v, ARROW], model.counts[v, CAUSE], model.counts[v, NITS] = arrows, causes, nits
+        model.totals[v, ARROW], model.totals[v, CAUSE], model.totals[v, NITS] = arrows, causes, nits
 
 
 @kernel
@@ -97,13 +97,13 @@ def message_length(model: Model, code: Code, prices: ck.Floats) -> float:
     """The nits beyond those of a graph with no edges. `prices` gets those of one more of each kind.
 
     Arrows and hidden causes each have a density with a beta prior, as in `EdgeCode`. So the first
-    hidden cause is dear, and the next cheaper.
+    hidden cause costs more than the next.
     """
     length = 0.0
     for kind in range(NITS + 1):
         count = 0.0
         for v in range(len(model.size)):
-            count += model.counts[v, kind]
+            count += model.totals[v, kind]
         if kind == NITS:
             length += count
         else:

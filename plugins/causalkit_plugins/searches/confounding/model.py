@@ -22,7 +22,7 @@ class Model(NamedTuple):
     size: ck.Ints
     weights: ck.Floats  # a parent's coefficient, or the covariance with a spouse's error
     variance: ck.Floats  # of each error
-    counts: ck.Floats  # each variable's share of the message: see `message.measure`
+    totals: ck.Floats  # each variable's share of the message: see `message.measure`
 
 
 class Districts(NamedTuple):

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.scorers.edge_code import UNLINKED
+from causalkit_plugins.scorers.edge_code import NON_ADJACENT
 from causalkit_plugins.searches.confounding.message import Code
 from causalkit_plugins.searches.confounding.model import ROOM
 
@@ -20,9 +20,9 @@ _SMOOTHING = 0.6  # two thirds of Silverman's, which blurs the edge between stro
 _VAGUE_ARROWS = 1  # the weight of the vague prior, beside the arrows that were seen
 _DETECTED = 3.5  # standard errors: about what an arrow needs in order to pay for itself
 _GRID = 200
-# Pairs already seen to share no cause, as `UNLINKED` is for arrows; and the nits for a covariance
-# that is left free. With less, cliques of hidden causes replace the arrows of a small table. Both
-# were tuned on tables of 5 to 20 variables.
+# Pairs already seen to share no cause, as `NON_ADJACENT` is for arrows; and the nits for a free
+# covariance. With less, cliques of hidden causes replace the arrows of a small table. Both were
+# tuned on tables of 5 to 20 variables.
 _UNCONFOUNDED, _FREED = 240, 1.5
 _LOADINGS = np.log(_SIZES / np.hypot(1, _SIZES))  # of a standardised hidden cause on an error
 _PRODUCTS = np.rint((_LOADINGS[:, None] + _LOADINGS - _LOG_SIZES[0]) / _STEP).clip(0)
@@ -30,28 +30,28 @@ _PRODUCTS = _PRODUCTS.astype(np.int64).ravel()  # the size nearest to each produ
 
 
 def code_for(moments: ck.Floats, rows: float, sizes: ck.Floats) -> Code:
-    """The code that suits arrows of these `sizes`, each a coefficient over its error's spread."""
-    p, arrows = len(moments), _law(sizes, rows)
+    """The code that suits arrows of these `sizes`, each a coefficient over its error's SD."""
+    p, arrows = len(moments), _distribution(sizes, rows)
     products = np.bincount(_PRODUCTS, np.outer(arrows, arrows).ravel(), len(_SIZES))
     weights = -np.log(np.stack([arrows / 2, products]) @ _likelihoods(rows) + 1e-12)  # 2 directions
-    return Code(moments, float(rows), p * (p - 1) / 2 + UNLINKED, weights, _children(p))
+    return Code(moments, float(rows), p * (p - 1) / 2 + NON_ADJACENT, weights, _children(p))
 
 
-def _law(sizes: ck.Floats, rows: float) -> ck.Floats:
+def _distribution(sizes: ck.Floats, rows: float) -> ck.Floats:
     """The probability of each of `_SIZES`: a kernel density, mixed with a half-Cauchy."""
-    law = _SIZES / (1 + _SIZES**2)
-    law *= _VAGUE_ARROWS / law.sum()
+    mass = _SIZES / (1 + _SIZES**2)
+    mass *= _VAGUE_ARROWS / mass.sum()
     sizes = sizes[sizes * math.sqrt(rows) > _DETECTED]
     if len(sizes):
         logs = np.log(sizes.clip(_SIZES[0], _SIZES[-1]))
         spread = math.sqrt((len(logs) * logs.var() + _VAGUE_ARROWS) / (len(logs) + _VAGUE_ARROWS))
         width = max(_SMOOTHING * spread * len(logs) ** -0.2, _STEP)
-        bumps = np.exp(-0.5 * ((_LOG_SIZES[:, None] - logs) / width) ** 2)
-        law += (bumps / bumps.sum(axis=0)).sum(axis=1)
+        normals = np.exp(-0.5 * ((_LOG_SIZES[:, None] - logs) / width) ** 2)
+        mass += (normals / normals.sum(axis=0)).sum(axis=1)
     # Weaker arrows could not have been seen, so their density is that of the weakest that could.
     edge = np.searchsorted(_SIZES[:-1], _DETECTED / math.sqrt(rows))
-    law[:edge] = np.maximum(law[:edge], law[edge] * _SIZES[:edge] / _SIZES[edge])
-    return np.asarray(law / law.sum())
+    mass[:edge] = np.maximum(mass[:edge], mass[edge] * _SIZES[:edge] / _SIZES[edge])
+    return np.asarray(mass / mass.sum())
 
 
 @lru_cache(maxsize=2)
@@ -61,8 +61,8 @@ def _likelihoods(rows: float) -> ck.Floats:
     # The last size stands for all larger ones, as of a variable with almost no noise.
     estimates, error = np.minimum(shares / (1 - shares), _SIZES[-1]), 1 / math.sqrt(rows)
     spread = np.hypot(error, _STEP * sizes)
-    bumps = sum(np.exp(-0.5 * ((estimates + sign * sizes) / spread) ** 2) for sign in (1, -1))
-    return np.asarray(bumps * error / spread / 2)
+    normals = sum(np.exp(-0.5 * ((estimates + sign * sizes) / spread) ** 2) for sign in (1, -1))
+    return np.asarray(normals * error / spread / 2)
 
 
 @lru_cache(maxsize=2)
@@ -73,10 +73,10 @@ def _children(p: int) -> ck.Floats:
     and pays for the covariances that are fitted freely though one cause would fix them.
     """
     pairs = p * (p - 1) / 2
-    variables = 0.5 + math.sqrt(0.25 + 2 * (pairs + UNLINKED))  # that would have so many pairs
+    variables = 0.5 + math.sqrt(0.25 + 2 * (pairs + NON_ADJACENT))  # that would have so many pairs
     k = np.arange(ROOM + 2)
     named = np.log(np.maximum((variables - k + 1) / k.clip(1), 1)) * (k > 2)
-    rarer = math.log((pairs + _UNCONFOUNDED) / (pairs + UNLINKED))
+    rarer = math.log((pairs + _UNCONFOUNDED) / (pairs + NON_ADJACENT))
     return np.asarray(rarer + np.cumsum(named + (math.log(2) + _FREED * (k - 2)) * (k > 3)))
 
 

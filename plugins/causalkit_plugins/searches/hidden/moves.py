@@ -42,8 +42,8 @@ class Walker(NamedTuple):
 @kernel
 def _copy(source: Model, target: Model, v: int) -> None:
     target.size[v], target.variance[v] = source.size[v], source.variance[v]
-    for k in range(source.counts.shape[1]):
-        target.counts[v, k] = source.counts[v, k]
+    for k in range(source.totals.shape[1]):
+        target.totals[v, k] = source.totals[v, k]
     for at in range(source.size[v]):
         target.links[v, at], target.weights[v, at] = source.links[v, at], source.weights[v, at]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import invert_factor, kernel, regress
-from causalkit_plugins.scorers.linear.sizes.learning import bump_densities
+from causalkit_plugins.scorers.linear.sizes.learning import component_densities
 
 # The table runs over ln(1 + t), and over ln of the factor by which co-parents inflate a variance.
 _T_STEP, _T_POINTS = 0.1, 100
@@ -47,8 +47,8 @@ class SizePrior:
     def of(cls, data: ck.Data, weights: ck.Floats) -> "SizePrior":
         inflation = _INFLATION_STEP * np.arange(_INFLATION_POINTS)[:, None]
         t, errors = np.expm1(_T_STEP * np.arange(_T_POINTS)), np.exp(inflation / 2) / data.n**0.5
-        far_out = 1e-3 * errors / (1 + (t * errors) ** 2)  # sizes beyond the ladder
-        density = bump_densities(t[None], errors) @ weights + far_out
+        far_out = 1e-3 * errors / (1 + (t * errors) ** 2)  # sizes beyond the grid
+        density = component_densities(t[None], errors) @ weights + far_out
         costs = inflation / 2 - np.log(math.sqrt(2 * math.pi) * density)
         price = float(np.interp(3.5, t, costs[0]))  # of an edge that is only just worth having
         return cls(data, price, costs - price)
