@@ -46,15 +46,20 @@ def steady_within(values: Floats | Ints, groups: Floats | Ints) -> Bools:
 class Projection:
     """Least squares on a constant, groupings and covariates (Frisch and Waugh 1933).
 
-    The grouping with most levels is taken out by its means, so only the others need dummies.
+    The grouping with most levels is taken out by its means, so only the others need dummies. With
+    `time`, the first grouping is, and each of its groups has a slope of its own too.
     """
 
     def __init__(
-        self, rows: int, groups: Sequence[Ints] | Ints | None, covariates: Floats | None = None
+        self,
+        rows: int,
+        groups: Sequence[Ints] | Ints | None,
+        covariates: Floats | None = None,
+        time: Floats | None = None,
     ) -> None:
-        *others, self.widest = sorted(
-            [np.zeros(rows, np.int64), *map(compact, () if groups is None else groups)], key=np.max
-        )
+        given = [*map(compact, () if groups is None else groups), np.zeros(rows, np.int64)]
+        *others, self.widest = sorted(given, key=np.max) if time is None else given[::-1]
+        self.slope = None if time is None else _unit_slopes(time, self.widest)
         self.basis = np.zeros((rows, 0))
         for codes in filter(np.any, others):
             self.add((codes[:, None] == np.arange(1, codes.max() + 1)).astype(float))
@@ -64,11 +69,15 @@ class Projection:
     @property
     def rank(self) -> int:
         """The rows that it uses up, the constant's included."""
-        return int(self.widest.max()) + 1 + self.basis.shape[1]
+        slopes = 0 if self.slope is None else round(float(self.slope @ self.slope))
+        return int(self.widest.max()) + 1 + slopes + self.basis.shape[1]
 
     def residuals(self, values: Floats) -> Floats:
         """What is left of complete columns."""
         left: Floats = values - group_means(values, self.widest)[self.widest]
+        if self.slope is not None:
+            slope = self.slope[:, None]
+            left -= slope * group_sums(slope * left, self.widest)[self.widest]
         if self.basis.size:
             left -= self.basis @ (self.basis.T @ left)
         return left
@@ -81,6 +90,13 @@ class Projection:
 
     def add(self, covariates: Floats) -> None:
         self.basis = np.hstack([self.basis, self.beyond(covariates)])
+
+
+def _unit_slopes(time: Floats, codes: Ints) -> Floats:
+    """Time, with a mean of 0 and a length of 1 in each group. A group with one time has zeros."""
+    centred = time - group_means(time[:, None], codes)[codes, 0]
+    length = np.sqrt(np.bincount(codes, centred**2))[codes]
+    return np.asarray(centred / np.where(length > 1e-9 * np.abs(time).max(), length, np.inf))
 
 
 def adjusted(features: Floats, adjusted_for: Ints | None) -> Floats:

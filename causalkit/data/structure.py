@@ -37,12 +37,14 @@ class Dependence:
         clusters: Sets of rows that are independent of each other: subjects, or blocks of time.
         expected: What time and the past predict for the discrete variables, as [row, score].
         worth: What a row is worth, after the estimates that were made to adjust the numbers.
+        own_trends: Whether those include a slope in time for each subject.
     """
 
     subjects: Ints | None = None
     clusters: Ints | None = None
     expected: Floats | None = None
     worth: float = 1.0
+    own_trends: bool = False
 
     @property
     def by_subject(self) -> bool:
@@ -56,6 +58,7 @@ class Dependence:
             None if self.clusters is None else self.clusters[rows],
             None if self.expected is None else self.expected[rows],
             self.worth,
+            self.own_trends,
         )
 
 

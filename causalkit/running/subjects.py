@@ -23,7 +23,8 @@ def within(data: Data) -> Data:
     subjects, evened = data.dependence.subjects, None
     if subjects is not None:
         if absorbed := data.structure.subject in data.adjusted_names:
-            several = np.bincount(subjects)[subjects] > 1  # a subject's only row is left as zeros
+            # A subject's mean leaves nothing of one row, and with its slope nothing of two.
+            several = np.bincount(subjects)[subjects] > 1 + data.dependence.own_trends
             data, subjects = data if several.all() else data.take(several), subjects[several]
         smooth, subjects = _smooth(data), compact(subjects)
         evened = by_subject(data.values[:, smooth], subjects * absorbed, subjects)

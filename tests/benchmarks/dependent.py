@@ -23,6 +23,7 @@ def tables(model):
     yield "20 sites", model.grouped(20, 50, "site_id"), "site_id"
     yield "Trends", model.frame(noise, STEPS[:, None] / 300 * model.noise(1), day=STEPS + 1), "day"
     yield "Random walks", model.frame(noise.cumsum(axis=0), date=days(1000)), "date"
+    yield "200 patients x 5 visits, own trends", model.growing(200, 5, 0.3), "visit"
 
 
 def edges(seeds=10):

@@ -29,6 +29,14 @@ class Model:
         codes = np.repeat(np.arange(groups), size)
         return self.frame(self.noise(groups * size), means[codes], **{name: codes + 101})
 
+    def growing(self, groups, size, spread, memory=0):
+        """Each group has a level and a slope of its own in each column. The slopes go together."""
+        slopes = spread * (self.noise(groups, 1) + self.rng.standard_normal((groups, 1, 1)))
+        added = self.noise(groups, 1) + slopes * np.arange(size)[:, None]
+        noise = autoregressive(self.noise(groups, size + 20), memory)[:, 20:]
+        keys = {"patient_id": np.repeat(range(groups), size), "visit": [*range(size)] * groups}
+        return self.frame(noise, added.reshape(groups * size, -1), **keys)
+
     def mistakes(self, graph):
         """The false and the missing adjacencies among the model's own variables."""
         found = {frozenset(edge[:2]) for edge in graph.edges if {*edge[:2]} <= {*self.names}}

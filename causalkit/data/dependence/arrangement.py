@@ -196,7 +196,8 @@ class Arrangement:
         self.structure = Structure(calendar=tuple(calendar))
         self._leave_out(self._without(series, series.clocks()), "counts time")
         # Rows that share a time are in the table's own order, which may be that of an outcome.
-        series.learn(asked, has_past=line.shared.mean() < 0.05)
+        of_subjects = self.keys.subjects is not None and not by_date
+        series.learn(asked, line.shared.mean() < 0.05, of_subjects)
         if not (series.lags or series.patterns):
             # A numeric time stays a variable, unless a wandering column would seem to follow it.
             if series.serial and not series.drifts():
@@ -223,7 +224,7 @@ class Arrangement:
         self.structure = attrs.evolve(self.structure, removed=tuple(dict.fromkeys(removed)))
         said = self.structure.removed, series.lags, len(self.cases), count
         self.notes += notes.on_time(self.reading, self.keys, *said)
-        return series.levels, Dependence(None, self._blocks(), expected, worth)
+        return series.levels, Dependence(None, self._blocks(), expected, worth, series.own_trends)
 
     def _blocks(self) -> Ints:
         """Each row's block of time. Blocks and their length both grow as the root of the rows."""

@@ -55,7 +55,7 @@ class Autoregression:
         left, freedom = now - past @ plain, max(len(rows) - given.rank - len(gram), 1)
         slopes, gain = plain, 0.0
         if given.widest.any():
-            shares = _shares(line.position[rows], given.widest)
+            shares = _shares(line.position[rows], given)
             products = left.T @ left
 
             def corrected(guess: Floats) -> Floats:
@@ -68,14 +68,18 @@ class Autoregression:
         return cls(slopes, plain - slopes, slopes / np.sqrt(variance), inflation)
 
 
-def _shares(position: Floats, groups: Ints) -> Floats:
-    """For each distance, the sum over the pairs of a group that far apart of 1 / its size."""
-    weights, shares = 1 / np.bincount(groups)[groups], np.zeros(_REACH + 1)
+def _shares(position: Floats, given: Projection) -> Floats:
+    """For each distance, the sum of the hat matrix over the pairs of a group that far apart."""
+    groups, shares = given.widest, np.zeros(_REACH + 1)
+    weights = 1 / np.bincount(groups)[groups]
     for apart in range(1, min(_REACH + 1, len(groups))):
         same = groups[apart:] == groups[:-apart]
         distance = (position[apart:] - position[:-apart]).round().astype(np.int64)
         near = same & (distance > 0) & (distance <= _REACH)
-        shares += np.bincount(distance[near], weights[apart:][near], _REACH + 1)
+        hat = weights[apart:]
+        if given.slope is not None:
+            hat = hat + given.slope[apart:] * given.slope[:-apart]
+        shares += np.bincount(distance[near], hat[near], _REACH + 1)
     return np.trim_zeros(shares, "b")
 
 

@@ -53,10 +53,15 @@ def drift_scores(now: Floats, before: Floats) -> Floats:
 
 def group_scores(columns: Floats, codes: Ints, given: list[Ints]) -> Floats:
     """For each column, the evidence that its mean differs between groups."""
-    before, after = Projection(len(codes), given), Projection(len(codes), [*given, codes])
+    rows = len(codes)
+    return nested_scores(columns, Projection(rows, given), Projection(rows, [*given, codes]))
+
+
+def nested_scores(columns: Floats, before: Projection, after: Projection) -> Floats:
+    """For each column, the evidence that the larger regression explains more of it."""
     total = squares(before.residuals(columns))
     explained = np.maximum(total - squares(after.residuals(columns)), 0)
-    return f_scores(explained, after.rank - before.rank, total, len(codes) - before.rank)
+    return f_scores(explained, after.rank - before.rank, total, len(columns) - before.rank)
 
 
 def in_any(scores: Floats, tries: float = 1) -> bool:

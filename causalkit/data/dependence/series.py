@@ -18,13 +18,20 @@ from causalkit.data.dependence.evidence import (
     drift_scores,
     in_any,
     in_several,
+    nested_scores,
     squares,
     threshold,
 )
 from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.scales import by_wait
 from causalkit.data.dependence.timeline import Timeline
-from causalkit.data.dependence.trends import UNIT_ROOT, Pattern, shared_patterns
+from causalkit.data.dependence.trends import (
+    OWN_TRENDS,
+    UNIT_ROOT,
+    Pattern,
+    keep_rising,
+    shared_patterns,
+)
 from causalkit.data.groups import Projection, steady_within
 from causalkit.data.limits import check_rows
 
@@ -32,6 +39,8 @@ PAST = "what the past predicts"
 MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
 _JUDGED_ROWS = 20_000  # enough to find a pattern that explains a thousandth of a column
+_FEWEST_JUDGED = 10  # series, however long they are
+_MOST_STRETCHES = 24  # of time, whose means stand for any trend that all series share
 _CYCLES = (2, 3, 4, 5, 6, 7, 12, 14, 24)  # steps
 # Two columns that the past leaves this share of have a correlation whose variance is a fifth above
 # that of independent rows (Bartlett 1935).
@@ -49,6 +58,7 @@ class Series:
         lags: How far back the past matters.
         serial: Whether any column depends on time, even too little to link it to another.
         patterns: The trends and seasons that columns share.
+        own_trends: Whether each series has a slope of its own.
     """
 
     features: Features
@@ -58,6 +68,7 @@ class Series:
     lags: int = 0
     serial: bool = False
     patterns: list[Pattern] = attrs.Factory(list)
+    own_trends: bool = False
     _calendar: Floats | None = None
 
     def spare_calendar(self) -> Ints:
@@ -74,9 +85,12 @@ class Series:
         self._calendar, self.features = features.values[:, cycling], features.only(~cycling)
         return np.setdiff1d(features.source[cycling], features.source[~cycling])
 
-    def learn(self, asked: int | Literal["auto"], has_past: bool) -> None:
+    def learn(self, asked: int | Literal["auto"], has_past: bool, of_subjects: bool) -> None:
         """Choose the lags, the patterns and whether levels are needed, each given the others."""
-        self.lags = 1 if asked == "auto" else asked or int(has_past and self._persists())
+        self.lags = 1 if asked == "auto" else asked
+        if of_subjects and self._has_room_for_trends() and self._trends_differ():
+            self.levels = self.own_trends = True
+        self.lags = self.lags or int(has_past and self._persists())
         check_rows(len(self.rows), f"rows with {self.lags} earlier ones of the same subject")
         if len(rows := self.rows) > _JUDGED_ROWS:  # at random, as an even stride may hide a season
             rows = np.sort(np.random.default_rng(0).choice(rows, _JUDGED_ROWS, replace=False))
@@ -84,6 +98,7 @@ class Series:
         before = past_of(self._now(), rows, min(self.lags, 1))
         position, panel = self.line.position[rows], bool(self.line.series.any())
         self.patterns = shared_patterns(position, self._now(rows), before, given, panel)
+        self.patterns += [OWN_TRENDS] * self.own_trends
         if asked == "auto" or (not asked and has_past):
             # Each lag costs a short series a row, so few are worth it unless they are asked for.
             length = len(self.line.order) // len(np.unique(self.line.series))
@@ -93,7 +108,7 @@ class Series:
         self.serial = bool(self.lags or self.patterns)
         if self.lags and not asked and not self._past_links():
             self.lags = 0
-        if self.levels and self.lags and self._fits():
+        if self.levels and not self.own_trends and self.lags and self._fits():
             rows = self.rows
             self.levels = has_levels(self._now(), self.line, rows, self.lags, self.time(rows))
 
@@ -129,14 +144,15 @@ class Series:
         rows, features = self.rows, self.features
         copies = [table[rows - lag] for lag in range(self.lags * lagged + 1)]
         columns, time, means = features.source[features.smooth], self.time(rows), self._given(rows)
-        spent, inflation = means.beyond(time).shape[1], 1.0
+        freedom, inflation = len(rows) - self._levels(rows).rank, 1.0
+        spent = freedom - (len(rows) - self._given_time(rows).rank)
         if self.lags and (not lagged or (self.levels and self._fits())):
             past, fit = means.residuals(past_of(features.values, rows, self.lags)), self._fit(rows)
             shift = past @ (fit.bias if lagged else fit.slopes) * features.scale
             copies[0][:, columns] -= shift[:, features.smooth]
             inflation = fit.inflation
             if not lagged:
-                spent += np.count_nonzero(fit.slopes[:, 0])
+                spent += int(np.count_nonzero(fit.slopes[:, 0]))
                 # Most of what follows a hole in a slow series is the part that was not seen.
                 unknown = features.holes[rows - 1] & (fit.slopes.diagonal() > 0.5)
                 copies[0][:, columns] += np.where(unknown[:, features.smooth], np.nan, 0)
@@ -145,7 +161,7 @@ class Series:
         if self.lags and not lagged and features.smooth.all():
             waits = self.line.position[rows] - self.line.position[rows - 1]
             copies[0][:, columns] = by_wait(copies[0][:, columns], means.widest, waits)
-        return copies, (1 - spent / (len(rows) - means.rank)) / inflation
+        return copies, (1 - spent / freedom) / inflation
 
     def expected(self, lagged: bool) -> Floats | None:
         """What the model predicts for those features that cannot have it subtracted."""
@@ -160,8 +176,11 @@ class Series:
             covariates = np.hstack([covariates, past if past.size else own])
         left, basis = means.residuals(now), means.beyond(covariates)
         strong = covariate_scores(left, means, covariates) > threshold(now.shape[1])
+        scores = basis @ (basis.T @ left[:, strong])
+        if self.own_trends:
+            scores = np.hstack([self._levels(rows).residuals(now) - left, scores])
         kept, chosen = Projection(len(rows), None), []
-        for score in (basis @ (basis.T @ left[:, strong])).T[:, :, None]:
+        for score in scores.T[:, :, None]:
             if squares(kept.residuals(score)) > 0.02 * squares(score):  # or others stand for it
                 chosen.append(score)
                 kept.add(score)
@@ -173,7 +192,8 @@ class Series:
     def _room(self) -> int:
         """How many lags of every column there are rows enough to regress on."""
         rows = self.rows
-        freedom = len(rows) - self.levels * np.count_nonzero(np.diff(self.line.series[rows]))
+        series = np.count_nonzero(np.diff(self.line.series[rows]))
+        freedom = len(rows) - (self.levels + self.own_trends) * series
         return int(freedom // (ROWS_A_COEFFICIENT * max(len(self.features.source), 1)))
 
     def _fits(self) -> bool:
@@ -182,13 +202,42 @@ class Series:
     def _past(self, rows: Ints) -> Floats:
         return past_of(self.features.values, rows, min(self.lags, self._room()))
 
-    def _given(self, rows: Ints, covariates: Floats | None = None) -> Projection:
+    def _levels(self, rows: Ints, time: Floats | None = None) -> Projection:
+        """The means, which stay in the columns. With `time`, each series' slope too."""
         groups = [self.line.series] * self.levels + self.groups
-        given = Projection(len(rows), [each[rows] for each in groups])
-        for each in (None if self._calendar is None else self._calendar[rows], covariates):
-            if each is not None and each.size:
-                given.add(each)
+        given = Projection(len(rows), [each[rows] for each in groups], time=time)
+        if self._calendar is not None and self._calendar.size:
+            given.add(self._calendar[rows])
         return given
+
+    def _given(self, rows: Ints, covariates: Floats | None = None) -> Projection:
+        given = self._levels(rows, self.line.position[rows] if self.own_trends else None)
+        if covariates is not None and covariates.size:
+            given.add(covariates)
+        return given
+
+    def _has_room_for_trends(self) -> bool:
+        """Whether a slope for each series leaves a third of what their means do."""
+        sizes = np.bincount(self.line.series[self.rows])
+        return len(sizes) > 1 and 3 * (sizes - 2).clip(0).sum() > (sizes - 1).clip(0).sum()
+
+    def _trends_differ(self) -> bool:
+        """Beyond the mean of each period or, where there are many, of each stretch of them."""
+        line, smooth = self.line, self._now()[:, self.features.smooth]
+        if not smooth.size:
+            return False
+        stretch = max(np.ptp(line.position) / _MOST_STRETCHES, 1)
+        periods = (line.position / stretch).round().astype(np.int64)
+        rows = np.flatnonzero(line.series <= max(line.series[:_JUDGED_ROWS][-1], _FEWEST_JUDGED))
+        groups, time = [line.series[rows], periods[rows]], line.position[rows]
+        shared = Projection(len(rows), groups, time[:, None])
+        left = shared.residuals(smooth[rows])
+        if keep_rising(left, line.series[rows]):
+            return True
+        # The F test sees fainter trends, but takes any memory for one.
+        scores = nested_scores(left, shared, Projection(len(rows), groups, time=time))
+        detrended = attrs.evolve(self, levels=True, own_trends=True)
+        return in_several(scores) and not detrended._persists()
 
     def _given_time(self, rows: Ints) -> Projection:
         return self._given(rows, self.time(rows))
@@ -237,12 +286,13 @@ class Series:
         return Autoregression(slopes, 0 * slopes, 0 * slopes, 1.0)
 
     def _without(self, values: Floats, time: Floats, rows: Ints) -> Floats:
-        """Less their regression on `time`, in the rows where each is seen."""
+        """Less their regression on `time` and on each series' slope, where they are seen."""
         holes = np.isnan(values)
         gappy = holes.any(axis=0)
         sets = [np.flatnonzero(~gappy), *np.flatnonzero(gappy & ~holes.all(axis=0))[:, None]]
         for columns in filter(len, sets):
             seen = np.flatnonzero(~holes[:, columns[0]])
-            basis, cells = self._given(rows[seen]).beyond(time[seen]), np.ix_(seen, columns)
-            values[cells] -= basis @ (basis.T @ values[cells])
+            cells, at = np.ix_(seen, columns), rows[seen]
+            kept, given = self._levels(at), self._given(at, time[seen])
+            values[cells] -= kept.residuals(values[cells]) - given.residuals(values[cells])
         return values

@@ -1,4 +1,4 @@
-"""The trends, seasons and shifts that several columns share."""
+"""The trends, seasons and shifts that several columns share, and each subject's own trend."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,20 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causalkit.arrays import Floats
+from causalkit.arrays import Floats, Ints
 from causalkit.data.dependence.evidence import (
     covariate_scores,
     drift_scores,
     f_scores,
     in_several,
     squares,
+    threshold,
 )
-from causalkit.data.groups import Projection
+from causalkit.data.groups import Projection, compact, group_means
 
 TREND, SEASON, SHIFT, PERIODS = "a trend", "a season", "a shift", "each period's mean"
 _ROWS_A_TERM = 10  # so that no one pattern costs over a tenth of the rows
 _SEASONS = (4, 5, 6, 7, 12, 24)  # quarters, working weeks, weeks, months and hours
 _MOST_WAVES, _MOST_SHIFTS = 8, 4
+_SPANS = 8  # of a series: few enough that a slow trend shows between their means
+_MANY_SERIES = 30  # from here, the spread among series gives a standard error
 # A series with this much memory may be a random walk, which smooth curves fit by chance: their F
 # statistic is then about 4, where it would be 1 (Dickey and Fuller 1981; Phillips 1998).
 _WANDERING, UNIT_ROOT = 0.85, 4.0
@@ -32,6 +35,32 @@ class Pattern(NamedTuple):
 
     words: str
     features: Callable[[Floats], Floats]
+
+
+# It has no features, since a `Projection` holds the slopes.
+OWN_TRENDS = Pattern("each subject's own trend", lambda position: np.zeros((len(position), 0)))
+
+
+def keep_rising(columns: Floats, series: Ints) -> bool:
+    """Whether a series that rises early also rises late. Rows are by series, and then by time.
+
+    Each series is cut into spans. Its rises between their means, if they share no span, are
+    uncorrelated in noise and in a random walk, and opposed in a series that returns to its level.
+    """
+    series = compact(series)
+    sizes = np.bincount(series)
+    spans, place = np.minimum(sizes, _SPANS), np.arange(len(series)) - series.searchsorted(series)
+    span = series * _SPANS + place * spans[series] // sizes[series]
+    means = np.full((len(sizes) * _SPANS, columns.shape[1]), np.nan)
+    means[np.unique(span)] = group_means(columns, compact(span))
+    rises = np.nan_to_num(np.diff(means.reshape(len(sizes), _SPANS, -1), axis=1))
+    rises /= np.sqrt(np.square(rises).sum(axis=(0, 1))) + 1e-300
+    early, late = np.triu_indices(_SPANS - 1, 2)
+    pairs = (rises[:, a] * rises[:, b] for a, b in zip(early, late, strict=True))
+    products = sum(pairs) if len(sizes) >= _MANY_SERIES else np.vstack([*pairs])
+    products = np.column_stack([products, np.sum(products, axis=1)])
+    *each, together = products.sum(axis=0) / np.sqrt(squares(products) + 1e-300)
+    return len(each) > 1 and (in_several(np.array(each)) or together > threshold(1))
 
 
 def shared_patterns(

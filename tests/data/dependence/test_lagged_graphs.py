@@ -66,6 +66,16 @@ def test_the_bias_of_short_series_is_removed():
     np.testing.assert_allclose([*fit.coefficients.values()], 0.5, atol=0.05)
 
 
+def test_so_is_that_of_short_series_with_trends_of_their_own():
+    rng = np.random.default_rng(1)
+    table = short_panel(rng, 1000, 10)
+    slopes = 0.5 * (rng.normal(size=(1000, 1, 5)) + rng.normal(size=(1000, 1, 1)))
+    table[list("abcde")] += (slopes * np.arange(10)[:, None]).reshape(-1, 5)
+    fit = ck.discover(table, "boss", lags=1).fit()
+    assert len(fit.coefficients) == 7
+    np.testing.assert_allclose([*fit.coefficients.values()], 0.5, atol=0.07)
+
+
 def test_random_walks_follow_only_their_own_past():
     walks = np.random.default_rng(0).normal(size=(500, 6)).cumsum(axis=0)
     assert links(pd.DataFrame(walks, columns=list("abcdef")), "auto") == own("abcdef")

@@ -69,6 +69,42 @@ def test_nor_do_groups_of_uneven_size_and_spread():
     assert model.mistakes(ck.discover(table).graph) == (0, 0)
 
 
+@pytest.mark.parametrize(
+    ("groups", "size", "spread"), [(200, 5, 0.3), (300, 3, 0.5), (5, 200, 0.02)]
+)
+def test_nor_do_trends_that_differ_between_subjects(groups, size, spread):
+    model = Model(1)
+    table = model.growing(groups, size, spread)
+    result = ck.discover(table.sample(frac=0.97, random_state=0))
+    assert "each subject's own trend" in said(result.data)
+    assert model.mistakes(result.graph) == (0, 0)
+
+
+def test_own_trends_leave_what_least_squares_with_a_slope_for_each_does():
+    table = Model(2, 3).growing(60, 5, 1).drop([3, 4, 7, 8, 9, 12])
+    data = ck.Data.read(table)
+    dummies, values = pd.get_dummies(table.patient_id, dtype=float), table[list(data.names)]
+    design = np.hstack([dummies, dummies.mul(table.visit, axis=0)])
+    weights, _, rank, _ = np.linalg.lstsq(design, values)
+    np.testing.assert_allclose(data.correlation, (values - design @ weights).corr())
+    assert data.n == pytest.approx(len(table) - rank + 1, abs=1)
+
+
+def test_a_treatment_that_starts_on_the_way_keeps_its_effect_beside_own_trends():
+    model = Model(3, 3)
+    table = model.growing(300, 8, 0.5)
+    slope, chance = model.rng.normal(size=(2, 300)).repeat(8, axis=1)
+    treated = (table.visit >= 4) & (slope + chance > 0)
+    y = 2 * treated + slope * table.visit + model.noise(2400)[:, 0]
+    result = ck.discover(table.assign(treated=treated, y=y), "boss", outcomes=["y"])
+    assert result.effect("treated", "y").estimate == pytest.approx(2, abs=0.6)  # three errors
+
+
+@pytest.mark.parametrize("memory", [0, 0.6, 1])
+def test_memory_is_not_taken_for_trends(memory):
+    assert not ck.Data.read(Model(4).growing(100, 8, 0, memory)).dependence.own_trends
+
+
 def test_many_groups_with_holes():
     model = Model(2)
     table = model.grouped(250, 4)
