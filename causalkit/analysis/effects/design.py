@@ -1,13 +1,14 @@
 """The features of every variable that some plan adjusts for, side by side."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import islice
 
 import attrs
 import numpy as np
 
-from causalkit.analysis.effects.features import LINE, Term, basis_of, product
-from causalkit.analysis.effects.imputation import fillings
+from causalkit.analysis.effects.features import LINE, Term, basis_of, product, side_by_side
+from causalkit.analysis.effects.imputation import filling_count, fillings
 from causalkit.analysis.effects.question import Question
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
@@ -101,35 +102,41 @@ class Design:
 
     @cached_property
     def _features(self) -> Floats:
-        return np.hstack([self._fixed, *self._blocks.values()])
+        return side_by_side([self._fixed, *self._blocks.values()])
+
+    @cached_property
+    def _incomplete(self) -> Bools:
+        everything = self.question.x, self.question.y, *self.variables
+        return np.asarray(np.any([basis_of(self.data, at).holes for at in everything], axis=0))
 
     @cached_property
     def rows(self) -> Bools:
         """Those that the regression uses."""
-        rows = np.ones(len(self._outcome), dtype=bool)
-        if self.classes or self.question.levels or self.absorbed:
-            rows &= ~np.isnan(self._outcome[:, 0])
-        complete = ~np.isnan(self._features).any(axis=1) & ~np.isnan(self._outcome[:, 0])
-        if self.absorbed or complete.sum() >= _NEARLY_ALL * rows.sum():
-            rows &= complete
-        both = rows & ~np.isnan(self._outcome[:, 0] + basis_of(self.data, self.question.x).values)
-        if both.sum() < _FEWEST_ROWS:
+        x, y = (basis_of(self.data, at).holes for at in (self.question.x, self.question.y))
+        rows = ~y if self.classes or self.question.levels else np.ones(len(y), dtype=bool)
+        if self.absorbed or (~self._incomplete).sum() >= _NEARLY_ALL * rows.sum():
+            rows = ~self._incomplete
+        if (both := np.count_nonzero(rows & ~(x | y))) < _FEWEST_ROWS:
             names = f"{self.data.names[self.question.x]!r} and {self._y_name!r}"
-            raise DataError(f"Only {both.sum()} usable rows have both {names}: too few.")
+            raise DataError(f"Only {both} usable rows have both {names}: too few.")
         return rows
 
     @cached_property
-    def has_holes(self) -> bool:
-        return any(np.isnan(each[self.rows]).any() for each in (self._features, self._outcome))
+    def filling_count(self) -> int:
+        """How many times `filled` fills the holes in `rows`: 0 if there are none."""
+        share = float(self._incomplete[self.rows].mean())
+        return filling_count(share) if share else 0
 
     def filled(self) -> Iterator[tuple[Floats, Floats]]:
         """The features and the outcome in `rows`: once, or once for each filling of their holes."""
-        if not self.has_holes:
-            features, outcome = self._features[self.rows], self._outcome[self.rows]
+        if not self.filling_count:
+            features, outcome = (among(each, self.rows) for each in (self._features, self._outcome))
             yield self.within_groups(features), self.within_groups(outcome)
             return
-        for both in self._filled_alone() if self.terms else self._filled_lines():
-            features, outcome = np.hsplit(both[self.rows], [self._features.shape[1]])
+        shared = None if self.terms else self.data.view(_filled_table)
+        every = self._filled_alone() if shared is None else self._filled_from(*shared)
+        for both in islice(every, self.filling_count):
+            features, outcome = np.hsplit(among(both, self.rows), [self._features.shape[1]])
             yield features, outcome
 
     def within_groups(self, columns: Floats) -> Floats:
@@ -137,27 +144,26 @@ class Design:
             return columns
         return adjusted(columns, groups[:, self.rows])
 
+    @cached_property
+    def _own_fillings(self) -> list[Floats]:
+        return fillings(np.hstack([self._features, self._outcome]))
+
     def _filled_alone(self) -> Iterator[Floats]:
         both = np.hstack([self._features, self._outcome])
-        holes = np.isnan(both)
-        for cells in fillings(both):
+        holes = np.nonzero(np.isnan(both))
+        for cells in self._own_fillings:
             both[holes] = cells
             yield both
 
-    def _filled_lines(self) -> Iterator[Floats]:
-        """A narrow table is filled whole, so that every column helps to predict the holes."""
-        if (whole := self.data.view(_filled_table)) is None:
-            yield from self._filled_alone()
-            return
-        (features, starts, drawn), y = whole, basis_of(self.data, self.question.y)
-        order = (self.question.x, *self.variables)
-        columns = np.concatenate([np.arange(starts[at], starts[at + 1]) for at in order])
-        features, holes = features.copy(), np.isnan(features)
+    def _filled_from(self, table: Floats, starts: Ints, drawn: list[Floats]) -> Iterator[Floats]:
+        y, order = basis_of(self.data, self.question.y), (self.question.x, *self.variables)
+        table, holes = table.copy(order="F"), np.nonzero(np.isnan(table))
         for cells in drawn:
-            features[holes], outcome = cells, self._outcome
+            table[holes], outcome = cells, self._outcome
             if not (self.classes or self.question.levels):
-                outcome = features[:, starts[self.question.y], None] * y.spread + y.centre
-            yield np.hstack([self._fixed, features[:, columns], outcome])
+                outcome = table[:, starts[self.question.y], None] * y.spread + y.centre
+            blocks = (table[:, starts[at] : starts[at + 1]] for at in order)
+            yield side_by_side([self._fixed, *blocks, outcome])
 
     @cached_property
     def moved(self) -> tuple[Ints, Floats, Bools]:
@@ -170,15 +176,28 @@ class Design:
         if self.data.levels[self.data.names[x]]:  # the top level has no step above it
             top = len(self.data.levels[self.data.names[x]]) - 1
             settings = [np.where(values > top, np.nan, values) for values in settings]
-        blocks = np.array([np.hstack([self.block(t, at) for t in terms]) for at in settings])
-        blocks = blocks[:, self.rows]
-        defined = ~np.isnan(blocks).any(axis=(0, 2))
+        columns = np.concatenate(places)
+        blocks = np.empty((len(settings), len(columns), len(self.rows))).transpose(0, 2, 1)
+        for block, values in zip(blocks, settings, strict=True):
+            parts = [self.block(term, values) for term in terms]
+            stops = np.cumsum([part.shape[1] for part in parts])
+            for part, stop in zip(parts, stops.tolist(), strict=True):
+                block[:, stop - part.shape[1] : stop] = part
+        defined = ~np.isnan(blocks).any(axis=(0, 2)) & self.rows
         if not defined.any():
             raise DataError(f"No row has all the values that moving {self.data.names[x]!r} needs.")
-        return np.concatenate(places), blocks[:, defined], defined
+        return columns, blocks if defined.all() else blocks[:, defined], defined[self.rows]
 
-    def widened(self, variables: Sequence[int]) -> "Design":
-        return attrs.evolve(self, variables=tuple(sorted({*variables})))
+    def over(self, variables: Collection[int]) -> "Design":
+        """The design for these variables, and for any that its terms need."""
+        needed = {at for term in self.terms for at, _ in term} - {self.question.x}
+        wanted = tuple(sorted(needed.union(variables)))
+        return self if wanted == self.variables else attrs.evolve(self, variables=wanted)
+
+
+def among(columns: Floats, rows: Bools) -> Floats:
+    """Those rows, with no copy if they are all."""
+    return columns if rows.all() else columns.T.compress(rows, axis=1).T
 
 
 def group_dummies(data: Data) -> Floats:
@@ -194,6 +213,7 @@ def group_dummies(data: Data) -> Floats:
 
 
 def _filled_table(data: Data) -> tuple[Floats, Ints, list[Floats]] | None:
+    """A narrow table is filled whole, so that every column helps to predict the holes."""
     if data.p > _MOST_SHARED:
         return None
     blocks = [basis_of(data, at).block(LINE) for at in range(data.p)]

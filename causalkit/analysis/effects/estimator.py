@@ -17,7 +17,7 @@ from causalkit.analysis.effects.horizon import Horizon, horizon_of
 from causalkit.analysis.effects.model import Model
 from causalkit.analysis.effects.plans import Plan, plan_of
 from causalkit.analysis.effects.question import Question
-from causalkit.analysis.effects.ranges import Lines, Ranges, by_adjustment, by_one_set
+from causalkit.analysis.effects.ranges import LinearRanges, Ranges, by_adjustment, by_one_set
 from causalkit.analysis.graph_data import NEEDS_TABLE, observed_data, refuse_left_out
 from causalkit.analysis.wording import unit_notes
 from causalkit.data.data import Data
@@ -201,12 +201,12 @@ class Estimator:
         return ranges
 
     @cached_property
-    def _all_lines(self) -> Lines | None:
+    def _all_lines(self) -> LinearRanges | None:
         if self.data.p > _MOST_WHOLE or not self.data.has_moments:
             return None
-        return Lines(self.data, self.graphs.graph.reordered(self.data.names))
+        return LinearRanges(self.data, self.graphs.graph.reordered(self.data.names))
 
-    def _lines(self, cause: str, effect: str) -> Lines | None:
+    def _lines(self, cause: str, effect: str) -> LinearRanges | None:
         """An effect depends only on the two variables and their possible ancestors."""
         if self._all_lines:
             return self._all_lines
@@ -215,7 +215,7 @@ class Estimator:
         if not data.has_moments:
             return None
         edges = [edge for edge in self.graphs.graph.edges if needed.issuperset(edge[:2])]
-        return Lines(data, Graph(data.names, edges, "pdag"))
+        return LinearRanges(data, Graph(data.names, edges, "pdag"))
 
     def _on_direction(
         self, question: Question, path: bool, ruled_out: bool, first: float, found: pooling.Pooled

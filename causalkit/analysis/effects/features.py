@@ -1,12 +1,14 @@
 """The columns that a variable brings to a regression: a line or dummies, and then curves."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
 import attrs
 import numpy as np
 
-from causalkit.arrays import Floats
+from causalkit.arrays import Bools, Floats, read_only
 from causalkit.data.data import Data
 
 LINE, CURVE, DETAIL = range(3)
@@ -16,9 +18,10 @@ _FEW = 12  # values; up to so many, a number's values can be named as outcomes
 _SATURATED = 6  # values; up to so many, a curve may pass through each
 # Harrell's five knots for a restricted cubic spline, and six more for shapes that they miss.
 _KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95), (0.01, 0.16, 0.39, 0.61, 0.84, 0.99)
+_MOST_KEPT_ROWS = 20_000  # of features that are kept for the next question; more would fill memory
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(slots=False, eq=False)
 class Basis:
     """One variable's features. In the table, those of a number are orthonormal."""
 
@@ -29,12 +32,13 @@ class Basis:
     spread: float
     unordered: bool
     knots: tuple[Floats, ...] = ()  # of the curve and of its detail, in standard units
-    weights: tuple[Floats, ...] = ()  # from the raw features to those of each grade
+    _kept: dict[int, Floats] = attrs.field(init=False, factory=dict)
 
     @classmethod
     def of(cls, values: Floats, unordered: bool) -> Self:
         seen = values[~np.isnan(values)]
-        distinct = np.unique(seen)
+        ordered = np.sort(seen)
+        distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
         few = tuple(distinct.tolist()) if unordered or len(distinct) <= _FEW else ()
         ends, spread = (float(distinct[0]), float(distinct[-1])), float(seen.std()) or 1.0
         basis = cls(values, few, ends, float(seen.mean()), spread, unordered)
@@ -43,38 +47,46 @@ class Basis:
         if len(distinct) <= _SATURATED:
             knots = [distinct[1:-1], np.zeros(0)]
         else:  # a pile of equal values, such as zeros, must not take all the knots
-            pool = seen if len(np.unique(np.quantile(seen, _KNOTS[0]))) > 3 else distinct
-            knots = [np.unique(np.quantile(pool, each)) for each in _KNOTS]
-        basis = attrs.evolve(basis, knots=tuple((k - basis.centre) / spread for k in knots))
-        return attrs.evolve(basis, weights=basis._orthonormal(seen))
+            knots = _knots(ordered)
+            knots = knots if len(knots[0]) > 3 else _knots(distinct)
+        return attrs.evolve(basis, knots=tuple((k - basis.centre) / spread for k in knots))
+
+    @cached_property
+    def holes(self) -> Bools:
+        return np.isnan(self.values)
 
     def block(self, grade: int, values: Floats | None = None) -> Floats:
-        """[row, feature], with NaN for a hole."""
-        values = self.values if values is None else values
+        """[row, feature], with NaN for a hole: in the table, or at other `values`."""
+        if values is not None or len(self.values) > _MOST_KEPT_ROWS:
+            return self._block(grade, self.values if values is None else values)
+        if grade not in self._kept:
+            self._kept[grade] = read_only(np.asfortranarray(self._block(grade, self.values)))
+        return self._kept[grade]
+
+    def _block(self, grade: int, values: Floats) -> Floats:
         if self.unordered and grade == LINE:
             dummies = values[:, None] == np.array(self.few[1:])
             return np.where(np.isnan(values)[:, None], np.nan, dummies - 1 / len(self.few))
         if grade == LINE:
             return (values[:, None] - self.centre) / self.spread
-        if not self.weights:
+        if not self.knots:
             return np.zeros((len(values), 0))
-        return self._raw(values) @ self.weights[grade - 1]
+        return self._raw(values).T @ self._weights[grade - 1]
 
     def _raw(self, values: Floats) -> Floats:
-        """A constant, the line, and a feature for each knot. All are straight beyond the knots."""
-        z = self.block(LINE, values)
-        knots = np.concatenate(self.knots)
-        bends = np.maximum(z - knots, 0)
+        """[feature, row]: a constant, the line, and one for each knot, straight beyond the knots."""
+        z, knots = (values - self.centre) / self.spread, np.concatenate(self.knots)
+        bends = np.maximum(z - knots[:, None], 0)
         if not self.few or len(self.few) > _SATURATED:
-            low, high = knots.min(), knots.max()
-            cubes = bends * bends * bends
-            bends = cubes - np.maximum(z - low, 0) ** 3 * ((high - knots) / (high - low))
-            bends -= np.maximum(z - high, 0) ** 3 * ((knots - low) / (high - low))
-        return np.hstack([np.ones_like(z), z, bends])
+            bends *= bends * bends
+            along = ((knots - knots.min()) / np.ptp(knots))[:, None]
+            bends -= bends[knots.argmin()] * (1 - along) + bends[knots.argmax()] * along
+        return np.vstack([np.ones_like(z), z, bends])
 
-    def _orthonormal(self, seen: Floats) -> tuple[Floats, ...]:
-        """Gram-Schmidt, a grade at a time, dropping whatever adds nothing."""
-        raw = self._raw(seen)
+    @cached_property
+    def _weights(self) -> tuple[Floats, ...]:
+        """From the raw features to each grade's, by Gram-Schmidt. What adds nothing is dropped."""
+        raw = self._raw(self.values[~self.holes]).T
         gram, found = raw.T @ raw / len(raw), [np.eye(raw.shape[1])[:, :2]]
         stops = 2 + np.cumsum([0, *map(len, self.knots)])
         for start, stop in pairwise(stops):
@@ -84,6 +96,11 @@ class Basis:
             kept = sizes > 1e-9 * max(sizes.max(initial=0), 1e-3)
             found.append(new @ axes[:, kept] / np.sqrt(sizes[kept]))
         return tuple(found[1:])
+
+
+def _knots(ordered: Floats) -> list[Floats]:
+    places = np.arange(len(ordered))
+    return [np.unique(np.interp(np.multiply(at, places[-1]), places, ordered)) for at in _KNOTS]
 
 
 def _bases(_: Data) -> dict[int, Basis]:
@@ -101,4 +118,11 @@ def product(blocks: list[Floats]) -> Floats:
     """Every feature of one block times every feature of the next."""
     if len(blocks) == 1:
         return blocks[0]
-    return (blocks[0][:, :, None] * blocks[1][:, None, :]).reshape(len(blocks[0]), -1)
+    products = blocks[0].T[:, None] * blocks[1].T
+    return products.reshape(-1, products.shape[2]).T
+
+
+def side_by_side(blocks: Sequence[Floats]) -> Floats:
+    """As `np.hstack`, but with each column whole in memory, which is several times as fast."""
+    shape = len(blocks[0]), sum(each.shape[1] for each in blocks)
+    return np.concatenate(blocks, axis=1, out=np.empty(shape, order="F"))

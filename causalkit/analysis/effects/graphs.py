@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 
@@ -11,7 +11,7 @@ from causalkit.analysis.effects import plans
 from causalkit.analysis.effects.plans import Plan
 from causalkit.analysis.identification import Paths
 from causalkit.errors import GraphError, listed
-from causalkit.graph.adjustment import with_hidden_causes
+from causalkit.graph.adjustment import reached, with_hidden_causes
 from causalkit.graph.draws import MOST_DRAWS, Dag, Draws, members
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -20,6 +20,7 @@ from causalkit.graph.pattern import Pattern
 
 Pairs = Sequence[tuple[str, str]]
 _DRAWS_A_LINE = 12  # undirected edges that are few have few DAGs, which need no hundred draws
+_MOST_KEPT = 64  # variables whose descendants are kept: all, where a report asks of every pair
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -111,9 +112,16 @@ class Graphs:
                     found[plans.in_pag(paths, self.names, x, y)] += count
             found[own] += 1 if self._pags else MOST_DRAWS
         else:
-            for dag, count in self.dags.items():
-                found[plans.in_dag(dag, x, y)] += count
+            both = zip(self.dags.items(), self._reached(x), self._reached(y), strict=True)
+            for (dag, count), below, after in both:
+                found[plans.in_dag(dag, x, y, below, after)] += count
         return found
+
+    @cached_property
+    def _reached(self) -> Callable[[int], list[set[int]]]:
+        """What a variable reaches in each of `dags`."""
+        dags = self.dags
+        return lru_cache(_MOST_KEPT)(lambda node: [reached(dag.children, [node]) for dag in dags])
 
     def possible_causes(self, effect: str) -> list[str]:
         """Its possible ancestors in the one graph, and its parents in any likely DAG."""

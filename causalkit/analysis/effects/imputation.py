@@ -5,13 +5,22 @@ That keeps a regression on them consistent whatever their true distribution, if 
 completely at random; for straight lines, missing at random is enough.
 """
 
+import math
+
 import numpy as np
 
 from causalkit.arrays import Floats
 
-FILLINGS = 16  # with half the information missing, more would narrow an interval by under 3%
-_BURN_IN, _SPACING = 20, 2
+# With half the information missing, more than the most would narrow an interval by under 3%. With
+# 40 for each share of incomplete rows, chance moves an estimate by a sixth of its standard error.
+_FEWEST, _MOST, _PER_SHARE = 4, 16, 40
+_SPACING = 2  # sweeps between two fillings
 _RIDGE = 1e-7  # of standardised features, for those that others determine
+
+
+def filling_count(incomplete: float) -> int:
+    """How many fillings suit this share of rows with a hole (White, Royston and Wood 2011)."""
+    return min(max(math.ceil(_PER_SHARE * incomplete), _FEWEST), _MOST)
 
 
 def fillings(features: Floats) -> list[Floats]:
@@ -20,27 +29,37 @@ def fillings(features: Floats) -> list[Floats]:
     Each sweep takes its mean and covariance from a Bayesian bootstrap of the filled rows.
     """
     holes, rng = np.isnan(features), np.random.default_rng(0)
-    centre, spread = np.nanmean(features, axis=0), np.nanstd(features, axis=0)
+    filled, seen = np.where(holes, 0, features), len(holes) - holes.sum(axis=0)
+    centre = filled.sum(axis=0) / seen
+    filled = np.where(holes, 0, filled - centre)
+    spread = np.sqrt(np.square(filled).sum(axis=0) / seen)
     spread[spread == 0] = 1
-    filled = np.where(holes, rng.standard_normal(holes.shape), (features - centre) / spread)
+    filled /= spread
+    incomplete = holes.any(axis=1)
+    complete, filled, holes = filled[~incomplete], filled[incomplete], holes[incomplete]
+    filled[holes] = rng.standard_normal(holes.sum())
     counts, groups = holes.sum(axis=1), []
-    for count in np.unique(counts[counts > 0]).tolist():
+    for count in np.unique(counts).tolist():
         rows = np.flatnonzero(counts == count)
         places = np.nonzero(holes[rows])[1].reshape(-1, count)
         patterns, which = np.unique(places, axis=0, return_inverse=True)
         groups.append((rows[:, None], places, patterns, which.ravel()))
-    found = []
-    for sweep in range(_BURN_IN + FILLINGS * _SPACING):
-        weights = rng.dirichlet(np.ones(len(filled)))
-        gaps = filled - weights @ filled
-        covariance = gaps.T @ (gaps * weights[:, None]) + _RIDGE * np.eye(len(centre))
+    found, wanted = list[Floats](), filling_count(incomplete.mean())
+    burn_in = wanted + wanted // 4  # the more is missing, the slower the chain forgets its start
+    for sweep in range(burn_in + wanted * _SPACING):
+        weights = np.split(rng.dirichlet(np.ones(len(features))), [len(filled)])
+        mean = weights[0] @ filled + weights[1] @ complete
+        covariance = _RIDGE * np.eye(len(mean)) - np.outer(mean, mean)
+        for part, own in zip((filled, complete), weights, strict=True):
+            weighted = part * np.sqrt(own)[:, None]
+            covariance += weighted.T @ weighted
         root = np.linalg.inv(np.linalg.cholesky(covariance))
         precision = root.T @ root
         # The noise has the precision as its covariance, so solving gives it the conditional one.
-        pulls = gaps @ precision + rng.standard_normal(gaps.shape) @ root
+        pulls = (filled - mean) @ precision + rng.standard_normal(filled.shape) @ root
         for at, places, patterns, which in groups:
             inverses = np.linalg.inv(precision[patterns[:, :, None], patterns[:, None, :]])
             filled[at, places] -= np.einsum("ijk,ik->ij", inverses[which], pulls[at, places])
-        if sweep >= _BURN_IN and sweep % _SPACING:
+        if sweep >= burn_in and (sweep - burn_in) % _SPACING:
             found.append((filled * spread + centre)[holes])
     return found

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from causalkit.analysis.effects.features import product
 from causalkit.arrays import Floats
 
 # A normal prior of standard deviation 10 on each coefficient: too weak to matter, except that it
@@ -15,9 +16,10 @@ _PILOT_ROWS = 3000  # of a long table, which take the first steps
 
 def chances_of(odds: Floats) -> Floats:
     """From log odds against the level that has no column, [..., level]."""
-    top = np.maximum(odds.max(axis=-1, keepdims=True), 0)
+    odds = np.ascontiguousarray(np.moveaxis(odds, -1, 0))  # numpy is slow along a short last axis
+    top = np.maximum(odds.max(axis=0), 0)
     raised = np.exp(odds - top)
-    return np.asarray(raised / (np.exp(-top) + raised.sum(axis=-1, keepdims=True)))
+    return np.moveaxis(raised / (np.exp(-top) + raised.sum(axis=0)), 0, -1)
 
 
 class Logit(NamedTuple):
@@ -36,10 +38,11 @@ class Logit(NamedTuple):
         if start is None and len(features) > 2 * _PILOT_ROWS:
             every = len(features) // _PILOT_ROWS
             beta = cls.of(features[::every], outcome[::every]).coefficients
-        step, best = beta, -np.inf
+        features, outcome = np.asfortranarray(features), np.asfortranarray(outcome)
+        step, best, has_column = beta, -np.inf, outcome.any(axis=1)
         for _ in range(_MOST_STEPS):
             chances = chances_of(features @ beta)
-            own = np.where(outcome.any(axis=1), (chances * outcome).sum(1), 1 - chances.sum(axis=1))
+            own = np.where(has_column, (chances * outcome).sum(1), 1 - chances.sum(axis=1))
             height = np.log(np.maximum(own, 1e-300)).sum() - _RIDGE / 2 * (beta * beta).sum()
             if height < best - 1e-9:  # the last step went too far
                 beta = beta - (step := step / 2)
@@ -55,7 +58,7 @@ class Logit(NamedTuple):
 
 def _information(features: Floats, chances: Floats) -> Floats:
     width, levels = features.shape[1], chances.shape[1]
-    spread = (features[:, :, None] * chances[:, None, :]).reshape(len(features), -1)
+    spread = product([features, chances])
     found = -(spread.T @ spread).reshape(width, levels, width, levels)
     at = np.arange(levels)
     found[:, at, :, at] += (spread.T @ features).reshape(width, levels, width).transpose(1, 0, 2)

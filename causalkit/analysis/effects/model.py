@@ -11,7 +11,6 @@ import numpy as np
 from causalkit.analysis.effects import pooling
 from causalkit.analysis.effects.design import Design
 from causalkit.analysis.effects.features import basis_of
-from causalkit.analysis.effects.imputation import FILLINGS
 from causalkit.analysis.effects.plans import Given, Plan
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.regression import from_moments, from_rows
@@ -41,9 +40,9 @@ class Model:
         if not data.has_rows or not plans:
             return cls(data, question, plans, None)
         design = _over(Design(data, question, ()), list(plans))
-        if design.classes or design.has_holes:
+        if design.classes or design.filling_count:
             size = len(design.columns(next(iter(plans)).direct)) * (len(design.classes) or 1)
-            work = data.row_count * size**2 * (FILLINGS if design.has_holes else 1)
+            work = data.row_count * size**2 * (design.filling_count or 1)
             plans = pooling.fewer(plans, min(max(_WORK // work, _FEWEST_SLOW), _MOST_SLOW))
         (best, _), *rest = plans.most_common(2)
         rivals = [plan.given for plan, count in rest if count >= _RIVAL * plans.total()]
@@ -64,11 +63,11 @@ class Model:
 
     @cached_property
     def estimates(self) -> Estimates:
-        return self._solved(list(self.plans))
+        return self._solved(list(self.plans), errors=True)
 
-    def _solved(self, plans: Sequence[Plan]) -> Estimates:
+    def _solved(self, plans: Sequence[Plan], errors: bool) -> Estimates:
         if self.design:
-            return from_rows(_over(self.design, [*self.plans, *plans]), plans)
+            return from_rows(_over(self.design, [*self.plans, *plans]), plans, errors)
         fixed = {self.data.names[self.question.x], self.data.names[self.question.y]}
         if self.unit is None or not self.data.has_moments or fixed & {*self.data.structure.fixed}:
             raise DataError(f"This effect needs the rows, which a result lacks. {NEEDS_TABLE}")
@@ -78,7 +77,7 @@ class Model:
         """[plan, part]: the leading effect under any plans."""
         plans = [Plan(plan.given, plan.direct) for plan in plans]
         distinct = list(dict.fromkeys(plans))
-        return self._solved(distinct).mean[list(map(distinct.index, plans)), :, 0]
+        return self._solved(distinct, errors=False).mean[list(map(distinct.index, plans)), :, 0]
 
     def pooled(self, first: float) -> pooling.Pooled:
         if not self.plans:
@@ -146,6 +145,4 @@ class Model:
 
 
 def _over(design: Design, plans: Sequence[Plan]) -> Design:
-    variables = {at for plan in plans for at in plan.direct}
-    variables |= {at for term in design.terms for at, _ in term} - {design.question.x}
-    return design if variables == set(design.variables) else design.widened(list(variables))
+    return design.over({at for plan in plans for at in plan.direct})

@@ -1,6 +1,7 @@
 """What one graph says to adjust for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,15 +25,17 @@ def plan_of(given: Collection[int], mediators: Collection[int] = (), **rest: boo
     return Plan(tuple(sorted(given)), tuple(sorted({*given, *mediators})), **rest)
 
 
-def in_dag(dag: Dag, x: int, y: int) -> Plan:
+def in_dag(dag: Dag, x: int, y: int, below: Set[int], after: Set[int]) -> Plan:
     """The cause's parents, and the optimal set of Henckel, Perkovic and Maathuis (2022).
 
     Either would do if the DAG were right. Together they survive a weak edge that it lacks, and
-    where it has no path at all they are what the arrow x --> y would need.
+    where it has no path at all they are what the arrow x --> y would need. `below` and `after` are
+    what x and y reach.
     """
-    below = reached(dag.children, [x])
-    if y not in below and x in (after := reached(dag.children, [y])):
+    if x in after:
         return plan_of({*dag.parents[x], *dag.parents[y]} - after, reverse=True)
+    if y not in below:
+        return _apart(dag.parents[x], dag.parents[y])
     given, causal, queue = set(dag.parents[x]), {x, y}, [y]
     for node in queue:
         for parent in dag.parents[node]:
@@ -42,6 +45,11 @@ def in_dag(dag: Dag, x: int, y: int) -> Plan:
                 causal.add(parent)
                 queue.append(parent)
     return plan_of(given, set(dag.parents[y]) - {x})
+
+
+@lru_cache(maxsize=256)  # most of the likely DAGs agree on two variables' parents
+def _apart(first: Given, second: Given) -> Plan:
+    return plan_of({*first, *second})
 
 
 def in_dag_with_hidden(dag: Pattern, x: int, y: int, names: Sequence[str], seen: int) -> Plan:

@@ -22,7 +22,8 @@ class Setting(NamedTuple):
     relative: bool = False
 
     def applied(self, values: Floats) -> Floats:
-        return values + self.value if self.relative else np.full(len(values), self.value)
+        """Each row's new value, or the one that they all share."""
+        return values + self.value if self.relative else np.array([self.value])
 
 
 @attrs.frozen(eq=False)

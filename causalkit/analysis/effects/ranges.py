@@ -49,7 +49,7 @@ def slopes(covariance: Floats, x: int, given: Sequence[Sequence[int]], y: int) -
 
 
 @attrs.frozen(slots=False, eq=False)
-class Lines:
+class LinearRanges:
     """The effects of a graph's linear equations. `data` has moments, and the graph's order."""
 
     data: Data
@@ -141,10 +141,11 @@ def by_adjustment(
     dags: Iterable[Dag], names: Sequence[str], x: int, y: int, solve: Solver
 ) -> Ranges:
     """Over some DAGs, where the equations are no straight lines: each DAG's own estimate."""
-    cases = {
-        (dag.parents[x], in_dag(dag, x, y), y in reached(dag.children, [x]), x in dag.parents[y])
-        for dag in dags
-    }
+    cases = set()
+    for dag in dags:
+        below, after = (reached(dag.children, [each]) for each in (x, y))
+        plan = in_dag(dag, x, y, below, after)
+        cases.add((dag.parents[x], plan, y in below, x in dag.parents[y]))
     sets, plans, path, edge = zip(*sorted(cases), strict=True)
     if not any(path):
         return Ranges()

@@ -1,12 +1,13 @@
 """Standardisation (Robins' g-formula): fit the outcome, then average it under each setting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from causalkit.analysis.effects.design import Design
+from causalkit.analysis.effects.design import Design, among
+from causalkit.analysis.effects.features import product
 from causalkit.analysis.effects.logit import Logit, chances_of
 from causalkit.analysis.effects.plans import Plan
 from causalkit.analysis.effects.question import Question
@@ -17,44 +18,56 @@ from causalkit.errors import GraphError
 
 _RIDGE = 1e-10  # a cause that the others determine then gets a huge variance, and no error
 _MOST_CELLS = 2**22  # of the influences that are held at once
+_ENOUGH_ROWS = 2000  # over the fillings, which give the variance within them to about 3%
 
 
 class _Fitted(NamedTuple):
-    """A target is a sum of the question at a level of the outcome."""
+    """A target is a sum of the question at a level of the outcome.
+
+    `errors` gives each row's influence, [set, target, row], and the variances if the model is right.
+    """
 
     values: Floats  # [set, target]
-    influence: Floats  # [row, set, target]
-    classical: Floats  # [set, target]: the variance if the model is right
+    errors: Callable[[], tuple[Floats, Floats]]
 
 
-def from_rows(design: Design, plans: Sequence[Plan]) -> Estimates:
-    """Each plan's estimates. Fillings of holes are pooled by Rubin's rules."""
+def from_rows(design: Design, plans: Sequence[Plan], errors: bool = True) -> Estimates:
+    """Each plan's estimates, with no scales unless `errors`. Rubin's rules pool the fillings."""
     question, rows = design.question, int(design.rows.sum())
-    sets = {each: design.columns(each) for plan in plans for each in (plan.given, plan.direct)}
+    distinct = dict.fromkeys(each for plan in plans for each in (plan.given, plan.direct))
+    sets = {each: design.columns(each) for each in distinct}
     widths = np.array([len(sets[plan.direct]) for plan in plans]) + design.absorbed
     _check_rows(rows, int(widths.max()) - 2)
     targets = len(question.sums) * design.readout.shape[1]
     step = max(_MOST_CELLS // (3 * rows * targets), 1)
     fit = partial(_by_logit, {}) if design.classes else _by_least_squares
-    means, variances, units = [], [], rows
+    means, variances, units = [], list[Floats](), rows
     for features, outcome in design.filled():
         mean, variance = np.zeros((2, len(plans), 3, targets))
+        measured = errors and len(variances) * rows < _ENOUGH_ROWS
         for start in range(0, len(plans), step):
             some, here = plans[start : start + step], slice(start, start + step)
             own = list(dict.fromkeys(each for plan in some for each in (plan.given, plan.direct)))
-            values, influence, classical = fit(design, features, outcome, [sets[s] for s in own])
+            values, own_errors = fit(design, features, outcome, [sets[each] for each in own])
             total, direct = np.transpose([(own.index(a), own.index(b)) for a, b, *_ in some])
-            sandwich, units = sampling_variance(design.data, design.rows, influence)
+            parts = values[total], values[direct], values[total] - values[direct]
+            mean[here] = np.stack(parts, axis=1)
+            if not measured:
+                continue
+            influence, classical = own_errors()
+            gap = influence[total] - influence[direct]
+            (sandwich, units), (rest, _) = (
+                sampling_variance(design.data, design.rows, each.transpose(2, 0, 1))
+                for each in (influence, gap)
+            )
             # The sandwich is too small by chance in small samples (Angrist and Pischke 2009).
             inflation = rows / (rows - design.absorbed - np.array([[len(sets[s])] for s in own]))
             larger = np.maximum(sandwich * inflation, classical)
-            gap = influence[:, total] - influence[:, direct]
-            rest = sampling_variance(design.data, design.rows, gap)[0] * inflation[direct]
-            parts = values[total], values[direct], values[total] - values[direct]
-            mean[here] = np.stack(parts, axis=1)
-            variance[here] = np.stack([larger[total], larger[direct], rest], axis=1)
+            variance[here] = np.stack([larger[total], larger[direct], rest * inflation[direct]], 1)
         means.append(mean)
-        variances.append(variance)
+        variances += [variance] * measured
+    if not errors:
+        return Estimates(np.mean(means, axis=0), np.empty(0))
     variance = np.mean(variances, axis=0)
     freedom = np.minimum(rows - widths, units - 1)[:, None, None]
     if (count := len(means)) > 1:
@@ -72,27 +85,45 @@ def _check_rows(rows: int, adjusted: int) -> None:
 
 def _by_least_squares(design: Design, x: Floats, y: Floats, sets: list[Ints]) -> _Fitted:
     (places, moved, defined), sums = design.moved, design.question.sums
-    (rows, width), levels = x.shape, y.shape[1]
-    contrasts = sums.sum(axis=1)[:, None, None] * x[defined]  # [sum, row, feature]
-    contrasts[:, :, places] = np.tensordot(sums, moved, 1)
-    average, centre = contrasts.mean(axis=1), y.mean(axis=0)
-    y = y - centre
+    (rows, width), levels, whole = x.shape, y.shape[1], sums.sum(axis=1)
+    average = whole[:, None] * among(x, defined).mean(axis=0)  # [sum, feature]
+    average[:, places] = sums @ moved.mean(axis=1)
+    y = y - (centre := y.mean(axis=0))
     gram, right = x.T @ x + _RIDGE * rows * np.eye(width), np.hstack([x.T @ y, average.T])
-    solved = np.zeros((width, len(sets), right.shape[1]))
-    for at, own in enumerate(sets):
-        solved[own, at] = np.linalg.solve(gram[own[:, None], own], right[own])
-    beta, weights = solved[:, :, :levels], solved[:, :, levels:]
-    residuals = y[:, None] - np.tensordot(x, beta, 1)  # [row, set, level]
-    influence = np.tensordot(x, weights, 1)[..., None] * residuals[:, :, None]
-    if design.terms or sums.sum():  # the rows' own effects differ, and the rows are a sample
-        own_effects = np.tensordot(contrasts - average[:, None], beta, 1)
-        influence[defined] += own_effects.transpose(1, 2, 0, 3) / defined.sum()
-    freedom = rows - design.absorbed - np.array([[len(own)] for own in sets])
-    noise = np.einsum("isl,isl->sl", residuals, residuals) / freedom
-    classical = np.einsum("tf,fst->st", average, weights)[..., None] * noise[:, None]
-    values = np.einsum("tf,fsl->stl", average, beta) + sums.sum(axis=1)[:, None] * centre
-    shape = len(sets), -1
-    return _Fitted(values.reshape(shape), influence.reshape(rows, *shape), classical.reshape(shape))
+    solved = _solved_within(gram, right, sets).transpose(0, 2, 1)
+    beta, weights = solved[:, :levels], solved[:, levels:]  # [set, level or sum, feature]
+
+    def by_row(coefficients: Floats, features: Floats = x) -> Floats:
+        flat = coefficients.reshape(-1, features.shape[1]) @ features.T
+        return flat.reshape(len(sets), -1, len(features))
+
+    def errors() -> tuple[Floats, Floats]:
+        residuals = y.T - by_row(beta)
+        influence = by_row(weights)[:, :, None] * residuals[:, None]  # [set, sum, level, row]
+        if design.terms or whole.any():  # the rows' own effects differ, and the rows are a sample
+            for at, own in enumerate(sums):
+                contrast = whole[at] * among(x, defined)
+                contrast[:, places] = np.einsum("s,srf->rf", own, moved)
+                effects = by_row(beta, (contrast - average[at]) / len(contrast))
+                influence[:, at][..., slice(None) if defined.all() else defined] += effects
+        freedom = rows - design.absorbed - np.array([[len(own)] for own in sets])
+        noise = np.einsum("slr,slr->sl", residuals, residuals) / freedom
+        classical = (weights * average).sum(axis=2)[..., None] * noise[:, None]
+        return influence.reshape(len(sets), -1, rows), classical.reshape(len(sets), -1)
+
+    values = average @ beta.transpose(0, 2, 1) + whole[:, None] * centre
+    return _Fitted(values.reshape(len(sets), -1), errors)
+
+
+def _solved_within(gram: Floats, right: Floats, sets: list[Ints]) -> Floats:
+    """[set, feature, column]: the solution that uses only each set's features, and 0 elsewhere."""
+    solved = np.zeros((len(sets), *right.shape))
+    for size in set(map(len, sets)):
+        which = [at for at, own in enumerate(sets) if len(own) == size]
+        own = np.array([sets[at] for at in which])
+        block = gram[own[:, :, None], own[:, None]]
+        solved[np.array(which)[:, None], own] = np.linalg.solve(block, right[own])
+    return solved
 
 
 def _by_logit(
@@ -100,27 +131,33 @@ def _by_logit(
 ) -> _Fitted:
     """`starts` keeps each set's coefficients, as a guess for the next filling of the holes."""
     (places, moved, defined), sums, readout = design.moved, design.question.sums, design.readout
-    settings = np.repeat(x[None, defined], len(moved), axis=0)
-    settings[:, :, places] = moved
-    found = []
+    settings = np.repeat(among(x, defined).T[None], len(moved), axis=0)  # [setting, feature, row]
+    settings[:, places] = moved.transpose(0, 2, 1)
+    models, effects = [], []
     for own in sets:
-        model, set_to = Logit.of(x[:, own], y, starts.get(own.tobytes())), settings[:, :, own]
+        models.append(model := Logit.of(x[:, own], y, starts.get(own.tobytes())))
         starts[own.tobytes()] = model.coefficients
-        chances = chances_of(set_to @ model.coefficients)  # [setting, row, class]
-        read = chances @ readout
+        chances = chances_of(settings[:, own].transpose(0, 2, 1) @ model.coefficients)
+        effects.append((chances, np.einsum("ts,srl->tlr", sums, chances @ readout)))
+
+    def errors_of(at: int) -> tuple[Floats, Floats]:
+        own, model, (chances, by_row) = sets[at], models[at], effects[at]
+        read = chances @ readout  # [setting, row, level]
         slopes = chances[..., None] * (readout - read[:, :, None])  # [setting, row, class, level]
-        gradient = set_to.transpose(0, 2, 1) @ slopes.reshape(*read.shape[:2], -1) / defined.sum()
+        gradient = settings[:, own] @ slopes.reshape(*read.shape[:2], -1) / defined.sum()
         gradient = np.tensordot(sums, gradient, 1).reshape(len(sums), -1, readout.shape[1])
         gradient = gradient.transpose(1, 0, 2).reshape(gradient.shape[1], -1)
         weights = np.linalg.solve(model.information, gradient)
-        scores = x[:, own, None] * (y - model.chances)[:, None]
-        influence = scores.reshape(len(x), -1) @ weights
-        own_effects = np.tensordot(sums, read, 1).transpose(1, 0, 2).reshape(defined.sum(), -1)
-        values = own_effects.mean(axis=0)
-        influence[defined] += (own_effects - values) / defined.sum()
-        found.append((values, influence, (gradient * weights).sum(axis=0)))
-    all_values, influences, classical = map(np.array, zip(*found, strict=True))
-    return _Fitted(all_values, influences.transpose(1, 0, 2), classical)
+        influence = weights.T @ product([x[:, own], y - model.chances]).T
+        by_row = by_row.reshape(len(influence), -1)
+        influence[:, defined] += (by_row - by_row.mean(axis=1, keepdims=True)) / defined.sum()
+        return influence, (gradient * weights).sum(axis=0)
+
+    def errors() -> tuple[Floats, Floats]:
+        influence, classical = zip(*map(errors_of, range(len(sets))), strict=True)
+        return np.array(influence), np.array(classical)
+
+    return _Fitted(np.array([each.mean(axis=2).ravel() for _, each in effects]), errors)
 
 
 def from_moments(data: Data, question: Question, plans: Sequence[Plan], unit: float) -> Estimates:

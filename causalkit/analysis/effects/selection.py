@@ -1,13 +1,14 @@
 """Which curves and interactions a regression needs, by forward score tests."""
 
-from itertools import combinations
+from collections.abc import Sized
+from itertools import accumulate, combinations, pairwise
 
 import attrs
 import numpy as np
 
 from causalkit.analysis.effects import logit
-from causalkit.analysis.effects.design import Design
-from causalkit.analysis.effects.features import CURVE, DETAIL, LINE, Term, basis_of
+from causalkit.analysis.effects.design import Design, among
+from causalkit.analysis.effects.features import CURVE, DETAIL, LINE, Term, basis_of, side_by_side
 from causalkit.arrays import Floats, Ints
 from causalkit.data.groups import compact, group_sums
 
@@ -24,39 +25,44 @@ def selected(design: Design) -> tuple[Term, ...]:
     """The further terms for a design that has none, from the rows that have cause and outcome."""
     data, x, y = design.data, design.question.x, design.question.y
     features, outcome = next(design.filled())
-    seen = ~np.isnan(basis_of(data, x).values + basis_of(data, y).values)[design.rows]
+    seen = ~(basis_of(data, x).holes | basis_of(data, y).holes)[design.rows]
     classes = len(design.classes) or 1
     seen &= np.arange(len(seen)) % -(-len(seen) * classes // _MOST_ROWS) == 0
-    features, outcome = features[seen], outcome[seen]
+    features, outcome = among(features, seen), among(outcome, seen)
     clusters = None if data.clusters is None else compact(data.clusters[design.rows][seen])
     room = min((len(features) - design.absorbed) // _ROWS_A_FEATURE, _MOST_COEFFICIENTS // classes)
 
-    def block(term: Term) -> Floats:
-        found = design.within_groups(design.block(term)[design.rows])[seen]
-        return np.nan_to_num(found) if design.has_holes else found
+    def blocks(terms: list[Term]) -> dict[Term, Floats]:
+        """They are made ready side by side, as one pass over many is much the quickest."""
+        if not (made := [design.block(term) for term in terms]):
+            return {}
+        found = among(design.within_groups(among(side_by_side(made), design.rows)), seen)
+        if design.filling_count:
+            found[np.isnan(found)] = 0
+        ends = pairwise(accumulate((each.shape[1] for each in made), initial=0))
+        return {term: found[:, a:b] for term, (a, b) in zip(terms, ends, strict=True)}
 
-    waiting, chosen = {term: block(term) for term in _candidates(design)}, list[Term]()
+    waiting, chosen = blocks(_candidates(design)), list[Term]()
     while len(chosen) < _MOST_TERMS:
         most = min(room - features.shape[1], _WIDEST)
         if not (waiting := {t: each for t, each in waiting.items() if 0 < each.shape[1] <= most}):
             break
-        blocks, odds = list(waiting.values()), bool(design.classes)
-        p_values = _score_tests(features, outcome, blocks, odds, clusters)
+        p_values = _score_tests(features, outcome, [*waiting.values()], design.classes, clusters)
         own = np.array([len(term) == 1 and term[0][0] == x for term in waiting])
         margins = p_values / np.where(own, _LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS / len(own))
         if margins.min() > 1:
             break
         chosen.append(term := list(waiting)[margins.argmin()])
-        features = np.hstack([features, waiting.pop(term)])
-        for further in _refinements(term):
-            waiting[further] = block(further)
+        features = side_by_side([features, waiting.pop(term)])
+        waiting |= blocks(_refinements(term))
     return tuple(chosen)
 
 
 def with_terms(design: Design, sets: list[tuple[int, ...]]) -> Design:
     """The design with every term that adjusting for one of these sets needs."""
-    found = (selected(design.widened(given)) for given in dict.fromkeys(sets))
-    return attrs.evolve(design, terms=tuple(dict.fromkeys(t for each in found for t in each)))
+    found = (selected(design.over(given)) for given in dict.fromkeys(sets))
+    terms = tuple(dict.fromkeys(term for each in found for term in each))
+    return attrs.evolve(design, terms=terms) if terms else design
 
 
 def _candidates(design: Design) -> list[Term]:
@@ -78,7 +84,7 @@ def _refinements(term: Term) -> list[Term]:
 
 
 def _score_tests(
-    features: Floats, outcome: Floats, blocks: list[Floats], odds: bool, clusters: Ints | None
+    features: Floats, outcome: Floats, blocks: list[Floats], classes: Sized, clusters: Ints | None
 ) -> Floats:
     """The p-value of adding each block, with a variance that holds for uneven noise."""
     from scipy.special import chdtrc
@@ -86,21 +92,23 @@ def _score_tests(
     inverse = np.linalg.inv(features.T @ features + 1e-8 * np.eye(features.shape[1]))
 
     def left(columns: Floats) -> Floats:
-        return np.asarray(columns - features @ (inverse @ (features.T @ columns)))
+        """[column, row]: what the features leave of them."""
+        fitted = columns.T @ features @ inverse @ features.T
+        return np.asarray(np.subtract(columns.T, fitted, out=fitted))
 
-    residuals = outcome - logit.Logit.of(features, outcome).chances if odds else left(outcome)
-    residuals = residuals / (outcome.std(axis=0) + 1e-300)
-    scores = left(np.hstack(blocks)).T[:, None] * residuals.T  # [feature, outcome, row]
-    if clusters is not None:
-        totals = group_sums(scores.reshape(-1, len(features)).T, clusters)
-        scores = totals.T.reshape(*scores.shape[:2], -1)
+    residuals = (
+        (outcome - logit.Logit.of(features, outcome).chances).T if classes else left(outcome)
+    )
+    residuals = residuals / (outcome.std(axis=0)[:, None] + 1e-300)
     widths = np.array([each.shape[1] for each in blocks])
-    starts, found = widths.cumsum() - widths, np.ones(len(blocks))
-    for width in np.unique(widths).tolist():
+    found = np.ones(len(blocks))
+    for width in set(widths.tolist()):
         which = np.flatnonzero(widths == width)
-        own = scores[starts[which, None] + np.arange(width)].reshape(
-            len(which), -1, scores.shape[2]
-        )
+        scores = left(side_by_side([blocks[at] for at in which]))[:, None] * residuals
+        scores = scores.reshape(-1, len(features))  # [block and feature and outcome, row]
+        if clusters is not None:
+            scores = group_sums(scores.T, clusters).T
+        own = scores.reshape(len(which), -1, scores.shape[1])
         sums, spread = own.sum(axis=2, keepdims=True), own @ own.transpose(0, 2, 1)
         statistic = (sums * np.linalg.solve(spread + 1e-9 * np.eye(own.shape[1]), sums)).sum((1, 2))
         found[which] = chdtrc(own.shape[1], statistic)

@@ -9,7 +9,9 @@ from causalkit.data.data import Data
 from causalkit.data.groups import compact, group_sums
 
 _TAIL = 0.025
-_HALVINGS = 30  # of the span that holds a quantile
+# A span that holds a quantile is halved until it is this share of a standard error. A straight
+# line through it is then right to a millionth of one.
+_NARROW, _MOST_HALVINGS = 0.002, 60
 
 
 def sampling_variance(data: Data, rows: Bools, influence: Floats) -> tuple[Floats, int]:
@@ -50,17 +52,26 @@ def mixture_interval(means: Floats, scales: Floats, weights: Floats, zero: float
     if len(means) == 1 and not zero:
         return np.asarray(means + scales * ndtri(tails)).reshape(2, *shape)
     exact = zero + weights @ ((scales == 0) & (means == 0))
+    own = means + scales * ndtri(tails)[:, None]  # the mixture's quantile lies among these and 0
+    narrow = _NARROW * np.where(scales > 0, scales, np.inf).min(axis=0)
     scales = np.maximum(scales, 1e-300)
 
-    def below(ends: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            shares: Floats = weights @ ndtr((ends[:, None] - means) / scales)
-        return np.asarray(shares + zero * (1 + np.sign(ends)) / 2)
+    def excess(ends: Floats) -> Floats:
+        return np.asarray(weights @ ndtr((ends[:, None] - means) / scales) - wanted)
 
-    low = np.tile(np.minimum((means - 2 * scales).min(axis=0), 0), (2, 1))
-    high = np.tile(np.maximum((means + 2 * scales).max(axis=0), 0), (2, 1))
-    at_zero = np.abs(below(np.zeros_like(low)) - tails) <= exact / 2
-    for _ in range(_HALVINGS):
-        short = below(middle := (low + high) / 2) < tails
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
-    return np.where(at_zero, 0.0, (low + high) / 2).reshape(2, *shape)
+    with np.errstate(over="ignore"):
+        wanted = tails - zero / 2
+        at_zero = excess(np.zeros_like(own[:, 0]))
+        wanted = tails - zero * (at_zero < 0)
+        low, high = own.min(axis=1), own.max(axis=1)
+        if zero:
+            low = np.where(at_zero < 0, 0, np.minimum(low, 0))
+            high = np.where(at_zero < 0, np.maximum(high, 0), 0)
+        for _ in range(_MOST_HALVINGS):
+            if (high - low <= narrow).all():
+                break
+            short = excess(middle := (low + high) / 2) < 0
+            low, high = np.where(short, middle, low), np.where(short, high, middle)
+        under, over = -excess(low), excess(high)
+    ends = low + (high - low) * np.clip(under / np.maximum(under + over, 1e-300), 0, 1)
+    return np.where(np.abs(at_zero) <= exact / 2, 0.0, ends).reshape(2, *shape)

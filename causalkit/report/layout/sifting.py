@@ -47,24 +47,25 @@ def _best_move(
     start = int(at[block])
     change, best = 0, (0, start)
     for place in range(start + step, min(max(start + step * _REACH, -1), len(order)), step):
-        other = blocks[order[place]]
-        if other.top > bottom or other.bottom < top:
+        first, last, over, under = blocks[order[place]]
+        if first > bottom or last < top:
             continue
         # Passing changes only the edges at the two ends of the layers that the blocks share. A
         # block that runs on past such an end is its own neighbour there.
-        at[block] = place - step / 2
-        ends = (
-            (above if top >= other.top else [block], other.above if other.top >= top else None),
-            (
-                below if bottom <= other.bottom else [block],
-                other.below if other.bottom <= bottom else None,
-            ),
-        )
-        for mine, theirs in ends:
-            for b in (order[place],) if theirs is None else theirs:
+        for mine, theirs, mine_ends, theirs_ends in (
+            (above, over, top >= first, first >= top),
+            (below, under, bottom <= last, last <= bottom),
+        ):
+            if not mine_ends:
+                for b in theirs:
+                    change += 1 if step * (at[b] - place) >= 0 else -1
+            elif not theirs_ends:
                 for a in mine:
-                    change += step * ((at[a] < at[b]) - (at[a] > at[b]))
+                    change += 1 if step * (place - at[a]) > 0 else -1
+            else:
+                for b in theirs:
+                    for a in mine:
+                        change += step * ((at[a] < at[b]) - (at[a] > at[b]))
         if change <= best[0]:
             best = change, place
-    at[block] = start
     return best
