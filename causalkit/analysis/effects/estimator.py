@@ -172,7 +172,7 @@ class Estimator:
         if not graphs.in_conflict and not graphs.toss_ups:
             return lines.ranges(names[x], names[y], unit)
         if lines.data.p == len(names):
-            others = lines.refitted(graphs.own, names, x, y, unit)
+            others = lines.refitted(graphs.own, x, y, unit)
         else:  # turning an edge may bring in a variable that has no line
             others = by_adjustment(graphs.own, names, x, y, model.solve)
         if graphs.in_conflict:

@@ -1,14 +1,14 @@
 """The least and the greatest effect over the DAGs that one graph stands for."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from causalkit.analysis.effects.answer import ZERO, Adjustment, Range
-from causalkit.analysis.effects.plans import Plan, in_dag, plan_of
+from causalkit.analysis.effects.plans import Given, Plan, in_dag, plan_of
 from causalkit.analysis.equations import equations_of
 from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
 from causalkit.arrays import Floats
@@ -24,6 +24,7 @@ from causalkit.parts.least_squares import regress_each
 ROUNDING = 1e-12  # in standard units, an effect this small is a zero that arithmetic has blurred
 
 Solver = Callable[[Sequence[Plan]], Floats]  # to [plan, part]: the total, direct and indirect
+_Slopes = Callable[[int, Given], dict[int, float]]  # from a child and its parents
 
 
 class Ranges(NamedTuple):
@@ -54,6 +55,7 @@ class LinearRanges:
 
     data: Data
     graph: Graph
+    _totals: dict[int, dict[Dag, "_PathSums"]] = attrs.field(init=False, factory=dict)
 
     @cached_property
     def _implied(self) -> Floats:
@@ -98,43 +100,43 @@ class LinearRanges:
             gaps += [total - direct[tuple(family)] for family in parent_sets(decided, y, name)]
         return _range(values * unit), _range(gap * (abs(gap) >= ROUNDING) * unit for gap in gaps)
 
-    def refitted(
-        self, dags: Iterable[Dag], names: Sequence[str], x: int, y: int, unit: float
-    ) -> Ranges:
-        """Over DAGs on `names` that are not equivalent, so that each has its own equations."""
+    def refitted(self, dags: Iterable[Dag], x: int, y: int, unit: float) -> Ranges:
+        """Over DAGs on the same variables that are not equivalent: each has its own equations."""
         data, found = self.data, set()
-        at = {index: self._places[name] for index, name in enumerate(names) if name in self._places}
-
-        def slopes_of(dag: Dag, child: int) -> dict[int, float]:
-            key = at[child], tuple(at[parent] for parent in dag.parents[child])
-            if key not in self._families:
-                (fitted,) = regress_each(data.correlation, np.array(key[:1]), [key[1]])
-                self._families[key] = fitted.coefficients[0].tolist()
-            return dict(zip(dag.parents[child], self._families[key], strict=True))
-
-        for dag in dags:
-            between = reached(dag.children, [x]) & reached(dag.parents, [y])
-            totals, queue = {x: 1.0}, [x]
-            for node in queue:
-                for child in between.intersection(dag.children[node]):
-                    if child not in totals and between & {*dag.parents[child]} <= totals.keys():
-                        steps = slopes_of(dag, child).items()
-                        totals[child] = sum(totals.get(a, 0.0) * slope for a, slope in steps)
-                        queue.append(child)
-            direct = slopes_of(dag, y)[x] if x in dag.parents[y] else 0.0
-            found.add((dag.parents[x], totals.get(y, 0.0), direct))
+        if x not in self._totals:  # only one cause's are kept
+            self._totals.clear()
+            self._totals[x] = {dag: _PathSums(self._slopes, dag, x) for dag in dags}
+        for dag, totals in self._totals[x].items():
+            direct = self._slopes(y, dag.parents[y])[x] if x in dag.parents[y] else 0.0
+            found.add((dag.parents[x], totals[y], direct))
         sets, total, own = zip(*found, strict=True)
-        unit *= data.sd[at[y]] / data.sd[at[x]]
-        plain = slopes(data.correlation, at[x], [[at[a] for a in each] for each in sets], at[y])
-        return _of_dags(names, sets, *(np.array(each) * unit for each in (total, own, plain)))
+        unit *= data.sd[y] / data.sd[x]
+        plain = slopes(data.correlation, x, sets, y)
+        return _of_dags(data.names, sets, *(np.array(each) * unit for each in (total, own, plain)))
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.data.names)}
+    def _slopes(self) -> _Slopes:
+        correlation = self.data.correlation
 
-    @cached_property
-    def _families(self) -> dict[tuple[int, tuple[int, ...]], list[float]]:
-        return {}
+        @cache
+        def of_family(child: int, parents: Given) -> dict[int, float]:
+            (fitted,) = regress_each(correlation, np.array([child]), [parents])
+            return dict(zip(parents, fitted.coefficients[0].tolist(), strict=True))
+
+        return of_family
+
+
+class _PathSums(dict[int, float]):
+    """The total effect of `x` on each variable of a linear DAG, worked out when it is asked for."""
+
+    def __init__(self, slopes: _Slopes, dag: Dag, x: int) -> None:
+        super().__init__({x: 1.0})
+        self._slopes, self._dag, self._below = slopes, dag, reached(dag.children, [x])
+
+    def __missing__(self, node: int) -> float:
+        steps = self._slopes(node, self._dag.parents[node]) if node in self._below else {}
+        self[node] = total = sum((self[parent] * slope for parent, slope in steps.items()), 0.0)
+        return total
 
 
 def by_adjustment(
