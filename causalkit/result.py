@@ -1,38 +1,29 @@
-"""The object that users hold after a search."""
+"""What users hold after a search: its record, and the ways to question, draw and save it."""
 
 from __future__ import annotations
 
-import sys
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import attrs
-import numpy as np
 
-from causalkit import __version__
-from causalkit.algorithm import Algorithm, AlgorithmLike, name_of
 from causalkit.analysis.graph_data import refuse_left_out
-from causalkit.data.data import Data
 from causalkit.errors import DataError, GraphError, OptionError
-from causalkit.experiments.changes import Change, change_lines, changes_in
+from causalkit.experiments.changes import change_lines
 from causalkit.experiments.usual import usual
-from causalkit.graph.graph import KINDS, Graph, mirrored
-from causalkit.graph.knowledge import Knowledge
-from causalkit.graph.lagged import SummaryGraph, Window, summary_of
-from causalkit.graph.names import in_name_order
+from causalkit.graph.graph import KINDS, Graph
+from causalkit.graph.lagged import SummaryGraph, summary_of
 from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file
 from causalkit.parts.run import Progress
-from causalkit.parts.trace import Trace
 from causalkit.report import summary
 from causalkit.report.numbers import counted
 from causalkit.report.support import Support
-from causalkit.running import explanation
-from causalkit.running.plan import Plan
+from causalkit.running.explanation import Explainer
 from causalkit.running.progress import progress_display
-from causalkit.running.stage import Stage
-from causalkit.storage.plain import to_plain
+from causalkit.running.record import Record
 
 if TYPE_CHECKING:
     from causalkit.analysis.advice import Advice
@@ -40,36 +31,17 @@ if TYPE_CHECKING:
     from causalkit.analysis.effects.answer import Value
     from causalkit.analysis.effects.drivers import Drivers
     from causalkit.analysis.effects.horizon import Horizon
-    from causalkit.analysis.fit import Fit
+    from causalkit.analysis.fit.searched import SearchedFit
     from causalkit.analysis.stability.stability import Stability
     from causalkit.analysis.total_effects import TotalEffects
-    from causalkit.parts.bound_scorer import BoundScorer
     from causalkit.report.picture import Picture, PlotOptions
 
 
-_HELD = 0.75  # an arrow that is less likely, and is sometimes reversed, is a toss-up in ranges
-_REMADE = ("_stage", "_estimator")  # what a pickle leaves out
-
-
-def _versions() -> dict[str, str]:
-    python = ".".join(map(str, sys.version_info[:3]))
-    return {"causalkit": __version__, "numpy": np.__version__, "python": python}
-
-
-class Probability(NamedTuple):
-    """For a pair (a, b): the probabilities of a --> b, of b --> a, and of an undecidable edge."""
-
-    forward: float
-    backward: float
-    undecided: float
-
-    @property
-    def adjacent(self) -> float:
-        return self.forward + self.backward + self.undecided
+_REMADE = ("_explainer", "_estimator")  # what a pickle leaves out
 
 
 @attrs.frozen(slots=False, eq=False, repr=False)
-class Result:
+class Result(Record):
     """A graph, with what is needed to explain it and to find it again. `discover` makes one.
 
     Attributes:
@@ -88,87 +60,15 @@ class Result:
         <cpdag on 2 nodes: 'bmi --- bp'>
     """
 
-    graph: Graph
-    _chosen: AlgorithmLike  # as the user asked for it
-    algorithm: Algorithm  # its parts
-    seed: int
-    knowledge: Knowledge
-    _data: Data | None
-    _trace: Trace
-    table_options: dict[str, Any] = attrs.Factory(dict)  # of `Data.read`, where not the default
-    versions: dict[str, str] = attrs.Factory(_versions)
-    stability: Stability | None = None  # from `--bootstrap`, or set with `attrs.evolve`
     _files: tuple[str, ...] = ()  # that this result was read from
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _REMADE}
 
     @property
-    def name(self) -> str:
-        """The algorithm's name, or its search's if the user composed it."""
-        return name_of(self._chosen)
-
-    @property
-    def data(self) -> Data:
-        """What was searched. A loaded result has the kinds and any moments, but not the rows."""
-        if self._data is None:
-            raise DataError(
-                "This result has too many variables to be saved with its moments. "
-                "Give the table too: ck.Result.load(path, data=...), or --data."
-            )
-        return self._data
-
-    @property
     def inputs(self) -> tuple[str, ...]:
         """The files behind this result, which it will not write over."""
         return self._files + ((self._data.source,) if self._data and self._data.source else ())
-
-    @property
-    def notes(self) -> list[str]:
-        """What was done to the table, and anything else to know before trusting the graph."""
-        return list(self._trace.notes)
-
-    @property
-    def assumptions(self) -> list[str]:
-        """What must hold for the graph to be causal."""
-        return list(self._trace.assumptions)
-
-    @property
-    def complete(self) -> bool:
-        """False if the time limit stopped the search."""
-        return self._trace.complete
-
-    @property
-    def score(self) -> float | None:
-        """The cost in nits of the best DAG, for a search that looks for one."""
-        return self._trace.score
-
-    @property
-    def details(self) -> dict[str, Any]:
-        """Findings particular to the search."""
-        return self._trace.details
-
-    @property
-    def ties(self) -> list[tuple[str, str]]:
-        """The arrows whose direction only a tie decided."""
-        return [(self._names[a], self._names[b]) for a, b in self._trace.ties]
-
-    @property
-    def changes(self) -> list[Change]:
-        """The mechanisms that differ in some environment, and every stated target."""
-        return changes_in(self._trace.details)
-
-    @property
-    def toss_ups(self) -> list[tuple[str, str]]:
-        """The undirected edges that the likely graphs mostly direct, but not in the same way."""
-        lines = ((a, b) for a, b, mark in self.graph.edges if mark == "---")
-        shares = {line: self.probability(*line) for line in lines}
-        return [line for line, p in shares.items() if p and p.forward + p.backward > p.undecided]
-
-    @property
-    def recipe(self) -> dict[str, Any]:
-        """The algorithm's parts and their options, as plain values."""
-        return dict(to_plain(self.algorithm))
 
     def dag(self) -> Graph:
         """One DAG that the graph stands for."""
@@ -182,37 +82,14 @@ class Result:
         """A `DiGraph` whose edges carry their `mark`."""
         return self.graph.to_networkx()
 
-    def probability(self, a: str, b: str) -> Probability | None:
-        """The probabilities for a pair, if the algorithm gives any."""
-        i, j = self._pair(a, b)
-        if self._trace.probabilities is None:
-            return None
-        there, back, line = self._trace.probabilities.get((min(i, j), max(i, j)), (0.0, 0.0, 0.0))
-        return Probability(there, back, line) if i < j else Probability(back, there, line)
-
-    def marks(self, a: str, b: str) -> dict[str, float] | None:
-        """The probability of each mark, read from a to b, if the algorithm gives any."""
-        if self._trace.marks is None:
-            shares = self.probability(a, b)
-            return shares and dict(zip(("-->", "<--", "---"), shares, strict=True))
-        i, j = self._pair(a, b)
-        marks = self._trace.marks.get((min(i, j), max(i, j)), {})
-        return {mark if i < j else mirrored(mark): share for mark, share in marks.items()}
-
     def explain(self, a: str, b: str) -> str:
         """Why the two variables are linked as they are, or are not."""
-        i, j = self._pair(a, b)
-        lines = self._recorded(a, b)
-        if (latest := self._window.latest(a, b)) != (a, b):
-            lines[1:] = ["The graph repeats at every step.", self.explain(*latest)]
-            return "\n".join([printable(lines[0]), *lines[1:]])
-        if self._data and {a, b}.intersection(self._data.structure.fixed):
-            return "\n".join(map(printable, lines))  # the search's parts never saw such a pair
-        try:
-            lines += explanation.recalled_reasons(self.algorithm, self._trace, self._names, i, j)
-            lines += explanation.computed_reasons(self._stage, self.graph, self._trace, i, j)
-        except (DataError, OptionError) as error:
-            lines.append(f"The search's parts cannot be asked for more. {error}")
+        self._pair(a, b)
+        if (latest := self._window.latest(a, b)) == (a, b):
+            lines = self._explainer.reasons(a, b)
+        else:
+            lines = [self._explainer.recorded(a, b)[0], "The graph repeats at every step."]
+            lines += self._explainer.reasons(*latest)
         return "\n".join(map(printable, lines))
 
     def summary(self, *, notes: bool = True) -> str:
@@ -234,17 +111,13 @@ class Result:
 
     __repr__ = summary
 
-    def fit(self, *, wishart: bool = False) -> Fit:
+    def fit(self, *, wishart: bool = False) -> SearchedFit:
         """The mechanisms of `dag()`, how well they fit, and rows drawn from them."""
-        from causalkit.analysis.fit import Fit
+        from causalkit.analysis.fit.searched import SearchedFit
 
-        return Fit(
-            usual(self.data, self.changes).select(self.graph.nodes),
-            self.graph,
-            wishart,
-            scorer=self._scorer,
-            lost=self._trace.curved,
-        )
+        data = usual(self.data, self.changes).select(self.graph.nodes)
+        scorer, lost = self._explainer.scorer, self._trace.curved
+        return SearchedFit(data, self.graph, wishart, scorer=scorer, lost=lost)
 
     @overload
     def effect(
@@ -313,8 +186,10 @@ class Result:
         refuse_left_out(self._data, around if isinstance(around, list | tuple) else [str(around)])
         options["stability"] = options.get("stability") or self.stability
         data = self._data and usual(self._data, self.changes)
-        own = {"data": data, "probability": self._support, "ties": self.ties}
-        return plot(self.graph, path, inputs=self.inputs, **own, **options)  # type: ignore[arg-type]
+        own: dict[str, Any] = {"probability": self._support, "curved": self._trace.curved}
+        return plot(
+            self.graph, path, data=data, ties=self.ties, inputs=self.inputs, **own, **options
+        )
 
     def report(
         self,
@@ -338,9 +213,9 @@ class Result:
         check_page_name(path)
         recipe = to_toml(self._chosen, self.seed, self.knowledge, self.table_options)
         stability = stability or self.stability
-        known = self._data, recipe, self._recorded, self._support, stability
+        known = self._data, recipe, self._explainer.recorded, self._support, stability
         with progress_display(progress) as display:
-            text = page(Contents(self, *known, effort, display))
+            text = page(Contents(self, *known, effort, display, self._trace.curved))
         write_file(path, text, self.inputs)
 
     def _repr_html_(self) -> str:
@@ -361,9 +236,11 @@ class Result:
 
         scorer, small = self._trace.scorer, len(self.graph.nodes) <= MOST_STORED
         if scorer and scorer.traits.mechanism and small and self.data.has_moments:
+            from causalkit.report.sizes import curved_variables
+
             with suppress(DataError, GraphError):  # a graph with no fit has no curves to lose
-                self._trace.curved = self.fit().curved
-        fields = attrs.fields(Result)[:-1]
+                self._trace.curved = curved_variables(self.fit())
+        fields = attrs.fields(Record)
         return results.to_dict(**{each.alias: getattr(self, each.name) for each in fields})
 
     def save(self, path: PathLike) -> None:
@@ -390,16 +267,6 @@ class Result:
 
         return cls(**results.read(path, data), files=(str(path),))
 
-    def _scorer(self) -> BoundScorer | None:
-        """The search's scorer, as it adapted to the table."""
-        if self._trace.scorer is None and self.algorithm.scorer is not None:
-            return explanation.adapted_scorer(self._stage, self._trace)
-        return self._trace.scorer
-
-    def _recorded(self, a: str, b: str) -> list[str]:
-        known = self.graph, self.knowledge, self._trace, self._names
-        return list(explanation.recorded_reasons(*known, *self._pair(a, b)))
-
     @property
     def _support(self) -> Support | None:
         """The probability of each mark, if the algorithm gives any."""
@@ -410,43 +277,14 @@ class Result:
             lambda: ((self._names[a], self._names[b]) for a, b in shares),
         )
 
-    def _pair(self, a: str, b: str) -> tuple[int, int]:
-        refuse_left_out(self._data, (a, b))
-        self.graph.check_pair(a, b)
-        return self._positions[a], self._positions[b]
-
     @cached_property
-    def _window(self) -> Window:
-        return Window(self._data.copies if self._data else {})
-
-    @cached_property
-    def _names(self) -> list[str]:
-        return in_name_order(self.graph.nodes)
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self._names)}
-
-    @cached_property
-    def _stage(self) -> Stage:
-        alone = attrs.evolve(self.algorithm, start=None, within=None)
-        return Plan(alone, self.data.select(self._names), self.knowledge).stage
+    def _explainer(self) -> Explainer:
+        return Explainer(self.graph, self.algorithm, self.knowledge, self._trace, self._data)
 
     @cached_property
     def _estimator(self) -> Estimator:
-        from causalkit.analysis.effects import Estimator, Graphs
-        from causalkit.running.alternatives import Alternatives
+        from causalkit.analysis.effects import Estimator
+        from causalkit.running.alternatives import likely_graphs
 
-        search = self.algorithm, self.knowledge, self.seed, self._trace, self.stability
-        others = Alternatives(self.graph, self.data.select(self._names), *search)
-        # With probabilities, a tied arrow is one more toss-up, and nothing rests on its direction.
-        ties = [] if self._trace.graphs and self.graph.kind != "pag" else self.ties
-        unsure = [
-            (a, b)
-            for a, b, mark in self.graph.edges
-            if mark == "-->" and self.graph.kind != "pag" and (p := self.probability(a, b))
-            if p.forward + p.undecided < _HELD and p.backward > (1 - _HELD) / 10
-        ]
-        toss_ups = [*self.toss_ups, *sorted({*unsure, *self.ties}.difference(ties))]
-        graphs = Graphs(self.graph, self.knowledge, ties, toss_ups, others, self._trace.curved)
-        return Estimator(self.data, graphs, self.changes)
+        # A copy makes no cycle of references, so a dropped result frees its table at once.
+        return Estimator(self.data, likely_graphs(copy(self), self._trace), self.changes)

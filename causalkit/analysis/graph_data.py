@@ -9,6 +9,7 @@ from causalkit.graph.graph import Graph
 
 _MOST_NAMED = 10
 NEEDS_TABLE = "Give the table too: ck.Result.load(path, data=...), or --data."
+NO_DATA = f"This result has too many variables to be saved with its moments. {NEEDS_TABLE}"
 
 
 def data_for(data: Any, graph: Graph) -> Data:
@@ -37,6 +38,12 @@ def observed_data(data: Any, graph: Graph) -> Data:
     if not nodes:
         raise GraphError("The graph has no variables.")
     return table.select(nodes)
+
+
+def past_of(data: Data) -> list[int]:
+    """The positions of the lagged copies."""
+    copies = data.copies
+    return [at for at, name in enumerate(data.names) if name in copies and copies[name][1]]
 
 
 def refuse_left_out(data: Data | None, names: Iterable[str]) -> None:

@@ -36,10 +36,11 @@ def command(share: float | None, wishart: bool, form: str, **options: Any) -> No
     """Fit the mechanisms of the saved result or graph in FILE."""
     import attrs
 
-    from causalkit.analysis.fit import fit
+    from causalkit.analysis.fit import Fit, fit
 
     saved = saved_from(options)
     _check_outputs(options, saved.inputs)
+    fitted: Fit
     if share is None and saved.result:
         fitted = saved.result.fit(wishart=wishart)
     elif share is None:

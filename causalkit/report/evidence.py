@@ -9,6 +9,7 @@ from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed
 from causalkit.experiments.usual import usual_notes
 from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.names import in_name_order
 from causalkit.options import check_share
 from causalkit.output import printable
 from causalkit.report.numbers import counted, percent
@@ -29,6 +30,7 @@ class Evidence:
     strengths: Strengths | None = None
     supports: Sequence[Support] = ()
     ties: Collection[tuple[str, str]] = ()
+    curved: Collection[str] = ()  # the variables that follow curves, for want of rows to show it
     sizes: Mapping[Edge, float] = attrs.Factory(dict)  # by which weak edges are hidden
     curves: Collection[Edge] = ()  # whose coefficients would mislead
 
@@ -38,6 +40,13 @@ class Evidence:
         """With the strengths of these edges, and if asked their sizes. A curve has no sign."""
         edges = [edge for edge in edges if edge.mark != NEAR_MISS]
         found, partials = strengths(data, graph, edges), Partials(data, graph)
+        lost = set() if data.has_rows else set(self.curved)
+        unknown = {x for x in edges if not lost.isdisjoint(x[1:2] if x.mark == "-->" else x[:2])}
+        if [edge for edge in unknown if found.pop(edge, None)]:
+            names = listed(in_name_order(lost), most=4)
+            caption = f"Edges into {names} may be curves, which need the table (--data)."
+            found.captions = [*found.captions, printable(caption)]
+        edges = [edge for edge in edges if edge not in unknown]
         curves = partials.curved(edges if sizes else found)
         measured = {edge: max(-low, high) for edge, (low, high) in found.items()} | curves
         for edge in edges if sizes else ():

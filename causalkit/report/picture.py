@@ -117,6 +117,7 @@ def plot(
     names: Sequence[str] = ("the first", "the second"),
     probability: Callable[[str, str], float] | Support | None = None,
     ties: Iterable[tuple[str, str]] = (),
+    curved: Iterable[str] = (),
     inputs: Iterable[PathLike] = (),
 ) -> Picture:
     """Draw a graph with causes above effects.
@@ -136,6 +137,7 @@ def plot(
         against, names: Show instead how this other graph differs, calling the two by `names`.
         probability: Of each pair, that it is linked, which is shown as `stability` is.
         ties: Arrows to draw with hollow heads.
+        curved: Variables that follow curves. Without rows, their causes get no coefficients.
         inputs: Files that are never written over.
 
     Example:
@@ -148,7 +150,7 @@ def plot(
     centres = [str(around)] if alone else list(map(str, around))
     if against is None:
         table = None if data is None else data_for(data, found)
-        evidence = Evidence(None, supports_of(found, probability, stability), set(ties))
+        evidence = Evidence(None, supports_of(found, probability, stability), set(ties), {*curved})
         if near_misses and not evidence.supports:
             raise OptionError(f"near_misses {NO_SUPPORT}")
         if (window := window_of(table)).lags < summary:

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from causalkit.analysis.effects.features import CURVE, Basis
+from causalkit.analysis.fit import Fit
 from causalkit.arrays import LEAST_VARIANCE, Floats, Ints
 from causalkit.data.data import Data
 from causalkit.data.views.blocks import Blocks
@@ -36,6 +37,13 @@ class Partials:
             return None
         blocks = self._blocks([self._line(at) for at in family])
         return _partial(blocks.gram, blocks.starts)
+
+    def slopes(self, child: int, parents: Sequence[int]) -> dict[int, float]:
+        """The standardised coefficients of the parents that have an order, given all of them."""
+        blocks = self._blocks([self._line(at) for at in (child, *parents)])
+        beta = _inverse(blocks.gram[1:, 1:]) @ blocks.gram[1:, 0]
+        firsts = zip(parents, blocks.starts[1:].tolist(), strict=False)
+        return {at: float(beta[i - 1]) for at, i in firsts if self._line(at).dtype.kind == "f"}
 
     def curved(self, edges: Iterable[Edge]) -> dict[Edge, float]:
         """Those for which a line misses most of what a spline finds, by twice BIC's price."""
@@ -90,6 +98,14 @@ class Partials:
             into[b] += [a] * (mark[-1] == ">")
             into[a] += [b] * (mark[0] == "<")
         return into
+
+
+def curved_variables(fit: Fit) -> list[str]:
+    """The numbers that a line misstates, as a whole or along one of their edges."""
+    found = set(fit.curved)
+    edges = [x for x in fit.dag.edges if x.target not in found and not fit.is_linear(x.target)]
+    found.update(edge.target for edge in Partials(fit.data, fit.dag).curved(edges))
+    return [name for name in fit.dag.nodes if name in found]
 
 
 def _partial(gram: Floats, starts: Ints) -> float:

@@ -14,6 +14,7 @@ from causalkit.graph.names import in_name_order
 from causalkit.output import printable
 from causalkit.parts.least_squares import regress_each
 from causalkit.report.numbers import number
+from causalkit.report.sizes import Partials
 
 # With more edges than this among a variable's undecided neighbours, its possible sets of parents
 # can run past a thousand, and its edges are given no strength.
@@ -30,18 +31,17 @@ class Strengths(dict[Edge, Range]):
 def strengths(data: Data, graph: Graph, edges: Collection[Edge]) -> Strengths:
     """The range of each edge's standardised coefficient, either way round if it is undirected.
 
-    `data` is in the graph's order. A PAG has no coefficients, and nor has an equation that may hold
-    an unordered category. A graph whose undecided edges fit no DAG has them only for arrows into
-    variables that have no such edge.
+    `data` is in the graph's order. A PAG has no coefficients, and nor has an edge of an unordered
+    category. A graph whose undecided edges fit no DAG has them only for arrows into variables that
+    have no such edge.
     """
-    if graph.kind == "pag":
-        return Strengths()
-    unordered = set(data.unordered)
-    numbers = [name for name in data.names if name not in unordered]
     found = Strengths()
-    if any(unordered.isdisjoint(edge[:2]) for edge in edges):
-        if (numeric := data.select(numbers)).has_moments:
-            found.update(_coefficients(numeric, graph, edges))
+    if graph.kind == "pag":
+        return found
+    unordered = set(data.unordered)
+    if signed := [edge for edge in edges if unordered.isdisjoint(edge[:2])]:
+        if (numbers := data.select([x for x in data.names if x not in unordered])).has_moments:
+            found.update(_coefficients(data, numbers, graph, signed))
         elif not data.has_rows:
             found.captions = ["Coefficients need the table (--data), which a saved result lacks."]
             return found
@@ -61,37 +61,41 @@ def _captions(data: Data, edges: Collection[Edge], found: Strengths) -> list[str
         captions.append("Signs follow the order of each variable's levels.")
     elif steps:
         captions.append(f"For signs, a rise takes {'; '.join(steps)}.")
-    if data.unordered and len(found) < len(edges):
-        categories = listed(in_name_order(data.unordered), most=_MOST_CAPTIONED)
-        captions.append(f"An equation that may hold a category ({categories}) has no coefficients.")
+    if categories := {name for edge in edges for name in edge[:2]}.intersection(data.unordered):
+        named = listed(in_name_order(categories), most=_MOST_CAPTIONED)
+        captions.append(f"The levels of {named} have no order, so their edges have no sign.")
     return list(map(printable, captions))
 
 
-def _coefficients(data: Data, graph: Graph, edges: Collection[Edge]) -> dict[Edge, Range]:
-    """Those of the equations whose variables are all in `data`."""
-    column = {graph.index(name): at for at, name in enumerate(data.names)}
+def _coefficients(
+    data: Data, numbers: Data, graph: Graph, edges: Collection[Edge]
+) -> dict[Edge, Range]:
+    """`numbers` is the table less its unordered categories, which are held fixed by dummies."""
+    column = {graph.index(name): at for at, name in enumerate(numbers.names)}
     try:
         graph.dag()
         pattern, in_conflict = closed(graph), False
     except GraphError:
         pattern, in_conflict = graph.to_pattern(), True
-    values, known = defaultdict(list), set()
+    values, known, partials = defaultdict(list), set(), Partials(data, graph)
     for node in {graph.index(name) for edge in edges for name in edge[:2]}:
         around = pattern.undecided[node]
-        if not column.keys() >= {node, *around, *pattern.parents[node]}:
-            continue
         tangle = sum(len(pattern.neighbours(each) & around) for each in around) / 2
         if (around and in_conflict) or tangle > _MOST_TANGLED:
             continue
         families = parent_sets(pattern, node, graph.nodes[node])
-        sets = [[column[parent] for parent in each] for each in families if each]
-        if any(len(each) + 2 > data.n for each in sets):
+        sets = [[column[x] for x in each] for each in families if each and column.keys() >= {*each}]
+        mixed = [each for each in families if not column.keys() >= {*each}]
+        if any(len(each) + 2 > data.n for each in families) or (mixed and not data.has_rows):
             continue
-        known.add(graph.nodes[node])
-        for fitted in regress_each(data.correlation, np.full(len(sets), column[node]), sets):
+        known.add(name := graph.nodes[node])
+        for fitted in regress_each(numbers.correlation, np.full(len(sets), column[node]), sets):
             parents, betas = fitted.parents, fitted.coefficients
             for parent, beta in zip(parents.ravel().tolist(), betas.ravel().tolist(), strict=True):
-                values[frozenset((data.names[parent], graph.nodes[node]))].append(beta)
+                values[frozenset((numbers.names[parent], name))].append(beta)
+        for family in mixed:
+            for parent, beta in partials.slopes(node, family).items():
+                values[frozenset((graph.nodes[parent], name))].append(beta)
     return {
         edge: Range(min(values[frozenset(edge[:2])]), max(values[frozenset(edge[:2])]))
         for edge in edges

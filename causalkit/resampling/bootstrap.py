@@ -1,21 +1,22 @@
 """Searching many resamples of one table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from causalkit.algorithm import Algorithm, AlgorithmLike, as_algorithm, name_of
+from causalkit.algorithm import AlgorithmLike, as_algorithm, name_of
 from causalkit.analysis.stability.resamples import Resampler, Scheme
 from causalkit.analysis.stability.stability import Found, Stability
 from causalkit.data.data import Data
 from causalkit.defaults import DEFAULT_ALGORITHM
-from causalkit.discovery import discover, staged, take_table_options, with_options
+from causalkit.discovery import staged, take_table_options, with_options
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.options import check_count
 from causalkit.output import PathLike
 from causalkit.parts.run import Progress, Run
 from causalkit.resampling.workers import share_out
-from causalkit.running.alternatives import untied
+from causalkit.running.resample import search_resample
 
 _MOST_RESAMPLES = 100_000
 _NEARLY_ALL = 0.9  # of the rows
@@ -73,15 +74,11 @@ def bootstrap(
     ordered, known = plan.data, plan.knowledge
     known.constraints(ordered.names)  # refuses now what no resample could run
     scheme = Scheme.of(ordered, fraction, bool(replace), seed)
-    search = partial(_search, Resampler(ordered, scheme), composed, known, time_limit)
-    found, complete = zip(
-        *share_out(search, resamples, "resampling", n_jobs, scheduler, progress), strict=True
-    )
-    notes = [
-        *table.notes,
-        *plan.stage.view_notes(),
-        *knowledge_notes,
-    ]
+    search = partial(search_resample, Resampler(ordered, scheme), composed, known, time_limit)
+    work = partial(_search, search)
+    answers = share_out(work, resamples, "resampling", n_jobs, scheduler, progress)
+    found, complete = zip(*answers, strict=True)
+    notes = [*table.notes, *plan.stage.view_notes(), *knowledge_notes]
     if not table.has_rows:
         notes.append(
             "Only covariances are known, so the resamples are those of Gaussian rows with these "
@@ -101,20 +98,6 @@ def bootstrap(
     return Stability(name_of(chosen), table.names, known, notes, scheme, found, ordered)
 
 
-def _search(
-    resampler: Resampler,
-    algorithm: Algorithm,
-    knowledge: Knowledge,
-    time_limit: float | None,
-    index: int,
-) -> tuple[Found, bool]:
-    """One resample's graph, and whether its search finished."""
-    seed = resampler.search_seed(index)
-    result = resampler.apply(
-        index,
-        lambda resample: discover(
-            resample, algorithm, knowledge=knowledge, seed=seed, n_jobs=1, time_limit=time_limit
-        ),
-    )
-    graph = untied(result.graph, result.ties, knowledge)
-    return Found(graph.kind, graph.edges), result.complete
+def _search(search: Callable[[int], tuple[Graph, bool]], index: int) -> tuple[Found, bool]:
+    graph, complete = search(index)
+    return Found(graph.kind, graph.edges), complete

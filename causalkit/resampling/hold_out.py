@@ -1,5 +1,6 @@
 """Confidence intervals, from rows that had no say in the graph."""
 
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -8,6 +9,7 @@ import numpy as np
 from causalkit.algorithm import AlgorithmLike
 from causalkit.analysis.effects import Range
 from causalkit.analysis.fit import ByArrow, Fit
+from causalkit.analysis.fit.fitted import ends_of
 from causalkit.analysis.graph_data import refuse_categories
 from causalkit.arrays import Ints
 from causalkit.data.data import Data
@@ -43,7 +45,7 @@ class HeldOut(Fit):
     _errors: ByArrow[float]
     intervals: ByArrow[Range]
 
-    @property
+    @cached_property
     def standard_errors(self) -> ByArrow[float]:
         """By the jackknife, which needs neither a true graph nor Gaussian noise."""
         return self._errors
@@ -59,10 +61,8 @@ class HeldOut(Fit):
             "interval for that coefficient of that equation. They do not show that it is causal."
         )
 
-    def _columns(self) -> dict[str, ByArrow[float]]:
-        low = ByArrow((arrow, each.low) for arrow, each in self.intervals.items())
-        high = ByArrow((arrow, each.high) for arrow, each in self.intervals.items())
-        return {**super()._columns(), "low": low, "high": high}
+    def _spread(self) -> dict[str, ByArrow[float]]:
+        return super()._spread() | ends_of(self.intervals)
 
 
 def hold_out(

@@ -1,24 +1,145 @@
 """Why a link is in a graph, or is not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
+import attrs
+
 from causalkit.algorithm import Algorithm, build
-from causalkit.errors import DataError
+from causalkit.analysis.graph_data import NO_DATA
+from causalkit.data.data import Data
+from causalkit.errors import DataError, OptionError
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.names import in_name_order
 from causalkit.graph.pattern import Pattern
 from causalkit.parts.bound_scorer import BoundScorer
+from causalkit.parts.problem import Problem
 from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
 from causalkit.parts.traits import Traits
+from causalkit.running.plan import Plan
 from causalkit.running.stage import Stage
 
 
-def recorded_reasons(
+@attrs.frozen(slots=False, eq=False)
+class Explainer:
+    """Gives the reasons for any number of pairs. The search's parts are made ready only once."""
+
+    graph: Graph
+    algorithm: Algorithm
+    knowledge: Knowledge
+    trace: Trace
+    data: Data | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Explainer, attrs.astuple(self, recurse=False)
+
+    def recorded(self, x: str, y: str) -> list[str]:
+        """What can be said about a pair without asking the search's parts."""
+        a, b = self._at[x], self._at[y]
+        return list(_recorded(self.graph, self.knowledge, self.trace, self._names, a, b))
+
+    def reasons(self, x: str, y: str) -> list[str]:
+        """That, and what the parts say."""
+        lines, a, b = self.recorded(x, y), self._at[x], self._at[y]
+        if self.data and {x, y}.intersection(self.data.structure.fixed):
+            return lines  # the parts never saw such a pair
+        try:
+            lines += self._recalled(a, b)
+            lines += self._computed(a, b)
+        except (DataError, OptionError) as error:
+            lines.append(f"The search's parts cannot be asked for more. {error}")
+        return lines
+
+    def scorer(self) -> BoundScorer | None:
+        """The scorer that decided, if there was one. That of a saved result is made again."""
+        if self.trace.scorer is None and self.algorithm.scorer is not None:
+            for pilot in self.trace.details.get("pilots", ()):
+                dag = _saved(pilot, len(self._names))
+                self.trace.scorer = self._problem.adapt(dag, self.trace.scorer)
+            return self.trace.scorer or self._problem.scorer
+        return self.trace.scorer
+
+    def _recalled(self, a: int, b: int) -> Iterator[str]:
+        """What the search can say from its saved details alone."""
+        if recall := self._search.recall:
+            try:
+                yield from recall(self.trace.details, self._names, a, b)
+            except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+                raise DataError(f"The search's saved details are damaged: {error!r}.") from error
+
+    def _computed(self, a: int, b: int) -> Iterator[str]:
+        """What the search, its filters and its scorer say."""
+        search, problem, names = self._stage.search, self._problem, self._names
+        adjacent = self._drawn.adjacent(a, b)
+        if self.trace.screened and not adjacent:
+            yield from problem.objections(a, b) + problem.objections(b, a)
+        if explain := search.traits.explain:
+            with search.blamed():
+                yield from explain(problem, self.graph, a, b)
+        if problem.has("scorer") and self.graph.kind != "pag":
+            dag, scorer = self._priced_dag(a, b), self.scorer() or problem.scorer
+            for cause, effect in ((a, b), (b, a)):
+                given = dag.parents[effect]
+                if cause in given or (not adjacent and problem.candidates[cause, effect]):
+                    yield _price(scorer, dag, cause, effect)
+                fitted = cause in given and scorer.traits.mechanism is not None
+                if fitted and (mechanism := scorer.mechanism(effect, given)):
+                    parents = ", ".join(names[each] for each in sorted(given))
+                    yield f"Given {parents}: {names[effect]} is best stated by {mechanism}."
+
+    def _priced_dag(self, a: int, b: int) -> Pattern:
+        """The search's best DAG, if it kept one that agrees with the graph on this pair."""
+        if (best := self._best) is not None:
+            drawn, both = self._drawn, ((a, b), (b, a))
+            turned = any(x in best.parents[y] and y in drawn.parents[x] for x, y in both)
+            if best.adjacent(a, b) == drawn.adjacent(a, b) and not turned:
+                return best
+        return self._member
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return in_name_order(self.graph.nodes)
+
+    @cached_property
+    def _at(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self._names)}
+
+    @cached_property
+    def _search(self) -> Traits:
+        return Traits.of("search", build("search", self.algorithm.search))
+
+    @cached_property
+    def _stage(self) -> Stage:
+        if self.data is None:
+            raise DataError(NO_DATA)
+        alone = attrs.evolve(self.algorithm, start=None, within=None)
+        return Plan(alone, self.data.select(self._names), self.knowledge).stage
+
+    @cached_property
+    def _problem(self) -> Problem:
+        scratch, within = Trace(details=dict(self.trace.details)), self.trace.within
+        return self._stage.problem(Run(), scratch, {"within": within} if within else {})
+
+    @cached_property
+    def _drawn(self) -> Pattern:
+        return self.graph.to_pattern(self._names)
+
+    @cached_property
+    def _member(self) -> Pattern:
+        return self._drawn.extended()
+
+    @cached_property
+    def _best(self) -> Pattern | None:
+        arrows = self.trace.details.get("dag") or self.trace.details.get("best")
+        return _saved(arrows, len(self._names)) if arrows else None
+
+
+def _recorded(
     graph: Graph, knowledge: Knowledge, trace: Trace, names: list[str], a: int, b: int
 ) -> Iterator[str]:
-    """What can be said about a pair without the data. Positions are in `names`."""
     x, y = names[a], names[b]
     edge = graph.edge(x, y)
     yield f"{edge} is in the graph." if edge else f"{x} and {y} are not adjacent."
@@ -72,64 +193,6 @@ def _orientation(
         )
     else:
         yield "Its direction follows from other arrows: the reverse forces a cycle or a collider."
-
-
-def recalled_reasons(
-    algorithm: Algorithm, trace: Trace, names: list[str], a: int, b: int
-) -> Iterator[str]:
-    """What the search can say about a pair from its saved details alone."""
-    if recall := Traits.of("search", build("search", algorithm.search)).recall:
-        try:
-            yield from recall(trace.details, names, a, b)
-        except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise DataError(f"The search's saved details are damaged: {error!r}.") from error
-
-
-def computed_reasons(stage: Stage, graph: Graph, trace: Trace, a: int, b: int) -> Iterator[str]:
-    """What the search, its filters and its scorer say about a pair."""
-    scratch = Trace(details=dict(trace.details))
-    problem = stage.problem(Run(), scratch, {"within": trace.within} if trace.within else {})
-    names = stage.data.names
-    adjacent = graph.edge(names[a], names[b]) is not None
-    objections = []
-    if trace.screened and not adjacent:
-        objections = [problem.objections(a, b), problem.objections(b, a)]
-        yield from objections[0] + objections[1]
-    if explain := stage.search.traits.explain:
-        with stage.search.blamed():
-            yield from explain(problem, graph, a, b)
-    if problem.has("scorer") and graph.kind != "pag":
-        dag = _priced_dag(graph, trace, names, a, b)
-        scorer = adapted_scorer(stage, trace)
-        for cause, effect in ((a, b), (b, a)):
-            if cause in dag.parents[effect] or (not adjacent and problem.candidates[cause, effect]):
-                yield _price(scorer, dag, cause, effect)
-            fitted = cause in dag.parents[effect] and scorer.traits.mechanism is not None
-            if fitted and (mechanism := scorer.mechanism(effect, dag.parents[effect])):
-                parents = ", ".join(names[each] for each in sorted(dag.parents[effect]))
-                yield f"Given {parents}: {names[effect]} is best stated by {mechanism}."
-
-
-def adapted_scorer(stage: Stage, trace: Trace) -> BoundScorer:
-    """The scorer that decided. That of a result that was saved is made again."""
-    if trace.scorer is not None:
-        return trace.scorer
-    scratch = Trace(details=dict(trace.details))
-    problem = stage.problem(Run(), scratch, {"within": trace.within} if trace.within else {})
-    for pilot in trace.details.get("pilots", ()):
-        trace.scorer = problem.adapt(_saved(pilot, stage.data.p), trace.scorer)
-    return trace.scorer or problem.scorer
-
-
-def _priced_dag(graph: Graph, trace: Trace, names: Sequence[str], a: int, b: int) -> Pattern:
-    """The search's best DAG, if it kept one that agrees with the graph on this pair."""
-    drawn = graph.to_pattern(names)
-    if arrows := trace.details.get("dag") or trace.details.get("best"):
-        dag = _saved(arrows, len(names))
-        turned = any(x in dag.parents[y] and y in drawn.parents[x] for x, y in ((a, b), (b, a)))
-        if dag.adjacent(a, b) == drawn.adjacent(a, b) and not turned:
-            return dag
-    return drawn.extended()
 
 
 def _saved(arrows: Any, variables: int) -> Pattern:

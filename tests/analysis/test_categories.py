@@ -87,22 +87,25 @@ def test_the_ways_out_work():
     assert adjusted.coefficients["level", "pain"] == pytest.approx(1, abs=0.05)
 
 
-def test_only_equations_without_a_category_give_edges_a_sign_and_a_width():
+def test_only_the_edges_of_an_unordered_category_have_no_sign_and_no_width():
     found = strengths(DATA, DAG, DAG.edges)
     sd = np.std([COLUMNS["dose"], np.equal(COLUMNS["treated"], "yes")], axis=1)
-    assert [edge.source for edge in found] == ["dose", "treated"]
-    assert [low for low, _ in found.values()] == pytest.approx(
+    assert [edge.source for edge in found] == ["dose", "level", "treated"]
+    assert [found[name, "level", "-->"].low for name in ("dose", "treated")] == pytest.approx(
         slopes() * sd / COLUMNS["level"].std()
     )
     styled = by_evidence(DAG.edges, Evidence(found), labelled=True)
-    into_pain = [(link.stroke, link.label) for link in styled.links if link.edge.target == "pain"]
-    assert into_pain == [(Stroke(colour=NEUTRAL), ())] * 2
+    of_site = [(link.stroke, link.label) for link in styled.links if link.edge.source == "site"]
+    assert of_site == [(Stroke(colour=NEUTRAL), ())]
     assert "treated from 'no' to 'yes'" in styled.captions[1] and "'site'" in styled.captions[2]
 
 
-def test_a_category_that_may_be_a_parent_takes_the_coefficients_away():
-    graph = ck.Graph(DATA.names, [("dose", "level", "---"), ("site", "level", "---")], "cpdag")
-    assert strengths(DATA, graph, graph.edges) == {}
+def test_a_number_beside_a_category_has_its_coefficient_with_the_levels_held_fixed():
+    level, pain = COLUMNS["level"], COLUMNS["pain"]
+    dummies = np.equal.outer(COLUMNS["site"], ["east", "north", "west"])
+    slope = np.linalg.lstsq(np.column_stack([level, dummies]), pain)[0][0]
+    found = strengths(DATA, DAG, DAG.edges)["level", "pain", "-->"]
+    assert found == pytest.approx([slope * level.std() / pain.std()] * 2, abs=1e-3)
 
 
 def test_collinear_numbers_cost_a_picture_only_its_signs():

@@ -137,7 +137,13 @@ def test_a_saved_result_asks_for_the_table_where_there_was_a_curve():
     saved = ck.Result.from_dict(result.to_dict())
     assert saved.effect("x", "w").estimate == pytest.approx(1, abs=0.15)
     assert "Straight lines misstate 'y'" in str(saved.fit())
-    for ask in (lambda: saved.effect("x", "y"), lambda: saved.fit().sample(1)):
+    assert "x --&gt; w; direct effect" in (svg := saved.plot().svg) and "need the table" in svg
+    assert "x --&gt; y; direct effect" not in svg
+    for ask in (
+        lambda: saved.effect("x", "y"),
+        lambda: saved.fit().sample(1),
+        lambda: saved.fit().response("x", "y"),
+    ):
         with pytest.raises(ck.DataError, match="Give the table too"):
             ask()
     again = ck.Result.from_dict(saved.to_dict(), table).effect("x", "y", change=(0, 1.5))

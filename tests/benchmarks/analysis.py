@@ -1,4 +1,4 @@
-"""The cost of fit and effects beside the search, and the coverage of held-out intervals."""
+"""The cost of fit and effects beside the search, and the coverage of coefficients' intervals."""
 
 import sys
 
@@ -45,6 +45,7 @@ def coverage():
     heading(
         f"Coverage of 95% intervals (boss, 10 variables, degree 3, {runs} tables a row)",
         *("Rows", "Weights", "Noise", "Missing", "Intervals", "Held out", "Same rows"),
+        "1.96 standard errors",
     )
     for rows, weights, noise, missing in [
         (100, (0.25, 1), "gaussian", 0),
@@ -53,7 +54,7 @@ def coverage():
         (300, (0.05, 0.3), "exponential", 0),
         (300, (0.05, 0.3), "gaussian", 0.1),
     ]:
-        held, same = [], []
+        held, same, plain = [], [], []
         for seed in range(FIRST_SEED, FIRST_SEED + runs):
             model = random_model(10, degree=3, weights=weights, noise=noise, seed=seed)
             table = model.sample(rows, seed=seed)
@@ -62,11 +63,12 @@ def coverage():
             truth = population(model, fit.dag)
             held += [low <= truth[arrow] <= high for arrow, (low, high) in fit.intervals.items()]
             fit = fit.result.fit()
-            same += [
+            same += [low <= truth[arrow] <= high for arrow, (low, high) in fit.intervals.items()]
+            plain += [
                 abs(value - truth[arrow]) <= 1.96 * fit.standard_errors[arrow]
                 for arrow, value in fit.coefficients.items()
             ]
-        shares = f"{np.mean(held):.1%}", f"{np.mean(same):.1%}"
+        shares = (f"{np.mean(each):.1%}" for each in (held, same, plain))
         row(rows, "{} to {}".format(*weights), noise, f"{missing:.0%}", len(held), *shares)
 
 

@@ -127,7 +127,7 @@ def test_the_form_of_the_model_and_a_contradicted_mixed_table(page_of, tmp_path)
 
 
 def test_a_series_is_not_blamed_for_the_links_in_its_past(page_of):
-    assert "The table does not contradict it" in sections(page_of(series()))["summary"]
+    assert "It fits the table by the usual measures" in sections(page_of(series()))["summary"]
 
 
 def test_a_report_tells_its_progress_and_refuses_a_bad_effort(tmp_path):

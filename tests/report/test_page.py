@@ -19,8 +19,8 @@ def test_the_figures_are_the_fit_s(found, tmp_path):
     assert (
         f"+ {rain:.4g} × rain − {-sun:.4g} × sun + noise|{fit.r2['wet']:.2f}" in words["equations"]
     )
-    error, beta = fit.standard_errors["rain", "wet"], fit.standardised["rain", "wet"]
-    assert f"rain|{rain:.4g}|{error:.4g}|{beta:.2f}|" in words["equations"]
+    (low, high), beta = fit.intervals["rain", "wet"], fit.standardised["rain", "wet"]
+    assert f"rain|{rain:.4g}|{low:.3g} to {high:.3g}|{beta:.2f}|" in words["equations"]
     assert words["equations"].count("(direction chosen)") == 1
     assert all(note in words["equations"] for note in fit.notes)
     assert f"rain → wet causes|{beta:.2f}|" in words["edges"]

@@ -3,6 +3,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import causalkit as ck
 from causalkit.evaluation import Model, random_model
@@ -155,6 +156,13 @@ class TestEffects:
         ends = (np.array([found.low, found.high]) - slope) / error
         assert ends == pytest.approx([-1.28, 1.28], abs=0.25)
         assert "80% stability range" in str(found)
+
+    def test_an_effect_that_no_resample_finds_is_covered(self):
+        x, e = np.random.default_rng(0).normal(size=(2, 200))
+        stability = ck.bootstrap({"x": x, "y": 0.05 * x + e}, fixed(), 5, exogenous=["x"])
+        found, line = stability.effect("x", "y"), stats.linregress(x, 0.05 * x + e)
+        ends = line.slope + line.stderr * stats.t.ppf([0.025, 0.975], 198)
+        assert [found.low, found.high] == pytest.approx(ends, abs=0.02)
 
     def test_an_undecided_direction_is_covered(self):
         found = ck.bootstrap(ROWS[:, 2:], "boss", 20).effect("x0", "x1")

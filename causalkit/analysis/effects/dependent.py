@@ -39,7 +39,7 @@ def through_time(answer: Effect, data: Data, graphs: Graphs, question: Question)
         return attrs.evolve(answer, notes=(*answer.notes, caution))
     size = question.step * (-1 if question.levels == (0,) else 1)
     try:
-        found = horizon_of(data, graphs, cause, effect, lag, size).steps[lag]
+        found = horizon_of(data, graphs, cause, effect, lag, size, question.confidence).steps[lag]
     except (DataError, GraphError):
         return attrs.evolve(answer, notes=(*answer.notes, caution))
     return attrs.evolve(

@@ -18,6 +18,7 @@ from causalkit.analysis.effects.model import Model
 from causalkit.analysis.effects.plans import Plan, plan_of
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.ranges import LinearRanges, Ranges, by_adjustment, by_one_set
+from causalkit.analysis.effects.variance import LEVEL
 from causalkit.analysis.graph_data import NEEDS_TABLE, observed_data, refuse_left_out
 from causalkit.analysis.wording import unit_notes
 from causalkit.data.data import Data
@@ -78,6 +79,7 @@ class Estimator:
     graphs: Graphs
     changes: Sequence[Change] | None = None  # that a search found between environments
     cause: str | None = None  # whose own experiments count too
+    level: float = LEVEL
     _by_cause: dict[str, "Estimator"] = attrs.field(factory=dict, init=False)
 
     @cached_property
@@ -159,7 +161,8 @@ class Estimator:
         if hidden := [name for name in (cause, effect) if name in graph.hidden]:
             raise GraphError(f"{hidden[0]!r} is hidden, so the table says nothing of it.")
         at = self.graphs.at
-        return Question.of(self.data, at[cause], at[effect], change, outcome)
+        asked = Question.of(self.data, at[cause], at[effect], change, outcome)
+        return attrs.evolve(asked, confidence=self.level)
 
     def _ranges(self, model: Model) -> Ranges:
         """What the one graph says, if it is taken as certain."""

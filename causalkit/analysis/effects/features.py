@@ -74,7 +74,7 @@ class Basis:
         return self._raw(values).T @ self._weights[grade - 1]
 
     def _raw(self, values: Floats) -> Floats:
-        """[feature, row]: a constant, the line, and one for each knot, straight beyond the knots."""
+        """[feature, row]: a constant, the line and one a knot. All are straight past the ends."""
         z, knots = (values - self.centre) / self.spread, np.concatenate(self.knots)
         bends = np.maximum(z - knots[:, None], 0)
         if not self.few or len(self.few) > _SATURATED:

@@ -15,7 +15,7 @@ import numpy as np
 
 from causalkit.analysis.effects.answer import Estimate, Range
 from causalkit.analysis.effects.graphs import Graphs
-from causalkit.analysis.effects.variance import mixture_interval, sampling_variance, scale_of
+from causalkit.analysis.effects.variance import LEVEL, mixture_interval, sampling_variance, scale_of
 from causalkit.analysis.graph_data import refuse_categories
 from causalkit.analysis.wording import aligned, figure
 from causalkit.arrays import Floats
@@ -81,7 +81,13 @@ class Horizon:
 
 
 def horizon_of(
-    data: Data, graphs: Graphs, cause: str, effect: str, steps: int, size: float = 1.0
+    data: Data,
+    graphs: Graphs,
+    cause: str,
+    effect: str,
+    steps: int,
+    size: float = 1.0,
+    level: float = LEVEL,
 ) -> Horizon:
     """`data` has the variables of `graphs`, in their order."""
     check_count("horizon", steps, 0, MOST_STEPS)
@@ -98,10 +104,10 @@ def horizon_of(
     for dag, count in graphs.dags.items():
         parents = (graphs.names[at] for at in dag.parents[graphs.at[cause]])
         before[tuple(name for name in parents if name in model.present)] += count
-    found = [model.response(cause, effect, given, steps) for given in before]
+    found = [model.response(cause, effect, given, steps, level) for given in before]
     means, scales = np.stack(found, axis=1)
     shares = np.array([*before.values()]) / before.total()
-    ends = np.sort(size * mixture_interval(means, scales, shares), axis=0)
+    ends = np.sort(size * mixture_interval(means, scales, shares, 0.0, level), axis=0)
     *each, whole = (
         Estimate(value, Range(min(low, value), max(high, value)))
         for value, (low, high) in zip(
@@ -153,7 +159,9 @@ class _Autoregression:
         now, past = np.hsplit(self.data.rows[:, self._order] * self._scale, [len(self.present)])
         return now - past @ self._slopes, past @ self._inverse / len(past)
 
-    def response(self, cause: str, effect: str, given: Sequence[str], steps: int) -> Floats:
+    def response(
+        self, cause: str, effect: str, given: Sequence[str], steps: int, level: float
+    ) -> Floats:
         """[mean or scale, step]: the effect of a rise of 1 at each step, and then its sum."""
         x, y = self.present.index(cause), self.present.index(effect)
         own = [x, *map(self.present.index, given)]
@@ -185,6 +193,6 @@ class _Autoregression:
             variance = np.maximum(variance, robust * self.data.n / self._freedom)
         # In short series, the correction magnifies the error in a series' own memory once more.
         variance /= self.data.dependence.worth
-        scale = scale_of(variance, min(self._freedom, units - 1))
+        scale = scale_of(variance, min(self._freedom, units - 1), level)
         unit = self.data.sd[self._order[y]] / self.data.sd[self._order[x]]
         return np.asarray(np.array([pulls @ fitted[0], scale]) * unit)

@@ -19,7 +19,7 @@ def chances_of(odds: Floats) -> Floats:
     odds = np.ascontiguousarray(np.moveaxis(odds, -1, 0))  # numpy is slow along a short last axis
     top = np.maximum(odds.max(axis=0), 0)
     raised = np.exp(odds - top)
-    return np.moveaxis(raised / (np.exp(-top) + raised.sum(axis=0)), 0, -1)
+    return np.asarray(np.moveaxis(raised / (np.exp(-top) + raised.sum(axis=0)), 0, -1))
 
 
 class Logit(NamedTuple):

@@ -82,7 +82,8 @@ class Model:
     def pooled(self, first: float) -> pooling.Pooled:
         if not self.plans:
             return pooling.nothing(len(self.question.changes) * len(self.question.outcomes))
-        return pooling.pooled(self.estimates, list(self.plans.values()), first, self._splits)
+        counts, level = list(self.plans.values()), self.question.confidence
+        return pooling.pooled(self.estimates, counts, first, self._splits, level)
 
     @property
     def _splits(self) -> bool:

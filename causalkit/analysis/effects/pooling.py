@@ -31,14 +31,16 @@ def fewer(plans: Counter[Plan], most: int) -> Counter[Plan]:
     return +Counter(dict(zip(ranked, thinned(weights, most).tolist(), strict=True)))
 
 
-def pooled(found: Estimates, weights: Sequence[int], first: float, split: bool) -> Pooled:
+def pooled(
+    found: Estimates, weights: Sequence[int], first: float, split: bool, level: float
+) -> Pooled:
     """`found` supposes that the cause comes first, as it does with the probability `first`."""
     shares = np.array(weights) / sum(weights)
     means, scales = (np.hstack([each[:, 0], each[:, 1:, 0]]) for each in found)
     centre = shares @ means
-    supposing = ends = mixture_interval(means, scales, shares)
+    supposing = ends = mixture_interval(means, scales, shares, 0.0, level)
     if 1 - first >= IN_DOUBT:
-        ends = mixture_interval(means, scales, shares, 1 - first)
+        ends = mixture_interval(means, scales, shares, 1 - first, level)
     values = centre * (1 - first <= _LIKELY_REVERSED) + 0.0
     *totals, direct, indirect = map(_estimate, values.tolist(), *ends.tolist())
     if_first = _estimate(float(centre[0]), *supposing[:, 0].tolist())

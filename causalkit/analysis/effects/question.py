@@ -10,6 +10,7 @@ import numpy as np
 
 from causalkit.analysis.effects.answer import Value
 from causalkit.analysis.effects.features import Basis, basis_of
+from causalkit.analysis.effects.variance import LEVEL
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed, unknown
@@ -40,6 +41,7 @@ class Question:
     levels: tuple[float, ...]  # whose probabilities are wanted; none for the mean
     changes: tuple[tuple[Value, Value] | None, ...] = ()  # each sum, as the user knows it
     outcomes: tuple[Value | None, ...] = (None,)  # the same for `levels`
+    confidence: float = LEVEL
 
     @classmethod
     def of(cls, data: Data, x: int, y: int, change: object, outcome: object) -> Self:

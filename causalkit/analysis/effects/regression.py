@@ -24,7 +24,7 @@ _ENOUGH_ROWS = 2000  # over the fillings, which give the variance within them to
 class _Fitted(NamedTuple):
     """A target is a sum of the question at a level of the outcome.
 
-    `errors` gives each row's influence, [set, target, row], and the variances if the model is right.
+    `errors` gives each row's influence, [set, target, row], and the variances by the model.
     """
 
     values: Floats  # [set, target]
@@ -75,7 +75,7 @@ def from_rows(design: Design, plans: Sequence[Plan], errors: bool = True) -> Est
         variance = variance + between
         lost = between / np.maximum(variance, 1e-300)
         freedom = 1 / (1 / freedom + lost**2 / (count - 1))
-    return Estimates(np.mean(means, axis=0), scale_of(variance, freedom))
+    return Estimates(np.mean(means, axis=0), scale_of(variance, freedom, question.confidence))
 
 
 def _check_rows(rows: int, adjusted: int) -> None:
@@ -176,5 +176,6 @@ def from_moments(data: Data, question: Question, plans: Sequence[Plan], unit: fl
     gap = sum(own_variances) - 2 * direct[1] * total[2]  # Clogg, Petkova and Haritou (1995)
     unit *= data.sd[y] / data.sd[x]
     mean = np.transpose([total[0], direct[0], total[0] - direct[0]]) * unit
-    scale = scale_of(np.transpose([*own_variances, gap]) * unit**2, direct[3][:, None])
+    variances = np.transpose([*own_variances, gap]) * unit**2
+    scale = scale_of(variances, direct[3][:, None], question.confidence)
     return Estimates(mean[..., None], scale[..., None])

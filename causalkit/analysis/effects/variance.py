@@ -8,7 +8,7 @@ from causalkit.arrays import Bools, Floats
 from causalkit.data.data import Data
 from causalkit.data.groups import compact, group_sums
 
-_TAIL = 0.025
+LEVEL = 0.95  # of an interval, unless another is asked for
 # A span that holds a quantile is halved until it is this share of a standard error. A straight
 # line through it is then right to a millionth of one.
 _NARROW, _MOST_HALVINGS = 0.002, 60
@@ -27,11 +27,11 @@ def sampling_variance(data: Data, rows: Bools, influence: Floats) -> tuple[Float
     return np.einsum("i...,i...->...", influence, influence) / data.dependence.worth, len(influence)
 
 
-def scale_of(variance: Floats, freedom: Floats | int) -> Floats:
-    """The standard deviation of the normal whose 95% interval is Student's."""
+def scale_of(variance: Floats, freedom: Floats | int, level: float = LEVEL) -> Floats:
+    """The standard deviation of the normal whose interval is Student's."""
     from scipy.special import ndtri, stdtrit
 
-    stretch = stdtrit(np.maximum(freedom, 1), _TAIL) / ndtri(_TAIL)
+    stretch = stdtrit(np.maximum(freedom, 1), (1 + level) / 2) / ndtri((1 + level) / 2)
     return np.asarray(np.sqrt(np.maximum(variance, 0)) * stretch)
 
 
@@ -42,13 +42,15 @@ class Estimates(NamedTuple):
     scale: Floats
 
 
-def mixture_interval(means: Floats, scales: Floats, weights: Floats, zero: float = 0.0) -> Floats:
-    """[end, ...]: the 95% interval of a mixture of normals, [normal, ...], and of a share at 0."""
+def mixture_interval(
+    means: Floats, scales: Floats, weights: Floats, zero: float = 0.0, level: float = LEVEL
+) -> Floats:
+    """[end, ...]: the interval of a mixture of normals, [normal, ...], and of a share at 0."""
     from scipy.special import ndtr, ndtri
 
     shape, weights = means.shape[1:], weights / weights.sum() * (1 - zero)
     means, scales = means.reshape(len(means), -1), scales.reshape(len(means), -1)
-    tails = np.array([[_TAIL], [1 - _TAIL]])
+    tails = np.array([[1 - level], [1 + level]]) / 2
     if len(means) == 1 and not zero:
         return np.asarray(means + scales * ndtri(tails)).reshape(2, *shape)
     exact = zero + weights @ ((scales == 0) & (means == 0))

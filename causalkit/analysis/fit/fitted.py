@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from causalkit.analysis.effects.answer import Value
+from causalkit.analysis.effects.answer import Range, Value
 from causalkit.analysis.fit import simulation
 from causalkit.analysis.fit.independences import Independence, most_contradicted
-from causalkit.analysis.fit.linear import ByArrow, LinearFit
+from causalkit.analysis.fit.linear import Arrow, ByArrow, LinearFit
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.analysis.fit.residuals import by_residuals, spacing
 from causalkit.analysis.fit.response import Response, response
@@ -50,6 +50,13 @@ def fit(data: Any, graph: GraphLike, *, wishart: bool = False) -> "Fit":
     return Fit(usual(data_for(data, found)), found, wishart)
 
 
+def ends_of(intervals: Mapping[Arrow, Range]) -> dict[str, ByArrow[float]]:
+    return {
+        end: ByArrow((arrow, each[at]) for arrow, each in intervals.items())
+        for at, end in enumerate(Range._fields)
+    }
+
+
 @attrs.frozen(slots=False, eq=False, repr=False)
 class Fit(LinearFit):
     """A DAG's mechanisms and how well they fit, each computed on first use. `fit` makes one.
@@ -63,8 +70,6 @@ class Fit(LinearFit):
         graph: The graph as it was given.
         dag: The DAG of that graph that was fitted.
         wishart: Whether chi-square uses n - 1.
-        scorer: Gives the search's scorer, whose mechanisms are used.
-        lost: The variables whose curves need rows that a saved result lacks.
 
     Example:
         >>> fit = ck.fit(ck.example(), ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")]))
@@ -112,6 +117,8 @@ class Fit(LinearFit):
         child, parents = self._family(effect)
         if (at := self.dag.index(cause)) not in parents:
             raise GraphError(f"The fitted DAG has no arrow {cause} --> {effect}.")
+        if not self.data.has_rows and effect in self._lost:
+            raise DataError(self._without_curves())
         return response(self.data, at, child, [each for each in parents if each != at])
 
     def contradictions(self, most: int = 5) -> list[Independence]:
@@ -181,7 +188,7 @@ class Fit(LinearFit):
 
     def to_dict(self) -> dict[str, Any]:
         """The equations and the indices as JSON values."""
-        columns = self._columns()
+        columns = self._columns() | {"standard_error": self.standard_errors}
         return {
             "n": self.n,
             **{name: or_none(getattr(self, name)) for name in _INDICES},
@@ -273,15 +280,16 @@ class Fit(LinearFit):
     def _caveat(self) -> str:
         return (
             "If these rows chose the graph, the standard errors are too small and the fit flatters "
-            "it. For intervals, ask for an effect, or hold rows out: ck.hold_out, or --hold-out."
+            "it. For intervals, fit the search's result, or hold rows out: ck.hold_out, --hold-out."
         )
 
+    def _spread(self) -> dict[str, ByArrow[float]]:
+        """The printed columns that say how uncertain a coefficient is."""
+        return {"standard_error": self.standard_errors}
+
     def _columns(self) -> dict[str, ByArrow[float]]:
-        return {
-            "coefficient": self.coefficients,
-            "standard_error": self.standard_errors,
-            "standardised": self.standardised,
-        }
+        spread = self._spread()
+        return {"coefficient": self.coefficients, **spread, "standardised": self.standardised}
 
     def _family(self, name: str) -> tuple[int, list[int]]:
         return self.dag.index(name), list(map(self.dag.index, self.dag.parents(name)))

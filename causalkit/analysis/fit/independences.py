@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.analysis.equations import Equations
+from causalkit.analysis.graph_data import past_of
 from causalkit.arrays import LEAST_VARIANCE, Bools
 from causalkit.data.data import Data
 from causalkit.graph.names import in_name_order
@@ -34,7 +35,7 @@ def most_contradicted(
 
     Together those statements imply every other independence of the DAG. A pair is listed once.
     """
-    tested, names = untouched(equations.parents, equations.order, spouses), data.names
+    tested, names = untouched(data, equations.parents, equations.order, spouses), data.names
     found, least = [], [0.0] * (2 * most)  # a heap of the greatest z, as each pair may come twice
     for fitted, row in ((each, row) for each in equations.fits for row in range(len(each.at))):
         a, (shared, left) = int(fitted.child[row]), fitted.partial_out(row)
@@ -52,9 +53,12 @@ def most_contradicted(
 
 
 def untouched(
-    parents: Sequence[Collection[int]], order: Sequence[int], spouses: Sequence[Pair]
+    data: Data, parents: Sequence[Collection[int]], order: Sequence[int], spouses: Sequence[Pair]
 ) -> Bools:
-    """At [a, b]: b is no parent of a, and is not downstream of it or of a spouse of it."""
+    """At [a, b]: b is no parent of a, and is not downstream of it or of a spouse of it.
+
+    A lagged copy has causes outside the table, so it is never `a`.
+    """
     tested = np.ones((len(parents),) * 2, dtype=bool)
     np.fill_diagonal(tested, False)
     for child in reversed(order):
@@ -66,6 +70,7 @@ def untouched(
         tested[b] &= beside[a]
     for child in order:
         tested[child, list(parents[child])] = False
+    tested[past_of(data)] = False
     return tested
 
 

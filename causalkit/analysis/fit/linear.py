@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from itertools import combinations
 from typing import TypeVar
 
 import attrs
@@ -12,7 +11,7 @@ import numpy as np
 from causalkit.analysis.equations import Equations, equations_of
 from causalkit.analysis.fit.correlated import correlated_errors
 from causalkit.analysis.fit.measures import Measured, measured
-from causalkit.analysis.graph_data import NEEDS_TABLE
+from causalkit.analysis.graph_data import NEEDS_TABLE, past_of
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import DataError, GraphError
@@ -22,7 +21,6 @@ from causalkit.graph.pag.member import member_of
 
 Arrow = tuple[str, str]
 _Value = TypeVar("_Value")
-_MOST_LINKED = 300  # variables; the work of linking all the lagged ones grows as the fourth power
 
 
 class _NoArrow(GraphError, KeyError):
@@ -49,7 +47,6 @@ class LinearFit:
     graph: Graph
     wishart: bool = False
     dag: Graph = attrs.field(init=False)
-    _whole: Graph = attrs.field(init=False)
     _numbers: Data = attrs.field(init=False)
     _equations: Equations | None = attrs.field(init=False)
 
@@ -63,17 +60,14 @@ class LinearFit:
         present = Window(self.data.copies).present(self.graph)
         return Graph(self.graph.nodes, present, self.graph.kind).dag()
 
-    @_whole.default
-    def _with_its_past(self) -> Graph:
-        """The model is of the present given the past, so the lagged copies are all linked."""
-        past = [name for name in self.data.names if self.data.copies.get(name, ("", 0))[1]]
-        if not past or self.graph.kind == "pag" or self.data.p >= min(self.data.n, _MOST_LINKED):
-            return self.dag
-        return Graph(self.dag.nodes, [*self.dag.edges, *combinations(past, 2)])
+    @cached_property
+    def _past(self) -> list[int]:
+        """The lagged copies. The model is of the present given them, so they may all correlate."""
+        return past_of(self.data)
 
     @property
     def _links(self) -> int:
-        return len((self.graph if self._whole is self.dag else self._whole).edges)
+        return len((self.dag if self._past else self.graph).edges) + math.comb(len(self._past), 2)
 
     @_numbers.default
     def _ordered(self) -> Data:
@@ -87,7 +81,7 @@ class LinearFit:
         if not self._numbers.has_moments:
             return None
         if not self.data.unordered:
-            return equations_of(self.data, self._whole)
+            return equations_of(self.data, self.dag)
         edges = [edge for edge in self.dag.edges if edge.target in self._lined]
         return equations_of(self._numbers, Graph(self._numbers.names, edges))
 
@@ -99,7 +93,7 @@ class LinearFit:
     @cached_property
     def error_correlations(self) -> dict[Arrow, float]:
         """For each pair of `spouses`, by maximum likelihood."""
-        if self._correlated is None:
+        if not self.spouses or self._correlated is None:
             return {}
         covariance = self._correlated[1]
         return {
@@ -113,15 +107,18 @@ class LinearFit:
 
     @cached_property
     def _correlated(self) -> tuple[Floats, Floats] | None:
-        if not self.spouses or self._equations is None or not self.has_indices:
+        if not (self.spouses or self._past) or self._equations is None or not self.has_indices:
             return None
-        return correlated_errors(self.data.correlation, self._equations, self._spouse_places)
+        found = correlated_errors(self.data.correlation, self._equations, self._spouse_places)
+        past = np.ix_(self._past, self._past)
+        found[1][past] = self.data.correlation[past]
+        return found
 
     @cached_property
     def _lined(self) -> set[str]:
         """The variables that have a linear equation."""
         unordered = set(self.data.unordered)
-        past = {name for name, (_, lag) in self.data.copies.items() if lag}
+        past = {self.data.names[at] for at in self._past}
         return {*self.data.names} - past - unordered.union(*map(self.dag.children, unordered))
 
     @property
@@ -130,7 +127,7 @@ class LinearFit:
 
         They also need one sample size, which a variable that is fixed for each subject lacks.
         """
-        unlinked = self.data.lags and self._whole is self.dag
+        unlinked = self._past and (self.graph.kind == "pag" or self.n <= self.data.p)
         fixed = not set(self.data.structure.fixed).isdisjoint(self.data.names)
         return self._equations is not None and not (self.data.unordered or unlinked or fixed)
 
@@ -148,13 +145,10 @@ class LinearFit:
         """Units of the effect for one unit of the cause."""
         return self._by_arrow(lambda fitted, child: fitted.beta[child])
 
-    @property
-    def standard_errors(self) -> ByArrow[float]:
-        """Those of least squares, which take no account of any search for the graph."""
-        return self._least_squares_errors
-
     @cached_property
-    def _least_squares_errors(self) -> ByArrow[float]:
+    def standard_errors(self) -> ByArrow[float]:
+        """Those of least squares, which take the graph as given."""
+
         def errors(fitted: Equations, child: int) -> Floats:
             inverse = fitted.inverse[child]
             noise = fitted.unexplained[child] / (self._numbers.n - len(inverse) - 1)
@@ -205,8 +199,12 @@ class LinearFit:
     @property
     def cfi(self) -> float:
         """The share of the empty graph's misfit that this graph removes."""
-        misfit = max(self.chi2 - self.df, 0)
-        return 1 - misfit / max(misfit, self._empty_chi2 - math.comb(self.data.p, 2), 1e-300)
+        if math.isnan(misfit := max(self.chi2 - self.df, 0)):
+            return math.nan
+        past = self.data.correlation[np.ix_(self._past, self._past)]
+        baseline = self._empty_chi2 + self._weight * float(np.linalg.slogdet(past)[1])
+        pairs = math.comb(self.data.p, 2) - math.comb(len(self._past), 2)
+        return 1 - misfit / max(misfit, baseline - pairs, 1e-300)
 
     @cached_property
     def srmr(self) -> float:
@@ -241,7 +239,9 @@ class LinearFit:
     @cached_property
     def measures(self) -> dict[str, Measured]:
         """The measures that plugins offer, by name. Each has a `value`."""
-        return {} if self.spouses else measured(self.data, self.dag, self.has_indices)
+        if self.spouses or self._past:  # a measure would take their correlations for misfit
+            return {}
+        return measured(self.data, self.dag, self.has_indices)
 
     def _by_arrow(
         self, of_child: Callable[[Equations, int], Floats], in_units: bool = True

@@ -35,8 +35,7 @@ def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> 
     blocks = [np.nan_to_num(basis_of(data, at).block(LINE)) for at in range(data.p)]
     features, starts = np.hstack(blocks), np.cumsum([0, *(each.shape[1] for each in blocks)])
     pattern = dag.to_pattern()
-    tested = untouched(pattern.parents, pattern.causal_order(), spouses)
-    tested[[at for at, name in enumerate(data.names) if data.copies.get(name, (0, 0))[1]]] = False
+    tested = untouched(data, pattern.parents, pattern.causal_order(), spouses)
     tested[np.arange(data.p) % spacing(data) > 0] = False
     found = [
         each

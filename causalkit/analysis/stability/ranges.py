@@ -1,23 +1,24 @@
-"""The range of a total effect over resamples, each with its own graph and coefficients."""
+"""An effect's interval over the graphs of resamples."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections import Counter
+from collections.abc import Sequence
 
 import attrs
-import numpy as np
 
 from causalkit.analysis.effects import Estimator, Graphs, Range
-from causalkit.analysis.stability.resamples import Resampler
 from causalkit.data.data import Data
-from causalkit.errors import DataError, GraphError
+from causalkit.errors import GraphError
+from causalkit.graph.draws import Draws
 from causalkit.graph.graph import Graph
+from causalkit.graph.knowledge import Knowledge
+from causalkit.graph.names import in_name_order
 from causalkit.options import check_share
 from causalkit.output import printable
 
 
 @attrs.frozen(repr=False)
 class EffectRange:
-    """A stability range, in the data's units. It is no confidence interval."""
+    """The interval of a total effect over the graphs of resamples, in the data's units."""
 
     cause: str
     effect: str
@@ -36,33 +37,28 @@ class EffectRange:
         return printable(text)
 
 
-def _total(graphs: Graphs, cause: str, effect: str, data: Data) -> Range:
-    return Estimator(data, graphs).total(cause, effect)
-
-
 def effect_range(
-    resampler: Resampler, graphs: Iterable[Graph], cause: str, effect: str, level: float
+    data: Data, graphs: Sequence[Graph], knowledge: Knowledge, cause: str, effect: str, level: float
 ) -> EffectRange:
-    """From a low quantile of each resample's least effect to a high quantile of its greatest."""
+    """The interval of `Result.effect`, with the resamples' graphs as the likely ones."""
     check_share("level", level)
-    ends, refusals = [], []
-    for index, graph in enumerate(graphs):
-        estimate = partial(_total, Graphs(graph), cause, effect)
+    usable, refusals = [], []
+    for graph in graphs:
         try:
-            whole, part = estimate(resampler.data), resampler.apply(index, estimate)
-        except (DataError, GraphError) as error:  # not identified, or too few rows
+            if graph.kind == "pag":
+                alone = Graphs(graph, knowledge)
+                alone.plans(alone.at[cause], alone.at[effect])
+            usable.append(graph)
+        except GraphError as error:
             refusals.append(error)
-            continue
-        # A subsample shares its rows with the table, so it strays less than a new table would.
-        centre = np.array([whole.low, whole.high])
-        ends.append(np.sort(centre + resampler.scheme.stretch * ([part.low, part.high] - centre)))
-    total = len(ends) + len(refusals)
-    if len(refusals) > len(ends):
-        raise type(refusals[0])(
-            f"{len(refusals)} of the {total} resamples give no answer. In the first: {refusals[0]}"
+    if len(refusals) > len(usable):
+        raise GraphError(
+            f"{len(refusals)} of the {len(graphs)} resamples give no answer. "
+            f"In the first: {refusals[0]}"
         )
-    lows, highs = np.transpose(ends)
-    # Of the usual quantiles, only this one is unbiased for the share that lies beyond it.
-    low = np.quantile(lows, (1 - level) / 2, method="weibull")
-    high = np.quantile(highs, (1 + level) / 2, method="weibull")
-    return EffectRange(cause, effect, float(low), float(high), level, len(ends) / total)
+    votes = Counter(edge for graph in usable for edge in graph.edges)
+    typical = max(usable, key=lambda graph: sum(2 * votes[x] - len(usable) for x in graph.edges))
+    drawn = Draws.of(in_name_order(typical.nodes), [(graph, 1.0) for graph in usable])
+    likely = Graphs(typical, knowledge, alternatives=lambda: drawn)
+    found = Estimator(data, likely, level=level).effect(cause, effect)
+    return EffectRange(cause, effect, *found.interval, level, len(usable) / len(graphs))

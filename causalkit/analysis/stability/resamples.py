@@ -48,11 +48,6 @@ class Scheme:
         size = min(round(max(fraction * rows, least)), rows - (not replace))
         return cls(rows, size, replace, seed)
 
-    @property
-    def stretch(self) -> float:
-        """What turns an estimate's spread over resamples into its spread over new tables."""
-        return float(np.sqrt(self.size / (self.rows if self.replace else self.rows - self.size)))
-
 
 @attrs.frozen(slots=False, eq=False)
 class Resampler:

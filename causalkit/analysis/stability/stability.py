@@ -11,7 +11,7 @@ import attrs
 from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.analysis.stability.consensus import Votes, consensus
 from causalkit.analysis.stability.ranges import EffectRange, effect_range
-from causalkit.analysis.stability.resamples import Resampler, Scheme
+from causalkit.analysis.stability.resamples import Scheme
 from causalkit.data.data import Data
 from causalkit.errors import DataError
 from causalkit.graph.graph import Edge, Graph, Kind, mirrored
@@ -108,21 +108,16 @@ class Stability:
         return (Graph(self.nodes, edges, kind) for kind, edges in self._found)
 
     def effect(self, cause: str, effect: str, level: float = 0.95) -> EffectRange:
-        """The range that holds the total effect in the central `level` of the resamples.
-
-        A saved result has no rows, so there the coefficients vary as those of Gaussian rows would.
-        """
+        """The total effect's interval, `low` to `high`, over the graphs of the resamples."""
         self._counts(cause, effect)
         if self._data is None or not (self._data.has_rows or self._data.has_moments):
             raise DataError("An effect needs the table: load the result with its data (--data).")
-        data, scheme = self._data.select(tuple(self._ranks)), self._scheme
-        if not data.has_rows:
-            scheme = Scheme.of(data, scheme.size / scheme.rows, scheme.replace, scheme.seed)
-        elif data.row_count != scheme.rows:
+        data, rows = self._data, self._scheme.rows
+        if data.has_rows and data.row_count != rows:
             raise DataError(
-                f"The resamples were of {scheme.rows:,} rows, and the table has {data.row_count:,}."
+                f"The resamples were of {rows:,} rows, and the table has {data.row_count:,}."
             )
-        return effect_range(Resampler(data, scheme), self.graphs(), cause, effect, level)
+        return effect_range(data, list(self.graphs()), self.knowledge, cause, effect, level)
 
     def summary(self) -> str:
         """The consensus and its nearest rivals, as text."""

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import attrs
 
-from causalkit.analysis.fit import Fit
 from causalkit.analysis.fit.independences import Independence
+from causalkit.analysis.fit.searched import SearchedFit
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, OptionError
 from causalkit.experiments.usual import usual
@@ -27,7 +27,6 @@ from causalkit.report.support import Resampled, Support, near_misses_of, support
 # asked about each edge, as one answer takes time that grows with the whole graph.
 SMALL_VARIABLES, _SMALL_EDGES = 150, 400
 _Item = TypeVar("_Item")
-_MOST_CONTRADICTIONS = 5
 EVERY_PAIR = 60  # variables, up to which the page has an answer for each pair
 
 
@@ -43,6 +42,7 @@ class Contents:
     stability: Resampled | None
     effort: float = attrs.field()
     progress: Progress | None = None
+    curved: Sequence[str] = ()  # the variables that a saved result knows to follow curves
 
     @effort.validator
     def _check(self, _: object, effort: float) -> None:
@@ -75,7 +75,7 @@ class Contents:
     def evidence(self) -> Evidence:
         graph, data = self.graph, self.usual
         supports = supports_of(graph, self.probability, self.stability)
-        known = Evidence(None, supports, set(self.found.ties))
+        known = Evidence(None, supports, set(self.found.ties), self.curved)
         return known.measuring(data, graph, graph.edges, sizes=True) if data else known
 
     @property
@@ -100,7 +100,7 @@ class Contents:
         return missed[: max(len(self.graph.nodes), len(self.edges))]
 
     @cached_property
-    def fit(self) -> Fit | str:
+    def fit(self) -> SearchedFit | str:
         """The fitted graph, or the reason why there is none."""
         try:
             return self.found.fit()
@@ -118,12 +118,7 @@ class Contents:
 
     @cached_property
     def contradictions(self) -> list[Independence]:
-        """The worst few. A series' past has causes outside the table, so it is not tested."""
-        if isinstance(self.fit, str):
-            return []
-        past = sum(bool(self.window.lag(name)) for name in self.graph.nodes)
-        found = self.fit.contradictions(_MOST_CONTRADICTIONS + past * len(self.graph.nodes))
-        return [each for each in found if not self.window.lag(each.a)][:_MOST_CONTRADICTIONS]
+        return [] if isinstance(self.fit, str) else self.fit.contradictions()
 
     def counting(self, stage: str, items: Sequence[_Item]) -> Iterator[_Item]:
         """The items, with progress reported."""

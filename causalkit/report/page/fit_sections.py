@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from causalkit.analysis.fit import Fit
 from causalkit.analysis.fit.independences import Independence
+from causalkit.analysis.fit.searched import SearchedFit
 from causalkit.report.markup import Markup, bullets, name, row, table, tag
-from causalkit.report.numbers import amount, counted, number, p_value
+from causalkit.report.numbers import amount, counted, number, p_value, span
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.trust import CONVENTIONS, fit_check, indices_met
 
@@ -21,7 +22,7 @@ def fit_sections(contents: Contents) -> dict[str, list[str]]:
     lead = tag("p", tag("b", fit_check(contents).words))
     return {
         "Equations": _equations(contents, fit),
-        "Fit": [lead, *_indices(contents, fit), *_contradictions(contents.contradictions)],
+        "Fit": [lead, *_indices(fit), *_contradictions(contents.contradictions)],
     }
 
 
@@ -29,7 +30,7 @@ def _in_units(value: float) -> str:
     return amount(value, 4)
 
 
-def _equations(contents: Contents, fit: Fit) -> list[str]:
+def _equations(contents: Contents, fit: SearchedFit) -> list[str]:
     rows: list[Markup] = []
     for effect in contents.fitted:
         causes = fit.dag.parents(effect)
@@ -41,7 +42,7 @@ def _equations(contents: Contents, fit: Fit) -> list[str]:
         for cause in causes:
             arrow = cause, effect
             chosen = tag("small", " (direction chosen)") * (fit.graph.mark(*arrow) != "-->")
-            values = map(_in_units, (fit.coefficients[arrow], fit.standard_errors[arrow]))
+            values = _in_units(fit.coefficients[arrow]), span(*fit.intervals[arrow])
             term = Markup(name(cause) + chosen)
             rows.append(row([term, *values, number(fit.standardised[arrow]), ""], class_="term"))
     if not rows:
@@ -52,7 +53,7 @@ def _equations(contents: Contents, fit: Fit) -> list[str]:
     elif fit.dag.edges != fit.graph.edges:
         lead += " These are the equations of one of the DAGs that the graph stands for."
     size = "Coefficient" if fit.graph.kind == "pag" else "Direct effect"
-    heads = ["Equation and causes", size, "Standard error", "Standardised", "R²"]
+    heads = ["Equation and causes", size, "95% interval", "Standardised", "R²"]
     notes = contents.worded(note for note in fit.notes if note not in contents.found.notes)
     return [tag("p", lead), table(heads, rows), tag("div", bullets(notes), class_="aside")]
 
@@ -79,9 +80,9 @@ def _as_phrase(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:].removesuffix(".")
 
 
-def _indices(contents: Contents, fit: Fit) -> list[str]:
-    if not (met := indices_met(contents, fit)):
-        return [tag("p", "The usual indices of fit do not apply to categories, or to a series.")]
+def _indices(fit: Fit) -> list[str]:
+    if not (met := indices_met(fit)):
+        return [tag("p", "The usual indices of fit do not apply to this table.")]
     test = f"on {counted(fit.df, 'degree')} of freedom"
     if not math.isnan(p := fit.p_value):
         test += f", p {'= ' * (p >= 0.001)}{p_value(p)}"

@@ -50,11 +50,7 @@ def _commands(contents: Contents, table: str) -> Iterator[str]:
             f"    knowledge=recipe.knowledge, fraction={size} / {rows},",
             f"    replace={drawn['replace']})",
         ]
-        if stability is contents.found.stability:
-            script[0] = "import attrs, causalkit as ck"
-            script.append("result = attrs.evolve(result, stability=stability)")
-        else:  # without probabilities, the command's intervals would come from these resamples
-            options, usual = f"{options}, stability=stability", usual and bool(contents.probability)
+        options += ", stability=stability"
     yield tag("p", "Then run this:")
     yield preformatted(f"{command} --report report.html")
     if not usual:

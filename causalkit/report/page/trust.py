@@ -52,16 +52,13 @@ def checks_of(contents: Contents) -> list[Check]:
     return [*checks, Check("fact", f"{causal}.", "assumptions")]
 
 
-def indices_met(contents: Contents, fit: Fit) -> dict[str, bool]:
-    """For each index that applies, whether it is good by convention.
-
-    None does to a series, as they would all count the links among its past against it.
-    """
-    values = {} if contents.window.lags else {key: getattr(fit, key) for key in CONVENTIONS}
+def indices_met(fit: Fit) -> dict[str, bool]:
+    """For each index that applies, whether it is good by convention."""
+    values = {key: getattr(fit, key) for key in CONVENTIONS}
     return {
         key: side * round(values[key], 3) <= side * limit
         for key, (_, limit, side) in CONVENTIONS.items()
-        if not math.isnan(values.get(key, math.nan))
+        if not math.isnan(values[key])
     }
 
 
@@ -72,7 +69,7 @@ def fit_check(contents: Contents) -> Check:
         len(contents.graph.nodes), 2
     ):
         return Check("doubt", "Every pair is linked, so the table cannot test the graph.", "fit")
-    met = indices_met(contents, fit)
+    met = indices_met(fit)
     failed = sum(not good for good in met.values())
     broken = [each for each in contents.contradictions if each.p_value < _LEVEL]
     missing = f" A link may be missing between {broken[0].a} and {broken[0].b}." if broken else ""

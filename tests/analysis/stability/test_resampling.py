@@ -45,7 +45,8 @@ def test_a_covariance_matrix_is_resampled_as_its_rows_would_be(fraction, replace
         matrices = np.array([each.correlation * np.outer(each.sd, each.sd) for each in drawn])
         assert abs(matrices.mean(axis=0) - covariance).max() < 0.25 * true.max()
         # Stretched, the spread is that of the covariance over new tables.
-        assert matrices.std(axis=0) * source.scheme.stretch == pytest.approx(true, rel=0.12)
+        stretch = 1 if replace else np.sqrt(fraction / (1 - fraction))
+        assert matrices.std(axis=0) * stretch == pytest.approx(true, rel=0.12)
 
 
 def test_a_small_covariance_matrix_is_resampled_without_bias():
