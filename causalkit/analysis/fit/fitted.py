@@ -70,6 +70,7 @@ class Fit(LinearFit):
         graph: The graph as it was given.
         dag: The DAG of that graph that was fitted.
         wishart: Whether chi-square uses n - 1.
+        scorer, lost: From a search: its scorer, and the curves that need its rows.
 
     Example:
         >>> fit = ck.fit(ck.example(), ck.Graph.from_edges([("bmi", "bp"), ("bp", "progression")]))
