@@ -28,11 +28,12 @@ def within(data: Data) -> Data:
             data, subjects = data if several.all() else data.take(several), subjects[several]
         smooth, subjects = _smooth(data), compact(subjects)
         evened = by_subject(data.values[:, smooth], subjects * absorbed, subjects)
-    fixed, expected = np.isin(data.names, data.structure.fixed), data.dependence.expected
-    if not data.has_rows or (not fixed.any() and expected is None and evened is None):
+    fixed = [at for at, name in enumerate(data.names) if name in data.structure.fixed]
+    expected = data.dependence.expected
+    if not data.has_rows or (not fixed and expected is None and evened is None):
         return data
     values = data.values.copy()
-    values[:, fixed] = np.random.default_rng(0).standard_normal((len(values), fixed.sum()))
+    values[:, fixed] = np.random.default_rng(0).standard_normal((len(values), len(fixed)))
     if evened is not None:
         values[:, smooth] = evened
     names = data.names
