@@ -185,16 +185,41 @@ def _gather(work: Workspace, size: int, made: int) -> None:
     for k in range(made):
         sources[count + k] = -1 - k
     sources[count + made], fit.sizes[OFFERED] = own, count + made
-    for u in range(count + made + 1):
+    last = count + made
+    for u in range(count, last + 1, 3):
+        for v in range(0, min(u + 3, last + 1), 3):
+            _nine_covariances(work, u, v, last)
+    for u in range(last + 1):
         fit.at[u] = u
         for v in range(u + 1):
-            a, b = min(sources[u], sources[v]), max(sources[u], sources[v])
-            if a >= 0:
-                entry = terms.gram[a, b]
-            else:
-                other = terms.features[b] if b >= 0 else work.products[-1 - b]
-                entry = dot(work.products[-1 - a], other, len(other)) / len(other)
-            work.gram[u, v] = work.gram[v, u] = entry
+            if min(sources[u], sources[v]) >= 0:
+                work.gram[u, v] = terms.gram[sources[u], sources[v]]
+            work.gram[v, u] = work.gram[u, v]
+
+
+@kernel(reorder_sums=True)
+def _nine_covariances(work: Workspace, u: int, v: int, last: int) -> None:
+    """Of three features from u on with three from v on. Each row is then read once for three."""
+    at, gram, features, products = work.sources, work.gram, work.terms.features, work.products
+    u1, u2, v1, v2 = min(u + 1, last), min(u + 2, last), min(v + 1, last), min(v + 2, last)
+    a = features[at[u]] if at[u] >= 0 else products[-1 - at[u]]
+    b = features[at[u1]] if at[u1] >= 0 else products[-1 - at[u1]]
+    c = features[at[u2]] if at[u2] >= 0 else products[-1 - at[u2]]
+    x = features[at[v]] if at[v] >= 0 else products[-1 - at[v]]
+    y = features[at[v1]] if at[v1] >= 0 else products[-1 - at[v1]]
+    z = features[at[v2]] if at[v2] >= 0 else products[-1 - at[v2]]
+    ax = ay = az = 0.0
+    bx = by = bz = 0.0
+    cx = cy = cz = 0.0
+    n = len(a)
+    for i in range(n):
+        p, q, r, s, t, w = a[i], b[i], c[i], x[i], y[i], z[i]
+        ax, ay, az = ax + p * s, ay + p * t, az + p * w
+        bx, by, bz = bx + q * s, by + q * t, bz + q * w
+        cx, cy, cz = cx + r * s, cy + r * t, cz + r * w
+    gram[u, v], gram[u, v1], gram[u, v2] = ax / n, ay / n, az / n
+    gram[u1, v], gram[u1, v1], gram[u1, v2] = bx / n, by / n, bz / n
+    gram[u2, v], gram[u2, v1], gram[u2, v2] = cx / n, cy / n, cz / n
 
 
 @kernel(reorder_sums=True)
