@@ -19,6 +19,7 @@ from causalkit_plugins.scorers.noise import shapes
 from causalkit_plugins.scorers.noise.columns import continuous
 from causalkit_plugins.scorers.noise.gain import Shapes
 from causalkit_plugins.scorers.noise.marginal import TELLING, marginal_gains
+from causalkit_plugins.scorers.probe import Probe
 
 _WIDEST = 12  # features of a curve: enough for a step, or for five turns
 _MOST_FEATURES = 4000  # of all the curves, whose Gram matrix then takes 128 MB
@@ -78,10 +79,9 @@ class Additive:
 
     def fitted(self, child: int, parents: Collection[int]) -> Fitted:
         members = np.array(sorted(parents), dtype=np.int64)
-        work = self.workspace()  # priced as a search would, so that nothing is compiled twice
-        once = attrs.evolve(self._priced, workspace=lambda: work)
-        once(ck.Families.of(self.data, [child], [members.tolist()]))
-        return Fitted.of(self.design, self.data.names, work, child, members)
+        probe = Probe(self._priced, self.data)
+        probe.cost(child, parents)
+        return Fitted.of(self.design, self.data.names, probe.workspace, child, members)
 
     def _misfit(self, child: int, parents: ck.Ints) -> float:
         fitted = self.fitted(child, parents.tolist())

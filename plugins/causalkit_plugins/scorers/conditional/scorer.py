@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import Pricer, count_family, new_counter, new_factor, price_changes, runner
+from causalkit.kernels import Pricer, new_counter, new_factor, price_changes, runner
 from causalkit_plugins.scorers.conditional.costs import Terms, Workspace, conditional_gaussian
 from causalkit_plugins.scorers.conditional.mechanisms import fit_conditional
 from causalkit_plugins.scorers.constants import GAUSSIAN_ENTROPY
@@ -16,7 +16,6 @@ from causalkit_plugins.scorers.discrete.dirichlet import (
     TableCosts,
     bic_costs,
     dirichlet_costs,
-    table_cost,
 )
 from causalkit_plugins.scorers.encoding.holes import allowing_for_holes
 from causalkit_plugins.scorers.encoding.table import (
@@ -26,6 +25,7 @@ from causalkit_plugins.scorers.encoding.table import (
     parameter_price,
     rescaled_encoding_of,
 )
+from causalkit_plugins.scorers.probe import Probe
 
 
 @attrs.frozen(eq=False)
@@ -78,15 +78,13 @@ class Conditional:
             ),
         )
 
-    def evidence(self, dag: ck.Pattern) -> ck.Floats:
+    def evidence(self, data: ck.Data, dag: ck.Pattern) -> ck.Floats:
         """For each table of a DAG that has parents, its log likelihood by concentration."""
-        work, found = self.workspace(), []
+        probe, found = Probe(self.taking(self.terms.tabled).compiled(), data), []
         for child in np.flatnonzero(self.terms.tabled).tolist():
             if parents := [each for each in dag.parents[child] if self.terms.margins[each]]:
-                code, steps = int(self.terms.child_code[child]), 8 * self.encoding.rows
-                table = runner(count_family, steps)(work.counter, code, np.array(parents), 0)
-                runner(table_cost, 200)(work.tables, work.counter, code, *table, 0.0)
-                found.append(work.tables.evidence - work.tables.log_weights)
+                probe.cost(child, parents)
+                found.append(probe.workspace.tables.evidence - self.tables.log_weights)
         return np.reshape(found, (-1, len(self.tables.log_weights)))
 
 

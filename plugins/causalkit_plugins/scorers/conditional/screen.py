@@ -36,14 +36,14 @@ def screen(
 
     Unless `continuous`, those are left to price a continuous child with no wide parent.
     """
-    model = learnt(data.view(by_message), pilot)
+    model = learnt(data.view(by_message), data, pilot)
     if not continuous:
         # It credits a tabled child with its parents' departure from the Gaussian, which the others
         # now state themselves.
         model = model.taking(model.encoding.discrete, model.encoding.wide).capped()
     encoding, parts = model.encoding, [model.compiled(EdgeCode(data.p))]
     if encoding.tabled.any() and not encoding.unordered.all():
-        parts.append(learnt(data.view(_coarse_tables), pilot).compiled())
+        parts.append(learnt(data.view(_coarse_tables), data, pilot).compiled())
         if encoding.tabled.sum() > 1:
             parts.append(data.view(_discriminant).compiled())
     if len(parts) + len(others) > 1:
@@ -60,10 +60,10 @@ def _discriminant(data: ck.Data) -> Conditional:
     return by_discriminant(data.view(by_message), data)
 
 
-def learnt(model: Conditional, pilot: ck.Pattern | None) -> Conditional:
+def learnt(model: Conditional, data: ck.Data, pilot: ck.Pattern | None) -> Conditional:
     """With the concentrations weighted as the pilot's tables have them, by EM."""
     if pilot is None:
         return model
-    weights = expected_counts(model.evidence(pilot), model.tables.log_weights)
+    weights = expected_counts(model.evidence(data, pilot), model.tables.log_weights)
     tables = model.tables._replace(log_weights=np.log(weights / weights.sum()))
     return attrs.evolve(model, tables=tables)

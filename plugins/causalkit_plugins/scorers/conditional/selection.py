@@ -63,14 +63,16 @@ def mixture_of(
     screens = bound([each.screen() for each in scales]) + [each.screen for each in others]
     if encoding.discrete.any() or not scales:
         model = data.view(by_message)
-        parts.append(regressions(learnt(model, pilot), continuous=not scales).compiled())
+        parts.append(regressions(learnt(model, data, pilot), continuous=not scales).compiled())
         weights.append(1.0)
         cheap = screen(data, screens, pilot, continuous=not scales)
     else:
         cheap = allowing_for_holes(NAME, mixed(screens), data)
     if encoding.discrete.any():
         cuts = _BINS[:1] if encoding.unordered.all() else _BINS
-        parts += [learnt(by_tables(model, bins, fine=True), pilot).compiled() for bins in cuts]
+        parts += [
+            learnt(by_tables(model, bins, fine=True), data, pilot).compiled() for bins in cuts
+        ]
         weights += [1 / len(cuts) / 2] * len(cuts)
         parts += (logits := [each.compiled() for each in _logits(data, pilot)])
         weights += [1 / 2] * len(logits)

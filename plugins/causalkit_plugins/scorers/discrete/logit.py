@@ -1,15 +1,13 @@
 """A discrete child whose log odds add up over its parents."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from typing import Literal, NamedTuple
 
 import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import Counter, count_family, kernel, new_counter, runner, toggled
+from causalkit.kernels import Counter, count_family, kernel, new_counter, toggled
 from causalkit_plugins.scorers.discrete.laplace import (
     MOST_WEIGHTS,
     WEIGHTS,
@@ -21,6 +19,7 @@ from causalkit_plugins.scorers.discrete.laplace import (
 from causalkit_plugins.scorers.discrete.outcome import Discrete
 from causalkit_plugins.scorers.encoding.column import MOST_CONTRASTS, Column, design
 from causalkit_plugins.scorers.encoding.table import Encoding, rescaled_encoding_of
+from causalkit_plugins.scorers.probe import Probe
 from causalkit_plugins.scorers.vectors import fill
 
 Form = Literal["order", "line", "labels"]  # a tie goes to the first
@@ -136,15 +135,13 @@ class Logit:
             steps=100 * encoding.rows,
             kinds=ck.ANY_KIND,
             needs_rows=True,
-            mechanism=partial(self._fitted, workspace),
+            mechanism=self._fitted,
         )
 
-    def _fitted(
-        self, workspace: Callable[[], _Workspace], data: ck.Data, child: int, parents: ck.Ints
-    ) -> ck.Mechanism:
-        encoding, work, cost = data.view(rescaled_encoding_of), workspace(), np.zeros(1)
-        runner(_logit, 100 * encoding.rows)(work, child, parents, parents[:0], cost)
-        if cost[0] == math.inf:
+    def _fitted(self, data: ck.Data, child: int, parents: ck.Ints) -> ck.Mechanism:
+        probe = Probe(self.compiled(), data)
+        encoding, work = data.view(rescaled_encoding_of), probe.workspace
+        if probe.cost(child, parents.tolist()) == math.inf:
             raise ck.DataError(f"No logit model suits {data.names[child]!r} with these parents.")
         own, levels = encoding.columns[child], encoding.fine.levels[child]
         columns = [encoding.columns[at] for at in parents]
