@@ -126,7 +126,7 @@ def test_the_example_never_contradicts_itself(examples):
 def test_any_probabilities_give_a_graph_that_has_a_dag_and_agrees_with_them(seed, p):
     pairs = np.array([a * p + b for a, b in combinations(range(p), 2)])
     shares = np.random.default_rng(seed).dirichlet([0.4] * 4, len(pairs))
-    pattern = decide(p, pairs, shares, likely(shares))
+    pattern = decide(p, pairs, shares, likely(shares), ~np.eye(p, dtype=bool))
     assert not pattern.cycle() and not any(pattern.extended().undecided)
     for pair, (forward, backward, _, absent) in zip(pairs.tolist(), shares, strict=True):
         a, b = divmod(pair, p)

@@ -203,3 +203,20 @@ def test_two_equal_flags_do_not_stop_the_default():
     flags = np.random.default_rng(0).random((2, 200)) < 0.3
     table = {"a": flags[0], "copy": flags[0], "b": flags[1]}
     assert ck.discover(table).graph.edge("a", "copy")
+
+
+def test_two_labellings_of_one_column_share_its_edges():
+    """No chain moves five parents from one to the other, so it would be sure of the first."""
+    rng = np.random.default_rng(0)
+    flags = rng.random((14, 1500)) < 0.5
+    table = {f"x{at:02}": np.where(each, "yes", "no") for at, each in enumerate(flags)}
+    level = np.digitize(flags[:5].sum(axis=0) + rng.normal(0, 0.4, 1500), [1.5, 3.5])
+    table |= {"code": np.array(["c", "a", "b"])[level], "name": np.array(["p", "q", "r"])[level]}
+    result = ck.discover(table)
+    for cause in list(table)[:5]:
+        ours = [result.probability(cause, each).adjacent for each in ("code", "name")]
+        assert ours == pytest.approx([0.5, 0.5], abs=0.05)
+        assert sum({cause, "code", "name"} >= {a, b} for a, b, _ in result.graph.edges) >= 2
+    assert any("code and name" in each for each in result.notes)
+    told = ck.discover(table, knowledge=ck.Knowledge(required=[("code", "name")]))
+    assert told.probability("x00", "code").adjacent > 0.9

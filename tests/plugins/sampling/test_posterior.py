@@ -104,7 +104,7 @@ def test_the_graph_always_has_a_member(seed):
 
 def test_a_sure_edge_with_a_toss_up_direction_stays_as_a_line():
     shares = np.array([[0.56, 0.44, 0, 0], [1, 0, 0, 0]])
-    pattern = decide(3, np.array([1, 5]), shares, likely(shares))
+    pattern = decide(3, np.array([1, 5]), shares, likely(shares), ~np.eye(3, dtype=bool))
     assert (list(pattern.lines()), list(pattern.arrows())) == ([(0, 1)], [(1, 2)])
 
 

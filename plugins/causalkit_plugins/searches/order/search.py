@@ -7,17 +7,17 @@ import attrs
 import causalkit as ck
 from causalkit_plugins.searches.shared.assumptions import NO_HIDDEN_CAUSES
 
-_EXACT_RESTARTS = 2  # one warm and one hot: the screen's restarts have done the rest
+_EXACT_RESTARTS = 2  # the screen's restarts have done the rest
 
 
 @attrs.frozen
 class Order:
     """Search over causal orders by sliding one variable at a time, with annealed restarts.
 
-    By default it restarts until 24 in a row gain nothing, up to 80 times, or 24 times over 100
-    variables. A precedence gives the starting order: the higher a variable's incoming links, the
-    later it starts. A scorer's cost of the edge count is honoured, and its cost of the whole DAG is
-    left out. A scorer with a screen is searched by that first.
+    By default it restarts until 24 in a row gain nothing, up to 80 times; or 24 times if there are
+    over 100 variables. A precedence gives the starting order: the higher a variable's incoming
+    links, the later it starts. A scorer's cost of the edge count is honoured, and its cost of the
+    whole DAG is left out. A scorer with a screen is searched by that first.
     """
 
     restarts: int | None = ck.bounded(None, at_least=0)

@@ -20,7 +20,7 @@ def auto(
 
 
 def mml_average(strength: float | None = None, effort: float = 1.0) -> ck.Algorithm:
-    """Averages over graphs by their message lengths, for linear Gaussian data."""
+    """Averages over graphs by their message lengths, under fixed priors."""
     return ck.Algorithm(
         search=ck.part("sample", effort=effort), scorer=ck.part("mml", strength=strength)
     )

@@ -116,7 +116,7 @@ def _annealed(
             chain.run(steps // 4, temperature)
         return chain.now()
 
-    problem.progress("Annealing by the exact costs", 0)
+    problem.progress("Simulated annealing", 0)
     edge_cost = edge_costs(scorer)
     ends = problem.map(anneal, chains)
     if problem.expired():  # some chains are still hot

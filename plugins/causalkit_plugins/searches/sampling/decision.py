@@ -13,7 +13,7 @@ _DROP = 0.5  # errors; so that a link is given up only where no change of direct
 
 
 def decide(
-    p: int, pairs: ck.Ints, shares: ck.Floats, drawn: ck.Bools, candidates: ck.Bools | None = None
+    p: int, pairs: ck.Ints, shares: ck.Floats, drawn: ck.Bools, candidates: ck.Bools
 ) -> ck.Pattern:
     """The likeliest mark of each `drawn` pair, as far as some DAG still fits them all.
 
@@ -30,7 +30,7 @@ def decide(
         for other in sorted(others):
             at, inward = place[min(sink, other) * p + max(sink, other)], int(other > sink)
             options = [ABSENT]
-            either = candidates is None or (candidates[sink, other] and candidates[other, sink])
+            either = candidates[sink, other] and candidates[other, sink]
             if either and all(pattern.adjacent(other, each) for each in others - {other}):
                 options.append(LINE)
             if shares[at, inward] > shares[at, 1 - inward]:

@@ -37,7 +37,7 @@ class Enumeration:
     """The cost of every family, and draws from the posterior that they define."""
 
     def __init__(
-        self, problem: ck.Problem, scorer: ck.BoundScorer, pilots: Sequence[ck.Pattern] = ()
+        self, problem: ck.Problem, scorer: ck.BoundScorer, pilots: Sequence[ck.Pattern]
     ) -> None:
         self._p, self._scorer = problem.data.p, scorer
         self._edge_cost = edge_costs(scorer)

@@ -15,6 +15,7 @@ from causalkit.kernels import kernel, runner
 from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.enumerated import Draws
+from causalkit_plugins.searches.sampling.state import copy_without
 
 MOST_VARIABLES = 30  # two masks must fit one word, in `by_class`
 _BURST = 100  # sweeps between looks at the clock
@@ -91,10 +92,7 @@ def _sweeps(
     p = len(order)
     for sweep in range(len(drawn)):
         for v in range(p):
-            kept = 0
-            for i in range(p):
-                order[kept] = order[i]
-                kept += order[i] != v
+            copy_without(order, p, v, order)
             before, own, passed = 0, _total(families, v, 0, math.inf)[0], 0.0
             logs[0] = top = own
             for i in range(p - 1):

@@ -3,6 +3,7 @@
 import numpy as np
 
 import causalkit as ck
+from causalkit_plugins.searches.sampling.copies import copies_in, shared_out
 from causalkit_plugins.searches.sampling.decision import ODDS, decide, likely
 from causalkit_plugins.searches.sampling.doubts import doubted
 from causalkit_plugins.searches.sampling.tally import ABSENT, LINE, Tally, pattern_of
@@ -16,8 +17,16 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
     """The graph to return. The probabilities and the likeliest classes are recorded with it."""
     p, names = problem.data.p, problem.data.names
     pairs, shares = tally.shares()
+    edges = pairs[likely(shares)]  # of copies, the graph shows one with each edge
+    if copies := copies_in(problem):
+        pairs, shares = (tally := shared_out(tally, copies)).shares()
+        shown = "; ".join(" and ".join(names[at] for at in each) for each in copies[:10])
+        problem.note(
+            f"These columns differ only in their labels, so they share the probability of each "
+            f"other's edges: {shown}. Leaving out all but one gives a clearer graph."
+        )
     seen = shares[:, ABSENT] <= 1 - _LEAST_SHARE
-    pairs, drawn = pairs[seen], likely(shares[seen])
+    pairs, drawn = pairs[seen], np.isin(pairs[seen], edges)
     shares = doubted(tally, pairs, shares[seen])
     shares = np.floor(shares * 1e4 + 1e-4) / 1e4  # downwards, so that they never sum past 1
     rows = zip(pairs.tolist(), shares.tolist(), strict=True)
@@ -43,7 +52,7 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
     for a, b in pattern.arrows():
         chances = shares[pairs.searchsorted(min(a, b) * p + max(a, b))]
         if chances[int(a > b)] <= max(ODDS * chances[int(a < b)], chances[LINE] / ODDS):
-            problem.flag_tie(a, b)  # it is there only so that some DAG fits
+            problem.flag_tie(a, b)  # only a consistent extension needs it
     _remark_on_arrows(problem, pattern, tally)
     return ck.Graph.from_pattern(pattern, names, "cpdag" if pattern.is_class() else "pdag")
 
