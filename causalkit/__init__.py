@@ -50,7 +50,8 @@ _PUBLIC = {
     "evaluation.scoreboard": ["Comparison"],
     "resampling.hold_out": ["HeldOut", "hold_out"],
     "graph.formats": ["read_graph", "to_matrix", "write_graph"],
-    "graph.graph": ["Edge", "Graph"],
+    "graph.edges": ["Edge"],
+    "graph.graph": ["Graph"],
     "graph.knowledge": ["Knowledge"],
     "graph.meek": ["meek_rule"],
     "graph.pag.marks": ["Marks"],
@@ -125,10 +126,10 @@ if TYPE_CHECKING:
     from causalkit.evaluation.compare import compare as compare
     from causalkit.evaluation.scoreboard import Comparison as Comparison
     from causalkit.experiments.changes import Change as Change
+    from causalkit.graph.edges import Edge as Edge
     from causalkit.graph.formats import read_graph as read_graph
     from causalkit.graph.formats import to_matrix as to_matrix
     from causalkit.graph.formats import write_graph as write_graph
-    from causalkit.graph.graph import Edge as Edge
     from causalkit.graph.graph import Graph as Graph
     from causalkit.graph.knowledge import Knowledge as Knowledge
     from causalkit.graph.meek import meek_rule as meek_rule

@@ -13,7 +13,8 @@ from causalkit.analysis.graph_data import refuse_left_out
 from causalkit.errors import DataError, GraphError, OptionError
 from causalkit.experiments.changes import change_lines
 from causalkit.experiments.usual import usual
-from causalkit.graph.graph import KINDS, Graph
+from causalkit.graph.edges import KINDS
+from causalkit.graph.graph import Graph
 from causalkit.graph.lagged import SummaryGraph, summary_of
 from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file

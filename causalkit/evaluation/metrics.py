@@ -8,7 +8,8 @@ import attrs
 import numpy as np
 
 from causalkit.errors import GraphError, OptionError, listed, missing_extra, unknown
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 
 _STRATEGIES = ("parent", "ancestor", "oset")
 

@@ -1,79 +1,19 @@
 """The graph that a search returns and a user holds."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set, Sized
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Self
 
 import attrs
-import numpy as np
 from numpy.typing import ArrayLike
 
-from causalkit.arrays import Bools, pairs_in
+from causalkit.arrays import Bools
 from causalkit.errors import GraphError, listed, unknown
+from causalkit.graph import conversions
+from causalkit.graph.edges import MARKS, Edge, Kind, ends_of, mirrored, pattern_edges, tidy_edges
 from causalkit.graph.names import in_name_order
 from causalkit.graph.pattern import Pattern
-
-Kind = Literal["dag", "cpdag", "pdag", "pag"]
-
-KINDS = {
-    "dag": "a DAG",
-    "cpdag": "an equivalence class (CPDAG)",
-    "pdag": "a partly directed graph (PDAG)",
-    "pag": "a partial ancestral graph (PAG)",
-}
-MARKS: dict[str, tuple[str, ...]] = {
-    "dag": ("-->",),
-    "cpdag": ("-->", "---"),
-    "pdag": ("-->", "---"),
-    "pag": ("-->", "<->", "o->", "o-o"),
-}
-_MIRRORED = {"-->": "<--", "o->": "<-o", "<--": "-->", "<-o": "o->"}
-
-
-def mirrored(mark: str) -> str:
-    """A mark as read from its other end."""
-    return _MIRRORED.get(mark, mark)
-
-
-class Edge(NamedTuple):
-    """One edge.
-
-    Args:
-        source: The name of one end.
-        target: That of the other.
-        mark: "-->", "---", "<->", "o->" or "o-o", read from `source` to `target`.
-
-    Example:
-        >>> print(ck.Edge("rain", "wet"))
-        rain --> wet
-    """
-
-    source: str
-    target: str
-    mark: str = "-->"
-
-    def __str__(self) -> str:
-        return f"{self.source} {self.mark} {self.target}"
-
-
-def _tidy(edges: Iterable[Sequence[str]]) -> tuple[Edge, ...]:
-    """Write each edge one way and list it once, so that equal graphs have equal edges."""
-    tidy = set()
-    for given in edges:
-        if isinstance(given, str | Set) or not isinstance(given, Sized) or len(given) not in (2, 3):
-            raise GraphError(f"An edge is (source, target) or (source, target, mark): {given!r}.")
-        a, b, mark = str(given[0]), str(given[1]), given[2] if len(given) == 3 else "-->"
-        tidy.add((b, a, _MIRRORED[mark]) if mark in ("<--", "<-o") else (a, b, mark))
-    names = in_name_order({name for edge in tidy for name in edge[:2]})
-    rank = {name: index for index, name in enumerate(names)}
-    numbered = {
-        (rank[a], rank[b], mark)
-        if mark in _MIRRORED or rank[a] < rank[b]
-        else (rank[b], rank[a], mark)
-        for a, b, mark in tidy
-    }
-    return tuple(Edge(names[a], names[b], mark) for a, b, mark in sorted(numbered))
 
 
 def _names(nodes: Iterable[object]) -> tuple[str, ...]:
@@ -108,7 +48,7 @@ class Graph:
     """
 
     nodes: tuple[str, ...] = attrs.field(converter=_names, eq=frozenset)
-    edges: tuple[Edge, ...] = attrs.field(converter=_tidy)
+    edges: tuple[Edge, ...] = attrs.field(converter=tidy_edges)
     kind: Kind = "dag"
     hidden: tuple[str, ...] = attrs.field(converter=_names, eq=frozenset, default=(), kw_only=True)
     confounded: tuple[tuple[str, str], ...] = attrs.field(default=(), kw_only=True)
@@ -163,10 +103,8 @@ class Graph:
             >>> ck.Graph.from_edges([("a", "b", "---")])
             <cpdag on 2 nodes: 'a --- b'>
         """
-        edges = _tidy(pairs)
-        if nodes is None:
-            nodes = in_name_order({name for edge in edges for name in edge[:2]})
-        nodes = tuple(nodes)
+        edges = tidy_edges(pairs)
+        nodes = tuple(ends_of(edges) if nodes is None else nodes)
         marks = {edge.mark for edge in edges}
         make = partial(cls, nodes, hidden=(hidden,) if isinstance(hidden, str) else tuple(hidden))
         if kind == "dag" and "<->" in marks and marks <= {"-->", "<->"}:
@@ -197,13 +135,7 @@ class Graph:
         if len(pattern) != len(nodes):
             raise GraphError(f"A pattern of {len(pattern)} does not fit {len(nodes)} nodes.")
         _refuse_cycles(pattern, blank.nodes)
-        names = in_name_order(blank.nodes)
-        rank = dict(zip(map(blank.index, names), range(len(names)), strict=True))
-        numbered = [(rank[a], rank[b], "-->") for a, b in pattern.arrows()]
-        numbered += [
-            (min(rank[a], rank[b]), max(rank[a], rank[b]), "---") for a, b in pattern.lines()
-        ]
-        edges = tuple(Edge(names[a], names[b], mark) for a, b, mark in sorted(numbered))
+        edges = pattern_edges(pattern, blank.nodes)
         if kind in (None, "dag") and not any(pattern.undecided):
             return cls._trusted(nodes, edges, "dag")
         if kind in (None, "cpdag") and pattern.is_class():
@@ -225,34 +157,17 @@ class Graph:
         cls, matrix: ArrayLike, nodes: Sequence[str], kind: Kind | None = None
     ) -> Self:
         """From a matrix that is true at [cause, effect], and both ways for an undirected edge."""
-        linked = np.asarray(matrix, dtype=bool)
-        if linked.shape != (len(nodes), len(nodes)):
-            raise GraphError(f"A matrix of shape {linked.shape} does not fit {len(nodes)} nodes.")
-        edges = [
-            (nodes[a], nodes[b], "---" if linked[b, a] else "-->") for a, b in pairs_in(linked)
-        ]
-        return cls.from_edges(edges, nodes, kind)
+        return cls.from_edges(conversions.adjacency_edges(matrix, nodes), nodes, kind)
 
     @classmethod
     def from_networkx(cls, graph: Any) -> Self:
         """From a networkx graph. An edge with no `mark` is an arrow if it runs one way only."""
-        edges = [
-            (a, b, mark or ("---" if graph.has_edge(b, a) else "-->"))
-            for a, b, mark in graph.edges(data="mark")
-        ]
+        edges = conversions.networkx_edges(graph)
         return cls.from_edges(edges, graph.nodes, graph.graph.get("kind"))
 
     def to_networkx(self) -> Any:
         """A `DiGraph` whose edges carry their `mark`. Symmetric edges run both ways."""
-        import networkx
-
-        graph = networkx.DiGraph(kind=self.kind)
-        graph.add_nodes_from(self.nodes)
-        for source, target, mark in self.edges:
-            graph.add_edge(source, target, mark=mark)
-            if mark not in _MIRRORED:
-                graph.add_edge(target, source, mark=mark)
-        return graph
+        return conversions.as_networkx(self.nodes, self.edges, self.kind)
 
     def to_pattern(self, order: Sequence[str] | None = None) -> Pattern:
         """The `-->` and `---` edges, numbered by position in `order` (by default, the nodes)."""
@@ -265,11 +180,7 @@ class Graph:
 
     def to_adjacency(self) -> Bools:
         """True at [source, target] of each edge, and both ways where the mark is symmetric."""
-        matrix = np.zeros((len(self.nodes),) * 2, dtype=bool)
-        for source, target, mark in self.edges:
-            a, b = self._positions[source], self._positions[target]
-            matrix[a, b], matrix[b, a] = True, mark not in _MIRRORED
-        return matrix
+        return conversions.as_adjacency(self._positions, self.edges)
 
     def index(self, node: str) -> int:
         """A node's position in `nodes`."""

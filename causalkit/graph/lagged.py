@@ -8,7 +8,8 @@ from typing import NamedTuple
 import attrs
 
 from causalkit.errors import KnowledgeError
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.output import printable
 

@@ -6,7 +6,8 @@ from typing import Any
 import attrs
 
 from causalkit.graph.draws import Draws
-from causalkit.graph.graph import Graph, mirrored
+from causalkit.graph.edges import mirrored
+from causalkit.graph.graph import Graph
 from causalkit.parts.bound_scorer import BoundScorer
 
 

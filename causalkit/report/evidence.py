@@ -8,7 +8,8 @@ import attrs
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed
 from causalkit.experiments.usual import usual_notes
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_share
 from causalkit.output import printable

@@ -8,7 +8,8 @@ from causalkit.analysis.effects.answer import Effect
 from causalkit.analysis.fit.searched import SearchedFit
 from causalkit.data.data import Data
 from causalkit.experiments.changes import Change
-from causalkit.graph.graph import KINDS, Graph
+from causalkit.graph.edges import KINDS
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import SummaryGraph
 from causalkit.report.numbers import counted

@@ -8,8 +8,9 @@ import attrs
 
 from causalkit.analysis.graph_data import data_for
 from causalkit.errors import OptionError
+from causalkit.graph.edges import Edge
 from causalkit.graph.formats import GraphLike, as_graph
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.graph import Graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.report.drawing import draw
 from causalkit.report.evidence import NO_SUPPORT, Evidence, cut, table_captions

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from causalkit.data.data import Data
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.lagged import Window, summary_of
 from causalkit.output import printable
 from causalkit.report.evidence import Evidence

@@ -13,7 +13,8 @@ from causalkit.arrays import LEAST_VARIANCE, Floats, Ints
 from causalkit.data.data import Data
 from causalkit.data.views.blocks import Blocks
 from causalkit.data.views.completion.chain import completed
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 
 _MOST_ROWS = 10_000  # which give a correlation to within 0.01, the step of the page's slider
 

@@ -9,7 +9,8 @@ from causalkit.analysis.effects import Range
 from causalkit.analysis.parent_sets import closed, parent_sets
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, listed
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.output import printable
 from causalkit.parts.least_squares import regress_each

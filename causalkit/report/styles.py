@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from causalkit.analysis.effects import ROUNDING, Range
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.output import printable
 from causalkit.report.evidence import Evidence
 from causalkit.report.numbers import percent

@@ -5,7 +5,8 @@ from itertools import combinations
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from causalkit.errors import OptionError
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.report.numbers import counted
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from causalkit.errors import GraphError, OptionError, listed, unknown
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.graph.names import in_name_order
 from causalkit.report.numbers import counted
 

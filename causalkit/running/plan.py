@@ -14,7 +14,8 @@ import attrs
 from causalkit.algorithm import Algorithm
 from causalkit.data.data import Data
 from causalkit.errors import DataError, listed
-from causalkit.graph.graph import Edge, Graph, Kind
+from causalkit.graph.edges import Edge, Kind
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import Window
 from causalkit.parts.kinds import CategoryError

@@ -15,7 +15,8 @@ from causalkit.analysis.graph_data import NO_DATA, refuse_left_out
 from causalkit.data.data import Data
 from causalkit.errors import DataError
 from causalkit.experiments.changes import Change, changes_in
-from causalkit.graph.graph import Graph, mirrored
+from causalkit.graph.edges import mirrored
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import Window
 from causalkit.graph.names import in_name_order

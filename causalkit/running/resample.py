@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from causalkit.algorithm import Algorithm
 from causalkit.analysis.stability.resamples import Resampler
 from causalkit.data.data import Data
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.parts.run import Run
 from causalkit.running.plan import Plan

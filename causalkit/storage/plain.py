@@ -17,6 +17,7 @@ import numpy as np
 
 from causalkit.algorithm import SLOTS, Algorithm, Part, kind_of, name_of
 from causalkit.errors import OptionError, listed, unknown
+from causalkit.graph.formats.saved import graph_to_dict
 from causalkit.graph.graph import Graph
 from causalkit.options import parameters
 from causalkit.parts.protocols import PartKind
@@ -92,8 +93,8 @@ class _Writer:
         if isinstance(value, np.ndarray):
             return {"type": "array", "values": self.plain(value.tolist(), None, depth)}
         if isinstance(value, Graph):
-            nodes, edges = list(value.nodes), [list(edge) for edge in value.edges]
-            return {"type": "graph", "kind": value.kind, "nodes": nodes, "edges": edges}
+            edges = [list(edge) for edge in value.drawn_edges]
+            return {"type": "graph", **graph_to_dict(value), "edges": edges}
         if isinstance(value, Mapping):
             if all(isinstance(key, str) and key not in ("part", "search", "type") for key in value):
                 return {key: self.plain(each, None, depth) for key, each in value.items()}
@@ -187,7 +188,8 @@ def _typed(items: dict[str, Any]) -> Any:
         case "array":
             return np.array(items["values"])
         case "graph":
-            return Graph.from_edges(items["edges"], items.get("nodes"), items.get("kind"))
+            nodes, hidden = items.get("nodes"), items.get("hidden", ())
+            return Graph.from_edges(items["edges"], nodes, items.get("kind"), hidden)
         case "table":
             return {tuple(k) if isinstance(k, list) else k: each for k, each in items["items"]}
         case "unregistered":

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import causalkit as ck
+from causalkit.storage.plain import from_plain, to_plain
 
 OLD = Path(__file__).with_name("format_1")
 TABLE = OLD / "clinic.csv"
@@ -132,3 +133,9 @@ def test_only_a_recipe_of_format_2_sets_cells_aside(lines, lost, tmp_path):
     result = ck.Recipe.load(tmp_path / "recipe.toml").run(rows)
     again = ck.Result.from_dict(result.to_dict(), rows)
     assert np.isnan(result.data.values).sum() == np.isnan(again.data.values).sum() == lost
+
+
+def test_a_graph_among_a_recipes_options_keeps_its_hidden_causes():
+    edges = [("u", "a"), ("a", "b"), ("a", "b", "<->")]
+    graph = ck.Graph.from_edges(edges, kind="dag", hidden=["u"])
+    assert from_plain(to_plain(graph)) == graph

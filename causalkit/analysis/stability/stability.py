@@ -14,7 +14,8 @@ from causalkit.analysis.stability.ranges import EffectRange, effect_range
 from causalkit.analysis.stability.resamples import Scheme
 from causalkit.data.data import Data
 from causalkit.errors import DataError
-from causalkit.graph.graph import Edge, Graph, Kind, mirrored
+from causalkit.graph.edges import Edge, Kind, mirrored
+from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_share

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from causalkit.errors import GraphError
-from causalkit.graph.graph import Graph, Kind
+from causalkit.graph.edges import Kind
+from causalkit.graph.graph import Graph
 
 MOST_EDGES = 2_000_000
 

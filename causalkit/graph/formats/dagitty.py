@@ -7,9 +7,10 @@ from itertools import product
 import attrs
 
 from causalkit.errors import GraphError
+from causalkit.graph.edges import Kind
 from causalkit.graph.formats.building import MOST_EDGES, at_line, build
 from causalkit.graph.formats.stand_ins import encoded, stand_ins
-from causalkit.graph.graph import Graph, Kind
+from causalkit.graph.graph import Graph
 
 MOST_NESTED = 100
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from numpy.typing import ArrayLike
 
 from causalkit.errors import CausalKitError, GraphError, OptionError, unknown
+from causalkit.graph.edges import Kind
 from causalkit.graph.formats import (
     bif,
     dagitty,
@@ -22,7 +23,7 @@ from causalkit.graph.formats import (
     saved,
     tetrad,
 )
-from causalkit.graph.graph import Graph, Kind
+from causalkit.graph.graph import Graph
 from causalkit.output import PathLike, check_target, write_file
 from causalkit.text import read_text
 

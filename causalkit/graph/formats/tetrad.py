@@ -4,9 +4,10 @@ import re
 from typing import cast
 
 from causalkit.errors import GraphError
+from causalkit.graph.edges import Kind
 from causalkit.graph.formats.building import at_line, build
 from causalkit.graph.formats.stand_ins import encoded, stand_ins
-from causalkit.graph.graph import Graph, Kind
+from causalkit.graph.graph import Graph
 
 _NODES = re.compile(r"^[ \t]*Graph Nodes:", re.MULTILINE | re.IGNORECASE)
 _EDGES = re.compile(r"^[ \t]*Graph Edges:", re.MULTILINE | re.IGNORECASE)

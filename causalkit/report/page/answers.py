@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Any
 
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.output import printable
 from causalkit.report.numbers import percent
 from causalkit.report.page.contents import EVERY_PAIR, Contents

@@ -12,7 +12,8 @@ from causalkit.analysis.fit.searched import SearchedFit
 from causalkit.data.data import Data
 from causalkit.errors import CausalKitError, OptionError
 from causalkit.experiments.usual import usual
-from causalkit.graph.graph import Edge, Graph
+from causalkit.graph.edges import Edge
+from causalkit.graph.graph import Graph
 from causalkit.graph.lagged import Window
 from causalkit.output import printable
 from causalkit.parts.run import Progress

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.report.markup import Markup, bullets, row, table, tag
 from causalkit.report.numbers import counted, percent
 from causalkit.report.page.contents import Contents

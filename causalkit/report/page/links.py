@@ -1,6 +1,6 @@
 """Edges and variables in words, and as buttons that choose them."""
 
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.report.markup import Markup, name, tag
 from causalkit.report.page.contents import Contents
 from causalkit.report.styles import MEANINGS

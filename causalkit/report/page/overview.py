@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.report.markup import Markup, name, tag
 from causalkit.report.numbers import counted
 from causalkit.report.page.contents import Contents

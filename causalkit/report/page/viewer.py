@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from causalkit.graph.graph import Edge
+from causalkit.graph.edges import Edge
 from causalkit.graph.names import in_name_order
 from causalkit.report.drawing import draw_links, draw_sample, with_margin
 from causalkit.report.evidence import table_captions

@@ -11,9 +11,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import causalkit as ck
+from causalkit.graph.edges import MARKS
 from causalkit.graph.formats import parse_graph
 from causalkit.graph.formats.files import FORMATS
-from causalkit.graph.graph import MARKS
 
 READ = [name for name, each in FORMATS.items() if each.read and name != "bif"]
 HOSTILE = [
