@@ -13,9 +13,30 @@ import numpy as np
 
 from causalkit.arrays import Bools, Floats, Ints
 
+LEAST_WORD = 2.0**52  # of the codes that stand for words
 LEAST_DATE = 2.0**53  # above the code of any other word. From here a float holds every even number
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
+# Each month's first three letters, and how it may go on in English and its neighbours.
+_ENDINGS = {
+    "jan": "uary|uar|uari|vier|v|eiro",
+    "feb": "ruary|ruar|ruari|rero|braio",
+    "mar": "ch|s|z|zo",
+    "apr": "il|ile",
+    "may": "o",
+    "jun": "e|i|io|ho",
+    "jul": "y|i|io|ho",
+    "aug": "ust|usti|ustus",
+    "sep": "t|tember|tembre|tiembre",
+    "oct": "ober|obre|ubre",
+    "nov": "ember|embre|embro|iembre",
+    "dec": "ember|embre",
+}
+_MONTHS = {
+    start + end: number
+    for number, (start, ends) in enumerate(_ENDINGS.items(), 1)
+    for end in ("", *ends.split("|"))
+}
+_MONTH = f"(?:{'|'.join(f'{start}(?:{ends})?' for start, ends in _ENDINGS.items())})"
+_NAME = rf"(?P<name>{_MONTH})\.?"
 _YEAR, _ANY_YEAR = r"(?P<year>[12]\d\d\d)", r"(?P<year>[12]\d\d\d|\d\d)"
 _HOUR = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
@@ -37,6 +58,11 @@ _SPELLINGS = (
     rf"{_YEAR}[- ]?w(?P<week>[0-5]?\d)",
     _HOUR,
 )
+# The start of anything that reads as a date, though its fields may not be clear.
+_DATELIKE = (
+    rf"(?i)\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|(19|20)\d\d[-/ ]?(q[1-4]|[-/][01]\d)$|\d\d?:\d\d"
+    rf"|\d\d?[- ]?{_MONTH}\.?[- ,]*\d\d|{_MONTH}\.?[- ]\d{{1,4}}\b|(19|20)\d\d[- ]{_MONTH}\.?$"
+)
 _PLAIN = re.compile(r"\D*\d*")  # as in most labels and identifiers
 _DAY_MS = 86_400_000
 # Whether day and month may swap; the year, or 0; month; day; milliseconds from the day before.
@@ -57,7 +83,7 @@ def date_code(word: str) -> float | None:
             if offset := at.utcoffset():
                 seconds -= offset.total_seconds()
             return _packed(False, at.year, at.month, at.day, seconds)
-    if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and not month_named(word)):
+    if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and word[:3].lower() not in _MONTHS):
         return None
     word = word.lower()
     for pattern in _patterns():
@@ -98,8 +124,11 @@ def _packed(swaps: bool, year: int, month: int, day: int, seconds: float) -> flo
 
 def month_named(word: str) -> int:
     """From 1 to 12, or 0 if the word is no month."""
-    start = word[:3].lower()
-    return _MONTHS.index(start) + 1 if start in _MONTHS else 0
+    return _MONTHS.get(word.lower().removesuffix("."), 0)
+
+
+def looks_like_a_date(word: str) -> bool:
+    return not word.isalpha() and re.match(_DATELIKE, word) is not None
 
 
 def days_of(codes: Floats) -> Floats:

@@ -1,12 +1,11 @@
 """The sizes that a table must lie between."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from causalkit.data.reading import option
+from causalkit.data.reading import option, repeated
 from causalkit.errors import DataError, OptionError, listed
 
 FEWEST_ROWS = 4
@@ -35,7 +34,7 @@ def check_names(names: Sequence[str]) -> None:
             "Each variable must be a column and each case a row: is it transposed?"
         )
     if len(set(names)) < len(names):
-        twice = [name for name, count in Counter(names).items() if count > 1]
+        twice = repeated(names)
         raise DataError(f"Duplicate column names: {listed(twice)}. Give each column its own.")
 
 

@@ -1,5 +1,6 @@
 """The options that say how to read a table. Each overrides a guess or a default."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -15,6 +16,10 @@ _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon"
 def option(name: str) -> str:
     """Name an option for a message that a user of either interface may read."""
     return f"--{name.replace('_', '-')} ({name}= in Data.read)"
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
 
 
 def _words(given: object) -> tuple[str, ...]:
@@ -83,13 +88,13 @@ class Reading:
         separator = self.separator
         if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
             raise OptionError(f"The separator must be one character, or 'tab', not {separator!r}.")
-        if twice := sorted({name for name in self.keys if self.keys.count(name) > 1}):
+        if twice := repeated(self.keys):
             raise OptionError(f"Name {listed(twice)} only once among subject, time and weights.")
         if both := set(self.exclude) & {*self.adjust, *self.keys, *self.environment_columns}:
             raise OptionError(f"The column {min(both)!r} cannot be both excluded and used.")
         if both := set(self.environment_columns) & {*self.adjust, *self.keys}:
             raise OptionError(f"The column {min(both)!r} names environments, and can do no more.")
-        if twice := sorted({name for name in self.typed if self.typed.count(name) > 1}):
+        if twice := repeated(self.typed):
             raise OptionError(
                 f"Name {listed(twice)} only once among categorical, ordinal and numeric."
             )

@@ -111,7 +111,7 @@ def names_for(p: int, names: Sequence[object] | None) -> tuple[str, ...]:
 
 
 def headings(labels: Iterable[object]) -> tuple[str, ...]:
-    """A frame's column labels as names, with one for each label that is blank."""
+    """Column labels as names, with one for each label that is blank."""
     return tuple(
         str(label) or (f"column {at + 1}" if at else "row labels")
         for at, label in enumerate(labels)

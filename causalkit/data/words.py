@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 from zlib import adler32, crc32
 
-from causalkit.data.dates import date_code
+from causalkit.data.dates import LEAST_WORD, date_code
 
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
 # Among numbers these mean missing. Among words they are levels, as in a test of '+' or '-'.
@@ -15,25 +15,11 @@ MISSING_AMONG_NUMBERS = ("-", "--", "–", "—", "none", "missing", "n.a.")
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?")
 # A number with something attached, such as '12 kg', '<0.5' or '(3.1)'.
 MEASURE = re.compile(r"[<>~≤≥(] ?-?[\d.,]+\)?|-?[\d.,]+ \D{1,6}|-?\d+[.,][\d.,]+\D{0,6}")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-DATE = re.compile(
-    rf"(?i)\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|(19|20)\d\d[-/ ]?(q[1-4]|[-/][01]\d)$|\d\d?:\d\d"
-    rf"|\d\d?[- ]?{_MONTH}[- ,]*\d\d|{_MONTH}[- ]\d{{1,4}}\b|(19|20)\d\d[- ]{_MONTH}$"
-)
-
 # As pandas' and R's `cut` and polars' `qcut` write them: '(0.5, 1.2]' or '[-Inf,3)'.
 INTERVAL = re.compile(r"(?i)[(\[](-?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?)), ?[-+\d.einf]+[)\]]")
 
 _REGION = re.compile(r"(?i)eu|eur|emea|apac|apj|latam|mena|anz|europe|asia(.pacific)?|oceania")
 _COUNTRY_CODE = re.compile(r"[A-Z]{2}")
-_WRITTEN = {
-    decimal: re.compile(
-        rf"(?:(-)?[$€£] ?)?([-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+(?:[{decimal}]\d*)?"
-        rf"|(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity|nan))(?: ?[$€£%])?",
-        re.ASCII | re.IGNORECASE,
-    )
-    for decimal, group in (".,", ",.")
-}
 _PLAIN = re.compile(r"-?[0-9]+\.?[0-9]*").fullmatch
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
 
@@ -51,7 +37,7 @@ def code_of(word: str) -> float:
     if date := date_code(word):
         return date
     text = canonical(word).encode("utf-8", "replace")
-    return float(2**52 + (crc32(text) << 20) + adler32(text) % 1_048_573)  # the prime below 2**20
+    return LEAST_WORD + (crc32(text) << 20) + adler32(text) % 1_048_573  # the prime below 2**20
 
 
 def number_in(cell: str, decimal: str) -> float | None:
@@ -60,12 +46,22 @@ def number_in(cell: str, decimal: str) -> float | None:
         return float(cell)
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    if not (found := _WRITTEN[decimal].fullmatch(cell)):
+    if not (found := _written(decimal).fullmatch(cell)):
         return None
     digits = found[2].replace(" ", "").replace("'", "").replace("\u2019", "")
     digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
     number = -float(digits) if found[1] else float(digits)
     return number / 100 if cell[-1] == "%" else number
+
+
+@cache
+def _written(decimal: str) -> re.Pattern[str]:
+    group = "," if decimal == "." else "."
+    return re.compile(
+        rf"(?:(-)?[$€£] ?)?([-+]?(?:[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+(?:[{decimal}]\d*)?"
+        rf"|(?:\d+[{decimal}]?\d*|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity|nan))(?: ?[$€£%])?",
+        re.ASCII | re.IGNORECASE,
+    )
 
 
 def na_is_a_place(others: Collection[str]) -> bool:
@@ -82,10 +78,13 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.upper() in _UPPER_MISSING
+    return cell.lower() in missing_words()
 
 
-_UPPER_MISSING = {word.upper() for word in MISSING}
+@lru_cache(maxsize=8)
+def missing_words(more: tuple[str, ...] = ()) -> frozenset[str]:
+    """In lower case."""
+    return frozenset(word.lower() for word in (*MISSING, *more))
 
 
 def percent(share: float) -> str:

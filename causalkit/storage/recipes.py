@@ -32,7 +32,7 @@ def to_toml(
     parts = plain if isinstance(algorithm, Algorithm) else {"algorithm": plain}
     sections = {"table": dict(table_options), "knowledge": knowledge and knowledge.to_dict()}
     filled = {name: section for name, section in sections.items() if section}
-    return tomli_w.dumps({"format": FORMAT, "seed": int(seed)} | _spelled(parts) | filled)
+    return tomli_w.dumps({"format": FORMAT, "seed": int(seed)} | _without_nulls(parts) | filled)
 
 
 def from_text(text: str) -> dict[str, Any]:
@@ -81,10 +81,10 @@ def _of_result(saved: dict[str, Any]) -> dict[str, Any]:
     return {**saved["recipe"], **keys}
 
 
-def _spelled(plain: Any) -> Any:
+def _without_nulls(plain: Any) -> Any:
     """TOML has no null."""
     if isinstance(plain, dict):
-        return {key: _spelled(each) for key, each in plain.items()}
+        return {key: _without_nulls(each) for key, each in plain.items()}
     if isinstance(plain, list):
-        return [_spelled(each) for each in plain]
+        return [_without_nulls(each) for each in plain]
     return {"type": "none"} if plain is None else plain

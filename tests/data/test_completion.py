@@ -167,7 +167,7 @@ def test_the_logits_evidence_agrees_with_quadrature():
     rng = np.random.default_rng(0)
     x = rng.standard_normal(200)
     target = (x + rng.logistic(size=200) > 0).astype(int)
-    block = regression.Block(Features(np.zeros(200, dtype=int), x, 1), 1, 0.6)
+    block = regression.Regressors(Features(np.zeros(200, dtype=int), x, 1), 1, 0.6)
     grid, step = np.linspace(-6, 6, 2001, retstep=True)
     logs = stats.logistic.logcdf(np.sqrt(2) * grid[:, None] * x * (2 * target - 1)).sum(axis=1)
     exact = np.log((np.exp(logs) * stats.norm.pdf(grid, scale=0.6**-0.5)).sum() * step)

@@ -254,3 +254,12 @@ def test_levels_that_turn_up_late_in_a_file_keep_their_codes(read, small_chunks)
     sizes = sorted(SIZE * 10, reverse=True)
     data = read(pd.DataFrame({"x": chain(10 * N, 1)[:, 0], "size": sizes}).to_csv(index=False))
     assert labels(data, "size") == sizes
+
+
+@pytest.mark.parametrize("form", ["Decile {}", "Market-1{}", "Marker 200{}", "Junior {}"])
+def test_a_word_that_only_starts_like_a_month_is_no_date(form):
+    words = [form.format(at % 4 + 1) for at in range(len(X))]
+    months = [f"{('Jan', 'Sept.', 'March', 'Juli')[at % 4]} {at % 28 + 1}" for at in range(len(X))]
+    data = ck.Data.read({"x": X, "group": words, "seen": months})
+    assert len(data.levels["group"]) == 4
+    assert data.left_out_because == {"seen": "a date or time"}

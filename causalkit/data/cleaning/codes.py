@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
-from causalkit.data.cleaning.wild import MOST_LEVELS
+from causalkit.data.cleaning.wild import LONGEST_SCALE
 
 ENOUGH = log(1000)  # a chance of 1 in 1,000, in a column that already ends in a likely code
 GAP = 0.25  # of the range of the rest: a scale of 1 to 7 leaves a third of its range before 9
@@ -69,7 +69,7 @@ def is_spike(values: Floats, code: float) -> bool:
     if count < 2:
         return False
     distinct, counts = np.unique(values[values != code], return_counts=True)
-    if len(distinct) <= MOST_LEVELS:
+    if len(distinct) <= LONGEST_SCALE:
         return False
     at = int(np.searchsorted(distinct, code))
     near = distinct[max(at - 10, 0) : at + 10]
@@ -124,13 +124,13 @@ def _evidence(distinct: Floats, counts: Ints, cut: int) -> float:
     scale = whole and span == cut - 1
     wrong_sign = code < 0 <= rest.min()
     step = np.abs(np.diff(rest)).min()
-    if gap == step or (gap < step and cut <= 2 * MOST_LEVELS):
+    if gap == step or (gap < step and cut <= 2 * LONGEST_SCALE):
         return 0  # one more level
     if gap < GAP * span and not wrong_sign:
         return 0
     if gap < span and set(distinct[cut:].tolist()) <= {-2, -3, -4, -5, -6}:
         return 0  # small negative codes count from -1 or from -9
-    if cut <= MOST_LEVELS and not (scale or wrong_sign) and (abs(code) < 10 or gap < _FAR * span):
+    if cut <= LONGEST_SCALE and not (scale or wrong_sign) and (abs(code) < 10 or gap < _FAR * span):
         return 0  # doses of 0, 1, 3 and 9
     if 0 < rest[-1] < code < (1 + GAP) * rest[-1]:
         return 0  # the years 90 to 94, and 99
@@ -156,13 +156,12 @@ def _evidence(distinct: Floats, counts: Ints, cut: int) -> float:
 def _evidence_for_any_value(distinct: Floats, counts: Ints, cut: int) -> float:
     """For repeated values that look like any other, beyond a column of amounts."""
     rest, code = distinct[:cut], distinct[cut]
-    if cut <= MOST_LEVELS or 0 < code / (rest[-1] or code) < 1:
+    if cut <= LONGEST_SCALE or 0 < code / (rest[-1] or code) < 1:
         return 0
     if abs(code - rest[-1]) < _FAR * abs(rest[-1] - rest[0]):
         return 0
-    if (
-        0 <= rest[0] < code and rest[-1] < code
-    ):  # amounts may spread over decades, so the gap must too
+    if 0 <= rest[0] < code and rest[-1] < code:
+        # Amounts may spread over decades, so the gap must too.
         below = np.cumsum(counts[:cut] * (rest > 0))
         spread = rest[-1] / rest[np.searchsorted(below, below[-1] / 2)]
         # A top code may be the mean of the values that it hides, which is no round number.

@@ -19,7 +19,7 @@ ENOUGH = log(1000)  # the odds for a mistake at which a value is wild
 GAP = 1.75  # a wild value is at least this many times as far from the median as the last tame one
 _REACH = 2.5  # and the farthest this many: nearer, even a normal column does not give the odds
 LOW_GAP = 1.4  # GAP towards zero, if it is also under half of the last tame one
-MOST_LEVELS = 12  # with more distinct values than a scale of 0 to 11, a column is an amount
+LONGEST_SCALE = 12  # with more distinct values than a scale of 0 to 11, a column is an amount
 _FURTHER = log(100)  # the odds that each further wild value of a column must add
 SLIPS = np.array([-3, -2, -1, 1, 2, 3])  # places by which a decimal point moves
 _STEPS = 10.0 ** np.arange(-6, 7)  # to which a column may be rounded
@@ -123,7 +123,7 @@ def _are_doses(values: Floats) -> bool:
     """Whether sorted values are a few levels in unequal steps, which say nothing of the next."""
     steps = np.abs(np.diff(values))
     steps = steps[steps > 0]
-    few = 0 < len(steps) < min(MOST_LEVELS, len(values) / 3)
+    few = 0 < len(steps) < min(LONGEST_SCALE, len(values) / 3)
     return bool(few and steps.mean() > 2 * steps.min())
 
 

@@ -6,7 +6,7 @@ from causalkit.arrays import Floats
 from causalkit.data.cases import AllRows
 from causalkit.data.columns.roles import Verdict
 from causalkit.data.columns.scan import Columns
-from causalkit.data.columns.totals import Level, Totals, levels_in
+from causalkit.data.columns.totals import Dummy, Totals, levels_in
 from causalkit.data.scatter import Scatter
 
 _FEWEST_PLAIN = 0.1  # with a smaller share of rows in the totals, they add little to the sample
@@ -34,9 +34,9 @@ def all_rows(
 
 
 def _scatter(
-    totals: Totals, verdicts: dict[int, Verdict], used: list[int], dummies: list[Level]
+    totals: Totals, verdicts: dict[int, Verdict], used: list[int], dummies: list[Dummy]
 ) -> Scatter | None:
-    sums: dict[int, list[Level]] = {}  # a level's position is a weighted sum of dummies
+    sums: dict[int, list[Dummy]] = {}  # a level's position is a weighted sum of dummies
     for at, verdict in verdicts.items():
         own = verdict.levels
         if own and not own.ordered and len(own.codes) > 2:
@@ -46,7 +46,7 @@ def _scatter(
             return None  # in some block the column did not look like one of levels
         if own:
             sums[at] = levels
-    wanted: list[int | Level] = [*used, *dummies]
+    wanted: list[int | Dummy] = [*used, *dummies]
     if not sums:
         return totals.select(wanted)
     terms = [level for levels in sums.values() for level in levels]

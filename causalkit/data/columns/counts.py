@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from causalkit.data.columns import names
+from causalkit.data import names
 from causalkit.data.columns.scan import Columns
 from causalkit.data.limits import HELD_CELLS
 

@@ -6,17 +6,17 @@ from itertools import chain, product
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
+from causalkit.data import names
 from causalkit.data.cases import group_codes
-from causalkit.data.columns import names
 from causalkit.data.columns.scan import Columns
 from causalkit.data.columns.times import Clock, clocks
+from causalkit.data.dates import LEAST_WORD
 from causalkit.data.dependence.timeline import Timeline
 from causalkit.data.groups import Projection
 from causalkit.data.reading import option
 from causalkit.data.structure import Keys
 from causalkit.errors import DataError, listed
 
-FEW_IDENTITIES = 12  # a column of identifiers with no more values than this names sites or arms
 _LONG = 30  # rows of a series, from which its label is no mere category
 _MOST_TIED = 0.02  # the share of rows that may share a time, as where summer time ends
 _GLANCE = 500  # rows
@@ -65,7 +65,6 @@ def _identifiers(
     """The columns that name groups, by their names, and have some group of several rows."""
     for name in free:
         is_variable = name not in unused and name not in columns.table.index
-        worded = name in columns.names and columns.names.index(name) in columns.scan.words
         named = names.is_identifier(name) or names.GROUP.fullmatch(name)
         crowded = unused.get(name, "").startswith("text")  # too many values for a category
         if not (named or crowded) or (name in columns.reading.adjust and not columns.reading.lags):
@@ -74,9 +73,10 @@ def _identifiers(
         if (np.diff(cells) > 0).all() or np.isnan(cells).mean() > 0.5 or (cells % 1 > 0).any():
             continue
         count = (codes := _codes(cells)).max() + 1
-        few = is_variable and count <= (2 if names.PERSON.fullmatch(name) else FEW_IDENTITIES)
+        few = is_variable and count <= (2 if names.PERSON.fullmatch(name) else names.FEW_IDENTITIES)
         if not 1 < count < len(cells) or (few and not columns.reading.lags):
             continue
+        worded = name in columns.names and columns.names.index(name) in columns.scan.words
         if worded and is_variable and not (names.is_identifier(name) or columns.reading.lags):
             continue  # a category, which may be a cause
         if columns.reading.lags and 2 * count > len(cells):
@@ -155,7 +155,7 @@ def _labels(columns: Columns, clock: Clock, free: list[str]) -> list[str]:
         count = len(np.unique(cells))
         named = names.is_identifier(name) or names.GROUP.fullmatch(name) or columns.reading.lags
         fills = 2 * count <= n and count * steps <= 5 * n
-        if fills and (named or count > FEW_IDENTITIES or n >= _LONG * count):
+        if fills and (named or count > names.FEW_IDENTITIES or n >= _LONG * count):
             counts[name] = count
     return sorted(counts, key=lambda name: (counts[name], name))
 
@@ -168,7 +168,7 @@ def _row_numbers(columns: Columns, subjects: Ints | None) -> Floats:
         places = np.arange(n, dtype=float)
     for name in filter(names.ROW_LABEL.fullmatch, (*columns.table.index, *columns.names)):
         labels = columns.named(name)
-        if (np.diff(labels) >= 1).all() and labels[-1] < 2**52:
+        if (np.diff(labels) >= 1).all() and labels[-1] < LEAST_WORD:
             places = labels
     if subjects is None or np.count_nonzero(np.diff(subjects)) == subjects.max():
         return places

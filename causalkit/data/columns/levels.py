@@ -8,6 +8,7 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.data.columns.scan import Columns
 from causalkit.data.columns.totals import ABSENT
+from causalkit.data.hashing import GOLDEN
 from causalkit.data.limits import check_levels
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
@@ -153,6 +154,6 @@ def positions(column: Floats, codes: Sequence[float], out: Floats) -> None:
 
 
 def _slots(values: Floats) -> Ints:
-    """Multiplicative hashing, by 2**64 over the golden ratio."""
+    """Multiplicative hashing."""
     bits = values.astype(float, copy=False).view(np.uint64)
-    return (bits * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+    return (bits * GOLDEN >> np.uint64(64 - _SLOT_BITS)).view(np.int64)

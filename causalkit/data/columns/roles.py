@@ -5,8 +5,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from causalkit.data.columns import names
-from causalkit.data.columns.keys import FEW_IDENTITIES, find_keys
+from causalkit.data import names
 from causalkit.data.columns.levels import (
     as_levels,
     in_asked_order,
@@ -14,15 +13,15 @@ from causalkit.data.columns.levels import (
     levels_found,
     strays,
 )
-from causalkit.data.columns.names import is_identifier
 from causalkit.data.columns.scan import LEAST_SEEN, Columns
 from causalkit.data.columns.totals import ABSENT, MOST_DUMMIES, levels_in
-from causalkit.data.dates import LEAST_DATE
+from causalkit.data.dates import LEAST_DATE, looks_like_a_date
 from causalkit.data.groups import steady_within
 from causalkit.data.limits import MOST_LEVELS, check_groups, check_levels
+from causalkit.data.names import FEW_IDENTITIES, is_identifier
 from causalkit.data.structure import Keys
 from causalkit.data.table import MOST_SPELLINGS, Levels, Words
-from causalkit.data.words import DATE, MEASURE
+from causalkit.data.words import MEASURE
 
 _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
 
@@ -72,7 +71,7 @@ def decide(columns: Columns) -> tuple[dict[int, Verdict], Keys]:
             steady = steady_within(columns.values, levels_in(columns.values[:, at]))
             for other in np.flatnonzero(steady).tolist():
                 # A rare event can be constant in a sample, and so within its groups.
-                if verdicts.get(other, NUMBER).searched and len(set(columns.seen(other))) > 1:
+                if verdicts.get(other, NUMBER).searched and len(np.unique(columns.seen(other))) > 1:
                     reason = f"constant within each {columns.names[at]!r}"
                     verdicts[other] = Verdict("left out", reason)
     return dict(sorted(verdicts.items())), keys
@@ -158,7 +157,7 @@ def _is_numeric(columns: Columns, at: int, words: Words) -> bool:
 
 
 def _dates_among(words: Words) -> int:
-    return sum(code >= LEAST_DATE or bool(DATE.match(word)) for word, code in words.codes.items())
+    return sum(code >= LEAST_DATE or looks_like_a_date(word) for word, code in words.codes.items())
 
 
 def _unreadable(columns: Columns, at: int) -> Verdict:
@@ -253,6 +252,8 @@ def _mark_keys(columns: Columns, verdicts: dict[int, Verdict]) -> Keys:
     crowded = any(each.reason.startswith("text") for each in unused.values())
     if not (asked or crowded or (table.named and any(map(names.may_be_key, columns.names)))):
         return Keys()
+    from causalkit.data.columns.keys import find_keys
+
     keys = find_keys(columns, dates, {name: each.reason for name, each in unused.items()})
     for at, name in enumerate(columns.names):
         if name in reading.adjust:

@@ -7,17 +7,18 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
+from causalkit.data.hashing import GOLDEN, mixed
 
 
-class Rows(NamedTuple):
+class HeldRows(NamedTuple):
     values: Floats
     positions: Ints  # in the whole table
     places: Sequence[int] | Ints  # lines of a file, or rows of a frame
     tickets: Floats  # uniform draws; the sample is the rows whose ticket is under its rate
 
-    def only(self, kept: Ints) -> "Rows":
+    def only(self, kept: Ints) -> "HeldRows":
         values = self.values.T.take(kept, axis=1).T  # parsers give columns, which this keeps whole
-        return Rows(values, self.positions[kept], _array(self.places)[kept], self.tickets[kept])
+        return HeldRows(values, self.positions[kept], _array(self.places)[kept], self.tickets[kept])
 
 
 def _array(places: Sequence[int] | Ints) -> Ints:
@@ -28,17 +29,15 @@ def _array(places: Sequence[int] | Ints) -> Ints:
 
 def tickets_of(rows: Ints, seed: int) -> Floats:
     """A uniform draw for each row number (SplitMix64)."""
-    state = (rows.astype(np.uint64) + ((seed << 48) + 1) % 2**64) * 0x9E3779B97F4A7C15
-    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9
-    state = (state ^ state >> 27) * 0x94D049BB133111EB
-    return np.asarray(state / 2.0**64, dtype=float)
+    states = (rows.astype(np.uint64) + ((seed << 48) + 1) % 2**64) * GOLDEN
+    return np.asarray(mixed(states) / 2.0**64, dtype=float)
 
 
 @attrs.frozen(eq=False)
 class Sample:
     """The rows whose tickets are under `rate`, in pieces."""
 
-    pieces: tuple[Rows, ...] = ()
+    pieces: tuple[HeldRows, ...] = ()
     rate: float = 1.0
 
     def __len__(self) -> int:
@@ -59,13 +58,15 @@ class Sample:
             rate /= 2
         return type(self)(self._under(rate), rate)
 
-    def joined(self) -> Rows:
+    def joined(self) -> HeldRows:
         if len(self.pieces) == 1:
             return self.pieces[0]
         values, positions, places, tickets = zip(*self.pieces, strict=True)
-        return Rows(*map(np.concatenate, (values, positions, list(map(_array, places)), tickets)))
+        return HeldRows(
+            *map(np.concatenate, (values, positions, list(map(_array, places)), tickets))
+        )
 
-    def _under(self, rate: float) -> tuple[Rows, ...]:
+    def _under(self, rate: float) -> tuple[HeldRows, ...]:
         if rate == self.rate:
             return self.pieces
         return tuple(rows.only(np.flatnonzero(rows.tickets < rate)) for rows in self.pieces)

@@ -14,7 +14,7 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.data.cases import COPIED_CELLS, Checksums, checked_scatter
 from causalkit.data.cleaning.screen import group_ends
-from causalkit.data.columns.sample import Rows, Sample, tickets_of
+from causalkit.data.columns.sample import HeldRows, Sample, tickets_of
 from causalkit.data.columns.totals import MOST_DUMMIES, Totals, levels_in
 from causalkit.data.dates import LEAST_DATE
 from causalkit.data.limits import check_memory
@@ -76,7 +76,7 @@ class Scan:
         n, (missing, infinite) = len(values), _faults(block, np.einsum("ij->j", values))
         positions = np.arange(n)
         tickets = tickets_of(positions + start, plan.seed) if plan.room < np.inf else np.zeros(0)
-        held = Sample((Rows(values, positions, block.places, tickets),))
+        held = Sample((HeldRows(values, positions, block.places, tickets),))
         return cls(n, missing, block.words, infinite, plan, held)._thinned()
 
     @classmethod
@@ -94,7 +94,7 @@ class Scan:
             )
             ends = np.concatenate(parts)
         missing, infinite = _faults(block, moments.mean)
-        held = Sample((Rows(block.values, np.arange(n), block.places, np.zeros(0)),))
+        held = Sample((HeldRows(block.values, np.arange(n), block.places, np.zeros(0)),))
         return cls(
             n, missing, {}, infinite, Plan(), held, moments=moments, ends=ends, checksums=checksums
         )
@@ -155,9 +155,7 @@ class Columns:
     values: Floats  # of the rows held
     positions: Ints  # of those rows in the table
     places: Sequence[int] | Ints  # their lines in a file, or rows in a frame
-    apart: Floats | None = (
-        None  # of a sampled table: rows that its totals lack, or a sample of them
-    )
+    apart: Floats | None = None  # of a sampled table: the rows that its totals lack, or some
     spoilt: frozenset[int] = frozenset()  # columns whose totals took in a cell that is set aside
     set_aside: Mapping[int, int] = attrs.Factory(dict)  # cells, by column; they count as missing
     notes: tuple[str, ...] = ()  # on those

@@ -11,7 +11,7 @@ from causalkit.data.cleaning.notes import dirt_notes
 from causalkit.data.cleaning.screen import suspects
 from causalkit.data.columns.environments import sparing_interventions
 from causalkit.data.columns.roles import decide
-from causalkit.data.columns.sample import Rows
+from causalkit.data.columns.sample import HeldRows
 from causalkit.data.columns.scan import Columns
 from causalkit.data.reading import Reading
 from causalkit.data.table import Table
@@ -28,7 +28,7 @@ def cleanable(table: Table, names: Sequence[str], reading: Reading) -> list[int]
     return [at for at, name in enumerate(names) if name not in labels]
 
 
-def cleaned(columns: Columns, held: Rows, apart: Rows | None) -> Columns:
+def cleaned(columns: Columns, held: HeldRows, apart: HeldRows | None) -> Columns:
     """The same columns with their dirt set aside. `apart` is what a sampled table's totals lack."""
     reading, scan = columns.reading, columns.scan
     if reading.keep_codes and reading.keep_wild:
@@ -42,7 +42,7 @@ def cleaned(columns: Columns, held: Rows, apart: Rows | None) -> Columns:
     return _recorded(attrs.evolve(columns, values=values), dirt, held.values, held.places, weights)
 
 
-def _cleaned_sample(columns: Columns, held: Rows, apart: Rows) -> Columns:
+def _cleaned_sample(columns: Columns, held: HeldRows, apart: HeldRows) -> Columns:
     scan = columns.scan
     assert scan.totals
     plain = ~np.isin(held.tickets, apart.tickets)
@@ -67,11 +67,7 @@ def _cleaned_sample(columns: Columns, held: Rows, apart: Rows) -> Columns:
 
 
 def _found(columns: Columns, values: Floats, share: float) -> Dirt | None:
-    if not (
-        doubted := {
-            at for at in suspects(values, columns.scan.ends) if at not in columns.scan.words
-        }
-    ):
+    if not (doubted := set(suspects(values, columns.scan.ends)).difference(columns.scan.words)):
         return None
     reading, names = columns.reading, columns.names
     numbers = set(cleanable(columns.table, names, reading)).difference(columns.scan.words)

@@ -6,11 +6,11 @@ import attrs
 import numpy as np
 
 from causalkit.data.columns.counts import count_column
-from causalkit.data.columns.names import is_identifier, may_be_key
 from causalkit.data.columns.sample import Sample
 from causalkit.data.columns.scan import Columns, Plan, Scan
 from causalkit.data.columns.set_aside import cleanable, cleaned
 from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
+from causalkit.data.names import is_identifier, may_be_key, needed
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix, labelled_matrix, refuse_matrix
 from causalkit.data.table import Block, Table
@@ -66,10 +66,8 @@ def _wanted(table: Table, reading: Reading) -> list[int]:
         if whole := [name for name in names if name.startswith(absent[0] + ",")]:
             message += f""" On the command line, a name with a comma is written '"{whole[0]}"'."""
         raise OptionError(message)
-    if wanted := reading.wanted(names):
-        # To choose the variables is not to say that the rows are independent.
-        keys = (at for at, name in enumerate(names) if reading.columns and may_be_key(name))
-        return sorted({*wanted, *(at for at in keys if names[at] not in reading.exclude)})
+    if reading.wanted(names):
+        return needed(names, reading)
     raise OptionError("Every column is excluded.")
 
 

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
-from causalkit.data.columns import names
+from causalkit.data import names
 from causalkit.data.columns.scan import Columns
-from causalkit.data.dates import LEAST_DATE, days_from, days_of, month_named
+from causalkit.data.dates import LEAST_DATE, LEAST_WORD, days_from, days_of, month_named
 from causalkit.data.reading import option
 from causalkit.errors import DataError
 
@@ -105,7 +105,7 @@ def _numbered(columns: Columns, name: str) -> Floats:
     cells = columns.named(name)
     numbers = cells.copy()
     if words := name in columns.names and columns.scan.words.get(columns.names.index(name)):
-        numbers[cells >= LEAST_DATE / 2] = np.nan
+        numbers[cells >= LEAST_WORD] = np.nan
         for word, code in words.codes.items() if len(words.codes) <= 400 else ():
             digits = names.NUMBERED.fullmatch(word)
             numbers[cells == code] = int(digits[1]) if digits else month_named(word) or np.nan

@@ -15,14 +15,14 @@ from causalkit.arrays import Floats
 from causalkit.data.cleaning.dirt import doubtful_rows
 from causalkit.data.cleaning.screen import suspects
 from causalkit.data.cleaning.wild import FEWEST_VALUES
-from causalkit.data.columns.sample import Rows, Sample
+from causalkit.data.columns.sample import HeldRows, Sample
 from causalkit.data.limits import check_memory
 from causalkit.data.scatter import Scatter
 
 MOST_DUMMIES = 50  # levels of a column, past which its cross-products cost more than the reading
 ABSENT = -np.inf  # the level of a missing cell
 
-Level = tuple[int, float]  # a column and one of its values
+Dummy = tuple[int, float]  # a column and one of its values
 
 
 def levels_in(column: Floats) -> Floats:
@@ -35,13 +35,13 @@ class Totals:
     """The moments of the columns and of a dummy for each of `levels`, and the rows held apart."""
 
     moments: Scatter
-    levels: tuple[Level, ...]
+    levels: tuple[Dummy, ...]
     apart: Sample
 
     @classmethod
     def of(
         cls,
-        rows: Rows,
+        rows: HeldRows,
         dummies: Mapping[int, int],
         gappy: list[int],
         numbers: Collection[int],
@@ -66,7 +66,7 @@ class Totals:
         if irregular.any():
             apart = Sample((rows.only(np.flatnonzero(irregular)),))
             values = rows.only(np.flatnonzero(~irregular)).values
-        levels: list[Level] = []
+        levels: list[Dummy] = []
         summed = np.array([at not in worded for at in range(values.shape[1])])
         columns = [values.T[summed].T if worded else values]
         for column, most in sorted(dummies.items()):
@@ -81,7 +81,7 @@ class Totals:
         summed = np.append(summed, np.ones(len(levels), dtype=bool))
         return cls(moments.select(np.where(summed, summed.cumsum() - 1, -1)), tuple(levels), apart)
 
-    def select(self, columns: Sequence[int | Level]) -> Scatter:
+    def select(self, columns: Sequence[int | Dummy]) -> Scatter:
         """The moments of columns and dummies. A level that never occurred is all zeros."""
         p = len(self.moments.mean) - len(self.levels)
         at = {level: index for index, level in enumerate(self.levels, p)}
@@ -96,5 +96,5 @@ class Totals:
             met = sorted({*self.levels, *other.levels})
             counts = Counter(column for column, _ in met)
             levels = [level for level in met if counts[level[0]] <= MOST_DUMMIES + 1]
-            both: list[int | Level] = [*range(len(self.moments.mean) - len(self.levels)), *levels]
+            both: list[int | Dummy] = [*range(len(self.moments.mean) - len(self.levels)), *levels]
             return type(self)(self.select(both).merged(other.select(both)), tuple(levels), apart)

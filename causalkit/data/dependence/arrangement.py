@@ -1,6 +1,7 @@
 """From a table's rows as they were read to rows that a search may take as independent."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -11,7 +12,6 @@ from causalkit.data.dependence import notes
 from causalkit.data.dependence.evidence import group_scores, in_any, in_several
 from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.repeats import distinct_rows
-from causalkit.data.dependence.series import PAST, Series
 from causalkit.data.dependence.timeline import Timeline
 from causalkit.data.groups import Projection, compact, steady_within
 from causalkit.data.limits import check_memory, check_names, check_rows
@@ -19,6 +19,9 @@ from causalkit.data.reading import Reading
 from causalkit.data.structure import Dependence, Keys, Structure, copy_name
 from causalkit.data.table import Levels
 from causalkit.errors import DataError, listed
+
+if TYPE_CHECKING:
+    from causalkit.data.dependence.series import Series
 
 FEWEST_CLUSTERS = 10  # subjects; with fewer, resamples take blocks of time, or rows
 # If the subjects' means leave a smaller share of the rows, one row of each subject is worth more.
@@ -97,10 +100,9 @@ class Arrangement:
         return True
 
     def _mostly_single(self) -> bool:
-        subjects = self.keys.subjects
-        return subjects is not None and len(np.unique(subjects)) > (1 - _LEAST_WITHIN) * len(
-            subjects
-        )
+        if (subjects := self.keys.subjects) is None:
+            return False
+        return len(np.unique(subjects)) > (1 - _LEAST_WITHIN) * len(subjects)
 
     def _fixed(self) -> Bools:
         if self.keys.subjects is None or not np.ptp(self.keys.subjects):
@@ -189,6 +191,8 @@ class Arrangement:
     def _follow_time(
         self, features: Features, fixed: Bools, levels: bool, by_date: bool
     ) -> tuple[bool, Dependence]:
+        from causalkit.data.dependence.series import Series
+
         asked, line = self.reading.lags, self._timeline(by_date)
         features = features.take(line.order).bridged(line, line.series * levels)
         series = Series(features, line, levels, [each[line.order] for each in self._groups()])
@@ -218,9 +222,8 @@ class Arrangement:
             self._lag(copies, fixed, calendar)
         else:
             self.cases = self.cases.holding(copies[0])
-        removed = [each.words for each in series.patterns] + [PAST] * bool(
-            series.lags and not asked
-        )
+        removed = [each.words for each in series.patterns]
+        removed += [notes.PAST] if series.lags and not asked else []
         self.structure = attrs.evolve(self.structure, removed=tuple(dict.fromkeys(removed)))
         said = self.structure.removed, series.lags, len(self.cases), count
         self.notes += notes.on_time(self.reading, self.keys, *said)
@@ -232,7 +235,7 @@ class Arrangement:
         place = np.sort(self.keys.times).searchsorted(self.keys.times)
         return compact(place * max(round(len(place) ** 0.5), 2 * FEWEST_CLUSTERS) // len(place))
 
-    def _without(self, series: Series, which: Bools) -> list[str]:
+    def _without(self, series: "Series", which: Bools) -> list[str]:
         """Take out of the model the columns whose features are all among these, and name them."""
         source = series.features.source
         gone = np.setdiff1d(source[which], source[~which])

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from causalkit.data.dependence.series import PAST
 from causalkit.data.reading import Reading, option
 from causalkit.data.structure import Keys
 from causalkit.errors import listed
+
+PAST = "what the past predicts"
 
 
 def on_repeats(kept: int, count: int) -> str:

@@ -28,14 +28,13 @@ from causalkit.data.dependence.timeline import Timeline
 from causalkit.data.dependence.trends import (
     OWN_TRENDS,
     UNIT_ROOT,
-    Pattern,
+    TimePattern,
     keep_rising,
     shared_patterns,
 )
 from causalkit.data.groups import Projection, steady_within
 from causalkit.data.limits import check_rows
 
-PAST = "what the past predicts"
 MOST_LAGS = 12  # that "auto" tries: a year of months
 _MOST_UNASKED = 4  # lags that are adjusted for when the user asks for none
 _JUDGED_ROWS = 20_000  # enough to find a pattern that explains a thousandth of a column
@@ -67,7 +66,7 @@ class Series:
     groups: list[Ints]
     lags: int = 0
     serial: bool = False
-    patterns: list[Pattern] = attrs.Factory(list)
+    patterns: list[TimePattern] = attrs.Factory(list)
     own_trends: bool = False
     _calendar: Floats | None = None
 

@@ -30,7 +30,7 @@ _MOST_PERIODS = 200  # each is a dummy. Past this many, smooth curves must do
 _FEWEST_STEPS, _MOST_STEPS = 24, 2**18  # of a periodogram
 
 
-class Pattern(NamedTuple):
+class TimePattern(NamedTuple):
     """Features of time, given in steps."""
 
     words: str
@@ -38,7 +38,7 @@ class Pattern(NamedTuple):
 
 
 # It has no features, since a `Projection` holds the slopes.
-OWN_TRENDS = Pattern("each subject's own trend", lambda position: np.zeros((len(position), 0)))
+OWN_TRENDS = TimePattern("each subject's own trend", lambda position: np.zeros((len(position), 0)))
 
 
 def keep_rising(columns: Floats, series: Ints) -> bool:
@@ -65,7 +65,7 @@ def keep_rising(columns: Floats, series: Ints) -> bool:
 
 def shared_patterns(
     position: Floats, columns: Floats, before: Floats, given: Projection, panel: bool
-) -> list[Pattern]:
+) -> list[TimePattern]:
     """Forward selection. `given` holds the subjects and the past, and gains what is chosen.
 
     `before` has the columns one step earlier, if their past matters. A `panel` has several series.
@@ -73,14 +73,14 @@ def shared_patterns(
     chosen, left = [], given.residuals(columns)
     plain = Projection(len(position), [given.widest])
 
-    def take(pattern: Pattern) -> None:
+    def take(pattern: TimePattern) -> None:
         nonlocal left
         chosen.append(pattern)
         for each in (given, plain):
             each.add(pattern.features(position))
         left = given.residuals(columns)
 
-    def adopt(pattern: Pattern, tries: float = 1, smooth: bool = True) -> bool:
+    def adopt(pattern: TimePattern, tries: float = 1, smooth: bool = True) -> bool:
         features = pattern.features(position)
         if features.shape[1] > max(len(position) / _ROWS_A_TERM, 1):
             return False
@@ -100,26 +100,26 @@ def shared_patterns(
     start, span = position.min(), max(np.ptp(position), 1)
     # Given its past, a series that drifts shows no trend. Yet it would stand in for the time.
     if before.size and in_several(drift_scores(columns, before)):
-        take(Pattern(TREND, partial(_curves, start, span, 1)))
+        take(TimePattern(TREND, partial(_curves, start, span, 1)))
     periods = np.unique(position.round())
     if panel and len(periods) <= min(_MOST_PERIODS, len(position) / _ROWS_A_TERM):
-        adopt(Pattern(TREND, partial(_curves, start, span, 1)))
-        adopt(Pattern(PERIODS, partial(_dummies, periods, np.inf)), smooth=False)
+        adopt(TimePattern(TREND, partial(_curves, start, span, 1)))
+        adopt(TimePattern(PERIODS, partial(_dummies, periods, np.inf)), smooth=False)
         return chosen
     for size in (1, 3):
-        adopt(Pattern(TREND, partial(_curves, start, span, size)))
+        adopt(TimePattern(TREND, partial(_curves, start, span, size)))
     for _ in range(_MOST_WAVES if _FEWEST_STEPS <= span < _MOST_STEPS else 0):
-        if not adopt(Pattern(SEASON, partial(_wave, _peak(position - start, left))), span):
+        if not adopt(TimePattern(SEASON, partial(_wave, _peak(position - start, left))), span):
             break
     for _ in range(_MOST_SHIFTS):
-        if not adopt(Pattern(SHIFT, partial(_step, _break(position, left))), span):
+        if not adopt(TimePattern(SHIFT, partial(_step, _break(position, left))), span):
             break
     for length in _SEASONS:
         if span >= 3 * length:
             levels = np.arange(length, dtype=float)
-            adopt(Pattern(SEASON, partial(_dummies, levels, length)), smooth=False)
+            adopt(TimePattern(SEASON, partial(_dummies, levels, length)), smooth=False)
     for size in (8, 16, 32, 64):
-        adopt(Pattern(TREND, partial(_curves, start, span, size)))
+        adopt(TimePattern(TREND, partial(_curves, start, span, size)))
     return chosen
 
 

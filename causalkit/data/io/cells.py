@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 from itertools import islice
 from math import isnan, nan
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -13,7 +12,13 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.data.reading import Reading
 from causalkit.data.table import MOST_SPELLINGS, Block, Cell, Source, Words
-from causalkit.data.words import MISSING, MISSING_AMONG_NUMBERS, code_of, na_is_a_place, number_in
+from causalkit.data.words import (
+    MISSING_AMONG_NUMBERS,
+    code_of,
+    missing_words,
+    na_is_a_place,
+    number_in,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -162,7 +167,7 @@ class Cells:
         self, cells: list[str], counts: list[int], plain: Floats | None, labelled: bool
     ) -> list[float | None]:
         """For each spelling a number, NaN if it means missing or is unused, or None for a word."""
-        missing = _missing(self.missing_values)
+        missing = missing_words(self.missing_values)
         meaning = [
             nan if not count or cell.lower() in missing else number_in(cell, self.decimal)
             for cell, count in zip(cells, counts, strict=True)
@@ -185,11 +190,6 @@ class Cells:
                 for at, cell in enumerate(cells):
                     meaning[at] = None if cell == "NA" and counts[at] else meaning[at]
         return meaning
-
-
-@lru_cache(maxsize=8)
-def _missing(more: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(word.lower() for word in (*MISSING, *more))
 
 
 def text_hashes(frame: "pl.DataFrame") -> dict[str, Any]:

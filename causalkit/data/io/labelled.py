@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections import Counter
+from os.path import getsize
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyreadstat
 
 from causalkit.data.io.columnar import open_polars
 from causalkit.data.io.forks import polars
+from causalkit.data.names import needed
 from causalkit.data.reading import Reading, option
 from causalkit.data.table import Levels, Table
 from causalkit.errors import DataError, listed
@@ -21,9 +23,11 @@ _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "xport": "SAS", "sas7bdat": "SAS"}
 def open_labelled(source: str | bytes, kind: str, reading: Reading) -> Table:
     """Open a path or a file's content. `kind` ends the name of pyreadstat's reader for it."""
     pl = polars()
+    if kind == "xport" and (len(source) if isinstance(source, bytes) else getsize(source)) % 80:
+        raise DataError("This SAS file is cut short: it ends within one of its 80-byte records.")
     _, about = _read(source, kind, reading, metadataonly=True)
     names = about.column_names
-    wanted = [names[at] for at in reading.wanted(names)]
+    wanted = [names[at] for at in needed(names, reading)]
     frame, _ = _read(source, kind, reading, usecols=wanted or None)
     notes, declared = [], {}
     value_labels = about.variable_value_labels or _catalogue_labels(source, about)

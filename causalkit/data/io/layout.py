@@ -13,6 +13,7 @@ import attrs
 
 from causalkit.data.limits import LONGEST_LINE
 from causalkit.data.reading import Reading, option
+from causalkit.data.table import headings, names_for
 from causalkit.data.words import NUMBER, is_missing, is_number
 from causalkit.errors import DataError
 
@@ -104,14 +105,14 @@ def find_layout(head: str, reading: Reading) -> Layout:
             "--no-header (header=False in Data.read)."
         )
     body = body if has_header else rows[top:]
-    names = _names(first.cells, body, width) if has_header else [f"x{at}" for at in range(width)]
+    names = _names(first.cells, body, width) if has_header else names_for(width, None)
     whole = [row.cells for row in body[:50] if len(row.cells) == len(names)]
     if len(whole) > 2 and not any(map(is_number, whole[0])):
         del whole[0]  # units, perhaps
     numeric = [_are_numbers(column) for column in zip(*whole, strict=True)]
     decimal = reading.decimal or _decimal(body, separator)
     skipped = first.end if has_header else first.start - 1
-    return Layout(separator, decimal, tuple(names), skipped, tuple(numeric), tuple(notes))
+    return Layout(separator, decimal, names, skipped, tuple(numeric), tuple(notes))
 
 
 def _stripped(row: Row) -> Row:
@@ -250,7 +251,7 @@ def _runs_up(cells: list[str]) -> bool:
     return len(cells) >= 10 and min(steps) > 0
 
 
-def _names(cells: list[str], body: list[Row], width: int) -> list[str]:
+def _names(cells: list[str], body: list[Row], width: int) -> tuple[str, ...]:
     names = list(cells)
     if names[0] in COMMENTS and len(names) > width:  # numpy writes its header as a comment
         del names[0]
@@ -263,7 +264,7 @@ def _names(cells: list[str], body: list[Row], width: int) -> list[str]:
             "." in label and is_number(label) for label in labels
         ):
             names.insert(0, "")  # R leaves its row labels without a heading
-    return [name or (f"column {at + 1}" if at else "row labels") for at, name in enumerate(names)]
+    return headings(names)
 
 
 def _decimal(body: list[Row], separator: str) -> str:

@@ -7,9 +7,8 @@ from causalkit.arrays import Bools, Floats
 from causalkit.data.cases import Cases
 from causalkit.data.groups import Projection, compact, group_means, steady_within
 
-_MOST_DUMMIES = (
-    50  # up to here the groups' dummies are columns like any other, which EM fits exactly
-)
+# Up to here the groups' dummies are columns like any other, which EM fits exactly.
+_MOST_DUMMIES = 50
 _ROUNDS = 3  # each shrinks the error in a group's mean by the share of its cells that are missing
 
 

@@ -11,6 +11,7 @@ import pyreadstat
 import pytest
 
 import causalkit as ck
+from oracles.panels import Model
 from oracles.tables import said
 
 RANDOM = np.random.default_rng(0)
@@ -138,3 +139,16 @@ def test_pandas_is_not_needed(tmp_path):
     )
     command = [sys.executable, "-c", code, tmp_path / "survey"]
     assert subprocess.check_output(command, text=True) == "Left None Right\n"
+
+
+def test_a_transport_file_that_is_cut_short_is_refused(tmp_path, read):
+    pyreadstat.write_xport(FRAME, tmp_path / "survey")
+    with pytest.raises(ck.DataError, match="cut short"):
+        read((tmp_path / "survey").read_bytes()[:-123])
+
+
+def test_choosing_columns_keeps_the_subject(tmp_path):
+    model = Model(1)
+    pyreadstat.write_sav(model.grouped(30, 10), tmp_path / "survey")
+    data = ck.Data.read(tmp_path / "survey", columns=model.names)
+    assert data.adjusted_names == ("patient_id",)

@@ -6,18 +6,17 @@ import attrs
 import numpy as np
 
 from causalkit.arrays import Floats, Ints
+from causalkit.data.dates import LEAST_WORD
 from causalkit.data.io.cells import Text
 from causalkit.data.io.rows.labels import is_remark
 from causalkit.data.table import Block
 from causalkit.data.words import MEASURE
 
-_LEAST_CODE = 2.0**52  # of a word, by `code_of`
-
 
 def numbers_in(block: Block, column: int) -> Floats:
     """A column of numbers, with NaN for any word."""
     values = block.values[:, column]
-    return np.where(values < _LEAST_CODE, values, np.nan) if column in block.words else values
+    return np.where(values < LEAST_WORD, values, np.nan) if column in block.words else values
 
 
 def texts_in(block: Block) -> dict[int, Text]:
@@ -30,7 +29,7 @@ def text_of(block: Block, row: int) -> list[str]:
     return [
         text.spellings[text.which[row]].strip()
         for at, text in texts_in(block).items()
-        if text.which[row] >= 0 and block.values[row, at] >= _LEAST_CODE
+        if text.which[row] >= 0 and block.values[row, at] >= LEAST_WORD
     ]
 
 

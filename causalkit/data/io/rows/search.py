@@ -7,7 +7,7 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.io.rows.evidence import merged, sums_of
-from causalkit.data.io.rows.groups import Groups
+from causalkit.data.io.rows.subtotals import Subtotals
 from causalkit.data.io.rows.summaries import (
     LABELLED,
     LONGEST_RUN,
@@ -68,13 +68,13 @@ class Search:
             elif not (is_first or rows.labels):
                 return
             found = [
-                at - lead for at in Groups(rows, far + lead, trusted).summaries() if at >= lead
+                at - lead for at in Subtotals(rows, far + lead, trusted).summaries() if at >= lead
             ]
             if found and not (is_last or level or trusted):
                 grouping.unfinished = self.rows.values[:, found[-1] + 1 :].copy()
             if not found:
                 last = len(self.rows) - 1
-                upward = Groups(self.rows.reversed(), last - far[::-1], trusted)
+                upward = Subtotals(self.rows.reversed(), last - far[::-1], trusted)
                 found = [last - at for at in upward.summaries()]
             if not found:
                 return

@@ -42,12 +42,14 @@ def cases_only(table: Table, reading: Reading) -> Table:
     notes = list(table.notes)
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
-        sieve = _Sieve([table.names[at] for at in wanted], table.place)
+        row_filter = _RowFilter([table.names[at] for at in wanted], table.place)
         if reading.adjusts_text:
-            yield from sieve.without_labelled_foot(table.blocks(wanted))
+            yield from row_filter.without_labelled_foot(table.blocks(wanted))
         else:
-            yield from sieve.cases(table.blocks(wanted), np.inf if reading.lags else _WHOLE_CELLS)
-        notes[:] = [*table.notes, *sieve.notes()]
+            yield from row_filter.cases(
+                table.blocks(wanted), np.inf if reading.lags else _WHOLE_CELLS
+            )
+        notes[:] = [*table.notes, *row_filter.notes()]
 
     return attrs.evolve(table, blocks=blocks, notes=notes)
 
@@ -65,11 +67,11 @@ def _has_doubtful_ends(table: Table, wanted: list[int]) -> bool:
 def _is_doubtful(block: Block, names: list[str]) -> bool:
     if not len(block.values):
         return False
-    sieve = _Sieve(names, "")
-    first = sieve.sifted([block], is_last=False)
-    if sieve.count or sieve.waiting or not sieve.columns:
-        return bool(sieve.count or sieve.waiting)
-    rows = sieve.rows(first)
+    row_filter = _RowFilter(names, "")
+    first = row_filter.filtered([block], is_last=False)
+    if row_filter.count or row_filter.waiting or not row_filter.columns:
+        return bool(row_filter.count or row_filter.waiting)
+    rows = row_filter.rows(first)
     far = rows.scale.far(rows.values, sums_of(rows.values))
     labelled = [at for at, label in rows.labels.items() if label.weight == LABELLED]
     return any(at >= len(rows) - LONGEST_RUN for at in [*far, *labelled])
@@ -115,7 +117,7 @@ def _starts(blocks: list[Block]) -> list[int]:
     return list(accumulate((len(block.values) for block in blocks), initial=0))
 
 
-def _telling_columns(block: Block, numeric: list[int]) -> list[int]:
+def _most_varied_columns(block: Block, numeric: list[int]) -> list[int]:
     """A few columns stand for all: those with the most distinct values. A counter says nothing."""
     n, numeric = len(block.values), numeric[:200]
     sample = block.values[:: n // 64 + 1, numeric].astype(float)
@@ -127,7 +129,7 @@ def _telling_columns(block: Block, numeric: list[int]) -> list[int]:
 
 
 @attrs.define(eq=False)
-class _Sieve:
+class _RowFilter:
     """One pass over a table, in windows of whole blocks."""
 
     names: list[str]
@@ -146,12 +148,12 @@ class _Sieve:
         cells = 0
         for block in blocks:
             if cells > room and len(block.values) > 4 * LONGEST_RUN:
-                yield from self.sifted(window, is_last=False)
+                yield from self.filtered(window, is_last=False)
                 window, room = [], 0
             if len(block.values) or not window:
                 window.append(block)
                 cells += block.values.size
-        yield from self.sifted(window, is_last=True) if cells else window
+        yield from self.filtered(window, is_last=True) if cells else window
 
     def without_labelled_foot(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """All that was left out of the tables of results of format 1."""
@@ -177,7 +179,7 @@ class _Sieve:
             for row in rows[:_MOST_NAMED]:
                 self.dropped.append((block.places[row], next(iter(text_of(block, row)), "")))
 
-    def sifted(self, window: list[Block], is_last: bool) -> list[Block]:
+    def filtered(self, window: list[Block], is_last: bool) -> list[Block]:
         window = [block for block in window if len(block.values)]
         is_first = self.remarks is None
         self.remarks = self.remarks or Remarks.of(window[0], self.names)
@@ -187,7 +189,7 @@ class _Sieve:
             window[at] = _without(block, rows)
         with np.errstate(all="ignore"):
             if is_first:
-                self.columns = _telling_columns(window[0], self.remarks.numeric)
+                self.columns = _most_varied_columns(window[0], self.remarks.numeric)
             if not self.columns:
                 return window
             waited = len(self.waiting) if is_last else 0

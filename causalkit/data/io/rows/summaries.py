@@ -68,7 +68,7 @@ class Scale:
 
 @attrs.frozen(eq=False)
 class Rows:
-    """Consecutive rows, in a few telling columns of numbers, the most varied first."""
+    """Consecutive rows, in a few columns of numbers, the most varied first."""
 
     values: Floats  # [column, row]
     labels: dict[int, Label]
@@ -94,10 +94,10 @@ class Rows:
         """The evidence on these rows, with that of their labels."""
         cells, weights = self.values[:, rows].T, self.weights(rows)
         found = evidence(cells, sums, cases, self.scale.digits, slack=slack, quartiles=True)
-        telling = (weights > 0) & _beyond(cells, sums) & (sums[COUNT].max() > 9)
+        is_odd = (weights > 0) & _beyond(cells, sums) & (sums[COUNT].max() > 9)
         for at in np.flatnonzero(weights == LABELLED):
-            telling[at] |= _is_as_named(cells[at], self.labels[rows[at]].statistic, cases, sums)
-        return np.asarray(np.maximum(found, telling * (SURE - LABELLED)) + weights)
+            is_odd[at] |= _is_as_named(cells[at], self.labels[rows[at]].statistic, cases, sums)
+        return np.asarray(np.maximum(found, is_odd * (SURE - LABELLED)) + weights)
 
 
 def _is_as_named(cells: Floats, name: str, cases: Floats, sums: Floats) -> bool:

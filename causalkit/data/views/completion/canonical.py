@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causalkit.arrays import Floats, Ints
-
-Hashes = NDArray[np.uint64]
+from causalkit.data.hashing import Hashes, mixed
 
 _ROUNDS = 3  # of telling equally common levels apart. Each looks one shared row further
 _BLOCK = 2**12  # rows summed at a time, which stay in the processor's cache
@@ -25,13 +23,13 @@ def canonical(columns: Sequence[Floats], labelled: Sequence[int]) -> tuple[Ints,
     if not codes:
         return np.argsort(sums), {}
     ranks = np.unique(sums, return_inverse=True)[1].astype(np.uint64)
-    numbers = np.broadcast_to(_mixed(ranks + np.uint64(1)), len(columns[0]))
+    numbers = np.broadcast_to(mixed(ranks + np.uint64(1)), len(columns[0]))
     for _ in range(_ROUNDS):
         rows = numbers.copy()
         for at, each in codes.items():
             colours[at][0] = 0  # a hole
-            rows += _mixed(_mixed(colours[at]) + np.uint64(at + 1))[each]
-        rows = _mixed(rows)
+            rows += mixed(mixed(colours[at]) + np.uint64(at + 1))[each]
+        rows = mixed(rows)
         tied = [at for at in codes if _has_ties(colours[at][1:])]
         if not tied:
             break
@@ -50,19 +48,11 @@ def _weighted_sums(columns: list[Floats]) -> Floats:
     weights = np.random.default_rng(0).uniform(1, 2, len(columns))
     for part in parts:
         for column, low, high, weight in zip(columns, lows, highs, weights, strict=True):
-            sums[part] += weight * np.fmax(
-                (column[part] - low) / (high - low or 1), -1
-            )  # NaN is -1
+            unit = (column[part] - low) / (high - low or 1)
+            sums[part] += weight * np.fmax(unit, -1)  # NaN is -1
     return sums
 
 
 def _has_ties(colours: Hashes) -> bool:
     occurring = colours[colours > 0]
     return len(np.unique(occurring)) < len(occurring)
-
-
-def _mixed(bits: Hashes) -> Hashes:
-    """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))

@@ -10,7 +10,7 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.data.views.completion import regression
 from causalkit.data.views.completion.columns import FEW, Column, Features, Form
-from causalkit.data.views.completion.regression import Block, Fit
+from causalkit.data.views.completion.regression import Fit, Regressors
 from causalkit.data.views.completion.screen import PRECISIONS, Screen, gains
 
 Factors: TypeAlias = tuple[tuple[int, Form], ...]  # none, one column, or two that interact
@@ -154,7 +154,7 @@ class Equation:
         return trial
 
     def _fit(self, terms: list[Term], wanted: float = -np.inf) -> Fit:
-        blocks = [Block(self._features(t.factors), t.outputs, t.precision) for t in terms]
+        blocks = [Regressors(self._features(t.factors), t.outputs, t.precision) for t in terms]
         if self.column.has_levels:
             return regression.logit(self._codes, self.outputs + 1, blocks, self.weights, wanted)
         return regression.linear(self._scales, blocks)

@@ -14,7 +14,7 @@ _OVER_PROMISE = 1.5  # a predictor that separates even odds gains ln 2 a row, an
 _MOST_STEPS, _MOST_HALVINGS = 30, 20
 
 
-class Block(NamedTuple):
+class Regressors(NamedTuple):
     """Features that act on the first `outputs` contrasts, under a normal prior."""
 
     features: Features
@@ -47,7 +47,7 @@ def predicted(blocks: list[Features], weights: Floats) -> Floats:
     return sums
 
 
-def linear(target: Floats, blocks: list[Block]) -> Fit:
+def linear(target: Floats, blocks: list[Regressors]) -> Fit:
     """With the prior in units of the noise, whose variance is integrated out."""
     design, rows = _design([block.features for block in blocks]), len(target)
     precisions = _by_feature(blocks, [block.precision for block in blocks])
@@ -65,7 +65,11 @@ def linear(target: Floats, blocks: list[Block]) -> Fit:
 
 
 def logit(
-    target: Ints, levels: int, blocks: list[Block], start: Floats | None, wanted: float = -np.inf
+    target: Ints,
+    levels: int,
+    blocks: list[Regressors],
+    start: Floats | None,
+    wanted: float = -np.inf,
 ) -> Fit:
     """By Newton's method from the weights `start`, with Laplace's approximation of the evidence.
 
@@ -149,5 +153,5 @@ def _design(blocks: list[Features]) -> Floats:
     return design
 
 
-def _by_feature(blocks: list[Block], values: list[float]) -> Floats:
+def _by_feature(blocks: list[Regressors], values: list[float]) -> Floats:
     return np.repeat(values, [block.features.size for block in blocks])

@@ -13,7 +13,7 @@ _FEW = 128  # rows; a total of several larger groups stands far out, and is pass
 
 
 @attrs.define(eq=False)
-class Groups:
+class Subtotals:
     """A walk down the rows, for those that summarise the group just above them."""
 
     rows: Rows

@@ -4,6 +4,11 @@ A number is never left out for being unique or sorted: its column's name must ag
 """
 
 import re
+from collections.abc import Sequence
+
+from causalkit.data.reading import Reading
+
+FEW_IDENTITIES = 12  # a column of identifiers with no more values than this names sites or arms
 
 IDENTIFIER = re.compile(
     r"(.*[\W_])?(?i:id|uid|uuid)|.*[a-z](ID|Id)|(?i:id)[\W_].*"
@@ -56,3 +61,11 @@ def may_be_key(name: str) -> bool:
 
 def is_identifier(name: str) -> bool:
     return IDENTIFIER.fullmatch(name) is not None
+
+
+def needed(names: Sequence[str], reading: Reading) -> list[int]:
+    """The columns to read. To choose the variables is not to say that the rows are independent."""
+    keys = (at for at, name in enumerate(names) if reading.columns and may_be_key(name))
+    return sorted(
+        {*reading.wanted(names), *(at for at in keys if names[at] not in reading.exclude)}
+    )
