@@ -144,7 +144,7 @@ def members(weighted: Iterable[tuple[Pattern, int]], toss_ups: Sequence[Pair] = 
     return found
 
 
-def _member(pattern: Pattern, order: Sequence[int], rng: np.random.Generator) -> Pattern:
+def _member(pattern: Pattern, order: Sequence[int], rng: "np.random.Generator") -> Pattern:
     """Each node in turn comes before its undecided neighbours, and Meek's rules do the rest.
 
     Random orders are uniform over the DAGs of a tree or a clique, and can give any DAG of a class.
@@ -159,7 +159,7 @@ def _member(pattern: Pattern, order: Sequence[int], rng: np.random.Generator) ->
     return _tossed(pattern, list(pattern.lines()), rng) if dag.cycle() else dag
 
 
-def _tossed(pattern: Pattern, lines: Sequence[Pair], rng: np.random.Generator) -> Pattern:
+def _tossed(pattern: Pattern, lines: Sequence[Pair], rng: "np.random.Generator") -> Pattern:
     dag = pattern.copy() if lines else pattern
     for at in rng.permutation(len(lines)).tolist() if lines else ():
         a, b = lines[at] if rng.random() < 0.5 else lines[at][::-1]
