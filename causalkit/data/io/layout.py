@@ -21,6 +21,7 @@ COMMENTS = ("#", "//")
 SEPARATORS = "\t;|, "  # the first wins a tie; a space stands for any run of blanks
 _UNSPLIT = re.compile(r"[\t;|,]-?\d")
 _SPACED = re.compile(r"(^|\s)-?[\d.,]*\d\s+(?!\d{3}\b)-?[\d.,]*\d(\s|$)")  # not 1 234
+_SEPARATING_COMMA = re.compile(r"\D,\S|,[^\d\s]")
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 can each be read two ways
 _DECIMAL = re.compile(r"[-+−$€£]*(?:[\d.' \xa0\u202f]*(,)|[\d,]*(\.))\d+([eE][-+]?\d+)?\W{0,2}")
 
@@ -71,7 +72,7 @@ def find_layout(head: str, reading: Reading) -> Layout:
         for separator in reading.separator or SEPARATORS
         if separator in text.replace("\xa0", " ") or separator == (reading.separator or ",")
     }
-    if " " in readings and any(_splits_cleanly(readings.get(each, [])) for each in "\t;|"):
+    if " " in readings and _spaces_are_text(readings, text):
         del readings[" "]
     separator = max(readings, key=lambda each: len(readings) > 1 and _plausibility(readings[each]))
     rows = readings[separator]
@@ -143,6 +144,17 @@ def _plausibility(rows: list[Row]) -> float:
     cells = [cell for row in regular[-20:] for cell in row]
     merit = sum(_are_numbers([cell]) or -bool(_UNSPLIT.search(cell)) for cell in cells)
     return len(regular) / len(rows) * (1 + merit / len(cells))
+
+
+def _spaces_are_text(readings: dict[str, list[Row]], text: str) -> bool:
+    """A comma may be a decimal mark or punctuation, so it must also fit as many rows as they do."""
+    if any(_splits_cleanly(readings.get(each, [])) for each in "\t;|"):
+        return True
+    if not _splits_cleanly(readings.get(",", [])):
+        return False
+    commas, spaces = (Counter(len(row.cells) for row in readings[each]) for each in ", ")
+    lead = max(commas.values()) - max(spaces.values())
+    return lead > 0 or (lead == 0 and _SEPARATING_COMMA.search(text) is not None)
 
 
 def _splits_cleanly(rows: list[Row]) -> bool:

@@ -37,6 +37,20 @@ def test_spaces_within_cells_do_not_split_them(separator, title, read):
     np.testing.assert_array_equal(data.values[:, 1:], ROWS)
 
 
+@pytest.mark.parametrize("separator", [",", ", "])
+@pytest.mark.parametrize("form", ["level {}", "age {}0 to 99", "{} days"])
+def test_nor_do_they_where_every_cell_has_a_word_and_a_number(form, separator, read):
+    cells = [[form.format(code) for code in row] for row in 1 + (ROWS > 0)]
+    data = read("".join(separator.join(row) + "\n" for row in [[*"abc"], *cells]))
+    assert [labels(data, name) for name in "abc"] == np.transpose(cells).tolist()
+
+
+@pytest.mark.parametrize("line", ["k{} {},5", '{} "Smith,J{}"'])
+def test_spaces_still_split_where_every_row_has_a_comma(line, read):
+    text = "a b\n" + "".join(line.format(at % 3, at % 7) + "\n" for at in range(60))
+    assert read(text).names == ("a", "b")
+
+
 def test_a_tab_among_spaces_is_one_more_blank(read):
     text = "a b\tc\n" + "".join(f"{a}  {b}\t{c}\n" for a, b, c in ROWS)
     np.testing.assert_array_equal(read(text).values, ROWS)
