@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from causalkit.graph.draws import members
+from causalkit.graph.adjustment import reached
+from causalkit.graph.draws import Dag, members
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.pattern import Pair, Pattern
 from causalkit.output import printable
@@ -91,33 +92,39 @@ def advise(
     In each DAG that they stand for, an experiment directs its target's edges and an answer directs
     one, and then Meek's rules direct more (He and Geng 2008). An edge counts by the doubt about it.
     """
-    worlds = [
-        (x, dag.pattern(), n) for x, count in drawn for dag, n in members([(x, count)]).items()
-    ]
-    total, arrows, lines = sum(n for *_, n in worlds), Counter[Pair](), Counter[Pair]()
-    for pattern, dag, count in worlds:
-        arrows.update(dict.fromkeys(dag.arrows(), count))
-        lines.update(dict.fromkeys(pattern.lines(), count))
+    worlds = [(pattern, members([(pattern, count)])) for pattern, count in drawn]
+    total, arrows, lines = 0, Counter[Pair](), Counter[Pair]()
+    for pattern, dags in worlds:
+        total += dags.total()
+        arrows.update(dict.fromkeys(pattern.arrows(), dags.total()))
+        lines.update(dict.fromkeys(undirected := list(pattern.lines()), dags.total()))
+        for dag, count in dags.items():
+            arrows.update({_as_in(dag, *pair): count for pair in undirected})
     doubt = {}
     for a, b in {(min(each), max(each)) for each in arrows}:
         there, back = arrows[a, b], arrows[b, a]
         doubt[a, b] = max(2 * min(there, back), lines[a, b]) / (there + back)
 
     by_variable, by_pair = defaultdict[int, float](float), defaultdict[Pair, float](float)
-    undecided = 0.0
-    for _, dag, count in worlds:
-        unsure = [(a, b) for a, b in dag.arrows() if doubt[min(a, b), max(a, b)] >= _LEAST_DOUBT]
-        known, share = dag.copy(), count / total
+    undecided, unsure = 0.0, [pair for pair in doubt if doubt[pair] >= _LEAST_DOUBT]
+    for pattern, dags in worlds:
+        known = next(iter(dags)).pattern()
         for a, b in unsure:
-            known.join(a, b)
+            if pattern.adjacent(a, b):
+                known.join(a, b)
         for group in _connected(known):
             edges = {(a, b): doubt[a, b] for a in group for b in known.undecided[a] if a < b}
-            undecided += share * sum(edges.values())
-            for v in group:
-                own = [(v, other) for other in known.undecided[v]]
-                by_variable[v] += share * _directed(known, dag, own, edges)
-            for pair in edges:
-                by_pair[pair] += share * _directed(known, dag, [pair], edges)
+            undecided += dags.total() / total * sum(edges.values())
+            ways = Counter[frozenset[Pair]]()
+            for dag, count in dags.items():
+                ways[frozenset(_as_in(dag, *pair) for pair in edges)] += count
+            for way, count in ways.items():
+                for v in group:
+                    own = [arrow for arrow in way if v in arrow]
+                    by_variable[v] += count / total * _directed(known, own, edges)
+                for arrow in way:
+                    gain = count / total * _directed(known, [arrow], edges)
+                    by_pair[min(arrow), max(arrow)] += gain
 
     def forbidding(a: int, b: int) -> Knowledge:
         return attrs.evolve(knowledge, forbidden=(*knowledge.forbidden, (names[a], names[b])))
@@ -136,24 +143,23 @@ def advise(
     return Advice(round(undecided, 2), experiments, questions)
 
 
+def _as_in(dag: Dag, a: int, b: int) -> Pair:
+    return (a, b) if a in dag.parents[b] else (b, a)
+
+
 def _connected(pattern: Pattern) -> Iterable[list[int]]:
     """The groups of variables that undirected edges join."""
     seen: set[int] = set()
     for start, ends in enumerate(pattern.undecided):
         if ends and start not in seen:
-            group = [start]
-            for node in group:
-                group += pattern.undecided[node].difference(group)
-            seen.update(group)
-            yield group
+            seen |= (group := reached(pattern.undecided, [start]))
+            yield sorted(group)
 
 
-def _directed(
-    known: Pattern, dag: Pattern, told: Collection[Pair], edges: dict[Pair, float]
-) -> float:
-    """The doubt that goes once some of a group's `edges` are directed as in the DAG."""
-    for a, b in told:
-        known.orient(*((a, b) if a in dag.parents[b] else (b, a)))
+def _directed(known: Pattern, told: Collection[Pair], edges: dict[Pair, float]) -> float:
+    """The doubt that goes once some of a group's `edges` are the arrows `told`."""
+    for arrow in told:
+        known.orient(*arrow)
     ends = {node for pair in told for node in pair}
     inside = {node for pair in edges for node in pair}
     known.propagate(
