@@ -28,6 +28,7 @@ def weigh_classes(
     rows = np.column_stack([np.ones(len(features)), features])
     slopes, changed = np.zeros((rows.shape[1], levels - 1)), prices < 0
     changed[-1] &= not changed.all()
+    costs = []
     for _ in range(_MOST_ROUNDS):
         shared = np.flatnonzero(~changed[design.codes])
         shared = shared[:: -(-len(shared) * (slopes.size + 30) ** 2 // _MOST_WORK)]
@@ -37,13 +38,13 @@ def weigh_classes(
         shifted = _shifted(chances, seen, tallies, design)
         shifted += (levels - 1) / 2 * np.log1p(counts)
         own = np.minimum(cut, shifted) + COMMON_KIND + prices
-        cost = float(np.where(changed, own, same).sum()) + 1.5 * slopes.size
+        costs.append(float(np.where(changed, own, same).sum()) + 1.5 * slopes.size)
         if (wanted := _wanted(same - own, changed)) is None:
             break
         changed = wanted
     kinds = np.where((cut < shifted) & (features.shape[1] > 0), CUT, SHIFTED)
     odds = np.where(changed, same - own, np.minimum(same - own, 0))
-    return cost, Verdict(kinds, odds, np.zeros(len(counts)))
+    return costs[-1], Verdict(kinds, odds, np.zeros(len(counts)), costs[0] - costs[-1])
 
 
 def _wanted(odds: Floats, changed: Bools) -> Bools | None:

@@ -15,6 +15,8 @@ _SECOND_CHOICE = 4.0  # nits that settle which of two sites a difference is told
 # A change that nobody stated must gain this much in each row, as a shift of 0.1 standard deviations
 # does. No two batches of real rows are exactly alike, and enough rows would show it.
 _LEAST_GAIN = 0.005
+_FEWEST_ENVIRONMENTS, _FEWEST_CHANCES = 4, 20  # of an unstated change, from which to judge drift
+_WIDESPREAD = 0.25  # the share of those chances; with no drift, chance takes up under 0.03
 
 
 @attrs.frozen(eq=False)
@@ -49,6 +51,11 @@ class Design:
         return cls(labels, counts, order, stated, known, prices)
 
     @property
+    def margins(self) -> Floats:
+        """The part of each price that is asked because a change is unstated and may be slight."""
+        return np.asarray(_LEAST_GAIN * self.counts * ~self.stated)
+
+    @property
     def starts(self) -> Ints:
         """Where each environment begins in `order`, and last the number of rows."""
         return np.append(0, self.counts.cumsum())
@@ -57,6 +64,14 @@ class Design:
     def codes(self) -> Ints:
         """The environment of each row in `order`."""
         return np.arange(len(self.counts)).repeat(self.counts)
+
+    def is_drifting(self, odds: Floats) -> bool:
+        """Whether many unstated changes, with these log odds, lack only a better prior."""
+        chances = np.isfinite(self.prices) & ~self.stated
+        if len(self.labels) < _FEWEST_ENVIRONMENTS or chances.sum() < _FEWEST_CHANCES:
+            return False
+        evidence = odds[chances] + (self.prices - self.margins)[chances]
+        return bool((evidence > 0).mean() > _WIDESPREAD)
 
     def thinned(self, most: float) -> Self:
         """With at `most` about so many rows, evenly spaced. The largest environments give way."""
@@ -67,6 +82,5 @@ class Design:
         rates = np.minimum(cap / self.counts, 1)[self.codes]
         places = np.arange(len(self.order)) - before[self.codes]
         kept = np.ceil((places + 1) * rates) > np.ceil(places * rates)
-        counts = np.bincount(self.codes[kept])
-        prices = self.prices - _LEAST_GAIN * (self.counts - counts) * ~self.stated
-        return attrs.evolve(self, counts=counts, order=self.order[kept], prices=prices)
+        fewer = attrs.evolve(self, counts=np.bincount(self.codes[kept]), order=self.order[kept])
+        return attrs.evolve(fewer, prices=self.prices - self.margins + fewer.margins)

@@ -21,6 +21,7 @@ from causalkit.experiments.design import Design
 from causalkit.experiments.linear import tails_of, weighed
 from causalkit.experiments.moments import grouped
 from causalkit.experiments.regression import CUT, RESCALED, SAME, SHIFTED, Verdict
+from causalkit.graph.adjustment import reached
 from causalkit.graph.pattern import Pattern
 
 _KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # quantiles; experiments push a parent to its ends
@@ -41,11 +42,19 @@ class Invariance:
 
     data: Data
     design: Design
-    _found: dict[tuple[int, frozenset[int]], Verdict] = attrs.Factory(dict)
+    _found: dict[tuple[int, frozenset[int]], tuple[float, Verdict]] = attrs.Factory(dict)
     _uneven: set[tuple[int, frozenset[int]]] = attrs.Factory(set)  # families with uneven noise
 
     def verdict(self, child: int, parents: Collection[int]) -> Verdict:
         """A shift's offset is in the table's units, or 0 if the shift is not a plain one."""
+        return self._judged(child, parents)[1]
+
+    def pooled_cost(self, child: int, parents: Collection[int]) -> float:
+        """Of a family with no changes. Each parent pays at least its price in BIC."""
+        cost, found = self._judged(child, parents)
+        return cost + found.saved + len(parents) * (math.log(len(self.design.order)) / 2 - 1.5)
+
+    def _judged(self, child: int, parents: Collection[int]) -> tuple[float, Verdict]:
         if (key := (child, frozenset(parents))) not in self._found:
             judge = self._of_classes if self._is_discrete(child) else self._of_number
             self._found[key] = judge(child, sorted(parents))
@@ -77,8 +86,13 @@ class Invariance:
                 if not turned.cycle() and unstated(turned, a, b) < unstated(dag, a, b):
                     dag = turned
                     pending += [each for each in dag.arrows() if {a, b}.intersection(each)]
-        found = [self._confirmed(child, parents) for child, parents in enumerate(dag.parents)]
+        found = [self.confirmed(child, parents) for child, parents in enumerate(dag.parents)]
         return _above_drift(found, self.design)
+
+    def is_drifting(self, dag: Pattern) -> bool:
+        """Whether many mechanisms differ between environments, whatever their shape."""
+        found = (self.confirmed(*family) for family in enumerate(dag.parents))
+        return self.design.is_drifting(np.array([each.odds for each in found]))
 
     def _within(self, child: int, dag: Pattern) -> list[int]:
         """Its parents, less those that vary within environments and explain little there.
@@ -110,16 +124,16 @@ class Invariance:
                 kept = rest
         return [parents[at] for at in kept]
 
-    def _confirmed(self, child: int, parents: Collection[int]) -> Verdict:
+    def confirmed(self, child: int, parents: Collection[int]) -> Verdict:
         """Noise whose size follows a parent seems rescaled where that moves. Classes do not."""
         found = self.verdict(child, parents)
         doubted = (found.odds > 0) & ~self.design.stated[child] & (found.kinds != SHIFTED)
         if not doubted.any() or (child, frozenset(parents)) not in self._uneven:
             return found
-        odds = np.minimum(self._of_classes(child, sorted(parents)).odds, found.odds)
+        odds = np.minimum(self._of_classes(child, sorted(parents))[1].odds, found.odds)
         return found._replace(odds=np.where(doubted, odds, found.odds))
 
-    def lines_suffice(self, dag: Pattern, kinds: Ints) -> bool:
+    def is_linear(self, dag: Pattern, kinds: Ints) -> bool:
         """Whether the residuals, where nothing changed, are Gaussian and ignore every bend."""
         values, codes, p = self.data.rows[self.design.order], self.design.codes, self.data.p
         bends = np.column_stack([np.abs(values), np.tanh(2 * values)])
@@ -128,7 +142,7 @@ class Invariance:
             causes = values[rows][:, sorted(parents)]
             basis = np.linalg.qr(np.column_stack([np.ones(len(rows)), causes])).Q
             left = _standardised(values[rows, child] - basis @ (basis.T @ values[rows, child]))
-            others = np.delete(np.arange(p), [child, *_descendants(dag, child)])
+            others = np.delete(np.arange(p), sorted(reached(dag.children, [child])))
             tried = bends[np.ix_(rows, np.r_[others, others + p])]
             tried = _standardised(tried - basis @ (basis.T @ tried))
             sizes = _standardised(np.abs(left))
@@ -182,7 +196,7 @@ class Invariance:
                 joint.append(_dummies(cells))
             yield np.hstack(lines + curves + joint)
 
-    def _of_number(self, child: int, parents: list[int]) -> Verdict:
+    def _of_number(self, child: int, parents: list[int]) -> tuple[float, Verdict]:
         design, column = self.design, self._values[:, child]
         fits: list[tuple[float, Verdict, Floats, Floats]] = []
         watched = np.flatnonzero(np.isfinite(design.prices[child]))
@@ -196,18 +210,18 @@ class Invariance:
             last = left[design.starts[-2] :]
             moments = grouped(np.column_stack([features, y]), design.counts)
             members, tails = np.arange(features.shape[1] + 1), float(tails_of(last - last.mean()))
-            saved, found = weighed(moments, members, watched, design.prices[child, watched], tails)
+            found = weighed(moments, members, watched, design.prices[child, watched], tails)
             # At twice Akaike's price: a bend that is missed does more harm than one imagined.
-            cost = n / 2 * math.log(max(left.var(), 1e-12)) - saved + 2 * features.shape[1]
+            cost = n / 2 * math.log(max(left.var(), 1e-12)) - found.saved + 2 * features.shape[1]
             fits.append((cost, found, features, left))
-        _, found, features, left = min(fits, key=lambda fit: fit[0])
+        cost, found, features, left = min(fits, key=lambda fit: fit[0])
         if _size_varies(left, features, design):
             self._uneven.add((child, frozenset(parents)))
         if not parents:  # it may yet prove to have some
             found = found._replace(kinds=np.where(found.kinds == CUT, RESCALED, found.kinds))
-        return found._replace(offsets=found.offsets * centred.std())
+        return cost, found._replace(offsets=found.offsets * centred.std())
 
-    def _of_classes(self, child: int, parents: list[int]) -> Verdict:
+    def _of_classes(self, child: int, parents: list[int]) -> tuple[float, Verdict]:
         column = self._values[:, child]
         if self.data.names[child] in self.data.unordered:
             dummies = _dummies(column)[:, : 2 * _CLASSES]
@@ -224,7 +238,7 @@ class Invariance:
             if not at or x.shape[1] * classes.max() <= _MOST_SLOPES
         )
         fits = (weigh_classes(each, classes, self.design, child) for each in small)
-        return min(fits, key=lambda fit: fit[0])[1]
+        return min(fits, key=lambda fit: fit[0])
 
 
 def _above_drift(found: list[Verdict], design: Design) -> list[Verdict]:
@@ -265,15 +279,7 @@ def _size_varies(residuals: Floats, features: Floats, design: Design) -> bool:
     """Whether the noise's size follows the parents within environments (Glejser 1969)."""
 
     def centred(values: Floats) -> Floats:
-        means = np.add.reduceat(values, design.starts[:-1]) / design.counts
-        return np.asarray(values - means[design.codes])
+        return adjusted(values[:, None], design.codes[None])[:, 0]
 
     sizes = _standardised(centred(np.abs(centred(residuals))))
     return bool(np.square(sizes @ features).sum() / len(sizes) > 2 * features.shape[1] + 10)
-
-
-def _descendants(dag: Pattern, node: int) -> list[int]:
-    found = sorted(dag.children[node])
-    for each in found:
-        found += dag.children[each].difference(found)
-    return found

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Collection
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, Self
 
 import attrs
 import numpy as np
@@ -11,8 +11,10 @@ import numpy as np
 from causalkit.arrays import Bools, Floats, Ints, read_only
 from causalkit.data.data import Data
 from causalkit.experiments.design import Design
+from causalkit.experiments.drift import Drift, weigh_drifting
 from causalkit.experiments.moments import Grouped, grouped, within
 from causalkit.experiments.regression import Verdict, Weighing, new_weighing, verdict_in, weigh
+from causalkit.graph.pattern import Pattern
 from causalkit.kernels import formulas
 from causalkit.kernels.compile import kernel, runner
 from causalkit.kernels.family_cache import (
@@ -30,6 +32,8 @@ from causalkit.parts.compiled import Compiled
 
 _MOST_PARENTS = 40  # of a family that may change; a larger one is priced on the pooled rows
 _FEW_ADDITIONS = 30  # which are all weighed: a search of so few variables takes no time
+_NEVER = 100.0  # nits against a change that is not allowed for
+_DRIFTS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7)  # that are tried, for each kind
 
 
 class _Workspace(NamedTuple):
@@ -38,6 +42,7 @@ class _Workspace(NamedTuple):
     watched: Ints
     prices: Floats
     tails: Floats
+    drift: Drift
     cache: FamilyCache
     formula: Linear
     pooled: Linear  # this and the next screen the additions
@@ -48,40 +53,69 @@ class _Workspace(NamedTuple):
     marks: Bools  # all true, and then the additions that pass a screen
 
 
-@attrs.frozen(slots=False, eq=False)
-class Lines:
+@attrs.frozen(eq=False)
+class LinearModel:
     """The linear Gaussian model of a table's environments."""
 
     data: Data
     design: Design
+    moments: Grouped
+    tails: Floats  # half the excess kurtosis of what the other variables leave of each
+    drift: Drift | None = None
 
-    @cached_property
-    def moments(self) -> Grouped:
-        return grouped(self.data.rows[self.design.order], self.design.counts)
-
-    @cached_property
-    def tails(self) -> Floats:
-        """Half the excess kurtosis of what the others leave of each, in the largest environment."""
-        rows = self.data.rows[self.design.order[self.design.starts[-2] :]][:5000]
+    @classmethod
+    def of(cls, data: Data, design: Design) -> Self:
+        rows = data.rows[design.order[design.starts[-2] :]][:5000]  # of the largest environment
         rows = rows - rows.mean(axis=0)
-        if len(rows) > 2 * self.data.p:
-            rows = rows @ np.linalg.inv(rows.T @ rows + 1e-6 * len(rows) * np.eye(self.data.p))
-        return tails_of(rows)
+        if len(rows) > 2 * data.p:
+            rows = rows @ np.linalg.inv(rows.T @ rows + 1e-6 * len(rows) * np.eye(data.p))
+        return cls(data, design, grouped(data.rows[design.order], design.counts), tails_of(rows))
 
     def verdict(self, child: int, parents: Collection[int], watch: Bools) -> Verdict:
         """Which of the environments in `watch` a family changes in."""
-        watched = np.flatnonzero(watch & np.isfinite(self.design.prices[child]))
+        watched, prices = self._priced(child, watch)
         members = np.array([*sorted(parents), child])
-        prices = self.design.prices[child, watched]
-        return weighed(self.moments, members, watched, prices, self.tails[child])[1]
+        return weighed(self.moments, members, watched, prices, self.tails[child], self.drift)
+
+    def _priced(self, child: int, watch: Bools) -> tuple[Ints, Floats]:
+        """The environments to weigh, and the log odds against a change in each."""
+        prices = np.where(watch, self.design.prices[child], np.inf)
+        if self.drift:
+            return np.arange(len(prices)), np.minimum(prices - self.design.margins[child], _NEVER)
+        return np.flatnonzero(np.isfinite(prices)), prices[np.isfinite(prices)]
+
+    def likeliest_drift(self, dag: Pattern) -> Drift | None:
+        """For the families of a DAG. None if they are likelier with none."""
+
+        @cache
+        def saved(drift: Drift | None) -> float:
+            model, anywhere = (
+                attrs.evolve(self, drift=drift),
+                np.ones(len(self.design.labels), bool),
+            )
+            return sum(model.verdict(*family, anywhere).saved for family in enumerate(dag.parents))
+
+        drift = self.drift or Drift(0.2, 0.1, 0.1)
+        for field in 2 * Drift._fields:
+            drift = max((drift._replace(**{field: each}) for each in _DRIFTS), key=saved)
+        return drift if saved(drift) > saved(None) else None
 
     def scorer(self, base: BoundScorer, watch: Bools) -> Compiled:
         """`base`, with the changes that `watch` allows, as [variable, environment]."""
-        p, watch = self.data.p, watch & np.isfinite(self.design.prices)
-        starts, watched = np.append(0, watch.sum(axis=1).cumsum()), np.nonzero(watch)[1].copy()
+        p, priced = self.data.p, [self._priced(*each) for each in enumerate(watch)]
+        watched, prices = map(np.concatenate, zip(*priced, strict=True))
+        starts = np.cumsum([0, *(len(each) for each, _ in priced)])
         most = int(np.diff(starts).max())
-        cache = new_cache(p, min(int(math.log2(p)) + 13, 21))
-        shared = self.moments, starts, watched, self.design.prices[watch], self.tails, cache
+        known = new_cache(p, min(int(math.log2(p)) + 13, 21))
+        shared = (
+            self.moments,
+            starts,
+            watched,
+            prices,
+            self.tails,
+            self.drift or Drift(0, 0, 0),
+            known,
+        )
         correlations = self.data.correlation, within(self.moments)
 
         def workspace() -> _Workspace:
@@ -93,9 +127,9 @@ class Lines:
             return _Workspace(*shared, formula, pooled, apart, weighing, members, moves, marks)
 
         return Compiled(
-            kernel=_with_changes,
+            kernel=_with_drift if self.drift else _with_changes,
             workspace=workspace,
-            steps=150 + 200 * len(watched) / p,
+            steps=150 + (2000 if self.drift else 200) * len(watched) / p,
             needs_rows=True,
             edge_cost=base.traits.edge_cost,
             dag_cost=base.traits.dag_cost,
@@ -103,13 +137,34 @@ class Lines:
 
 
 def weighed(
-    moments: Grouped, members: Ints, watched: Ints, prices: Floats, tails: float
-) -> tuple[float, Verdict]:
-    """`weigh`, from Python."""
+    moments: Grouped,
+    members: Ints,
+    watched: Ints,
+    prices: Floats,
+    tails: float,
+    drift: Drift | None = None,
+) -> Verdict:
+    """`weigh` or `weigh_drifting`, from Python."""
     work = new_weighing(len(watched), len(members))
-    steps = (len(watched) + 1) * (200 + 5 * len(members) ** 2)
-    saved = runner(weigh, steps)(moments, members, watched, prices, float(tails), work)
-    return saved, verdict_in(work, watched, len(moments.starts) - 1)
+    steps = (len(watched) + 1) * (200 + 5 * len(members) ** 2) * (5 if drift else 1)
+    saved = runner(_saved, steps)(moments, members, watched, prices, float(tails), drift, work)
+    return verdict_in(work, watched, len(moments.starts) - 1, saved)
+
+
+@kernel(inline=True)
+def _saved(
+    moments: Grouped,
+    members: Ints,
+    watched: Ints,
+    prices: Floats,
+    tails: float,
+    drift: Drift | None,
+    work: Weighing,
+) -> float:
+    """Only the branch that is taken gets compiled, as numba knows whether an argument is None."""
+    if drift is None:
+        return weigh(moments, members, watched, prices, tails, work)
+    return weigh_drifting(moments, members, watched, prices, drift, work)
 
 
 def tails_of(residuals: Floats) -> Floats:
@@ -132,12 +187,24 @@ def _screen(formula: Linear, correlation: Floats, n: int) -> Linear:
 def _with_changes(
     work: _Workspace, child: int, parents: Ints, toggles: Ints, costs: Floats
 ) -> None:
+    _price(work, None, child, parents, toggles, costs)
+
+
+@kernel
+def _with_drift(work: _Workspace, child: int, parents: Ints, toggles: Ints, costs: Floats) -> None:
+    _price(work, work.drift, child, parents, toggles, costs)
+
+
+@kernel
+def _price(
+    work: _Workspace, drift: Drift | None, child: int, parents: Ints, toggles: Ints, costs: Floats
+) -> None:
     """An addition that gains next to nothing, pooled or not, is priced as gaining nothing."""
     size, count, passed = len(parents), len(toggles), work.marks[1]
-    costs[count] = _cost(work, child, toggled(parents, toggles, count, work.members))
+    costs[count] = _cost(work, drift, child, toggled(parents, toggles, count, work.members))
     if count <= size + _FEW_ADDITIONS:
         for i in range(count):
-            costs[i] = _cost(work, child, toggled(parents, toggles, i, work.members))
+            costs[i] = _cost(work, drift, child, toggled(parents, toggles, i, work.members))
         return
     for v in range(len(passed)):
         passed[v] = False
@@ -152,11 +219,11 @@ def _with_changes(
     for i in range(count):
         costs[i] = idle
         if passed[toggles[i]]:
-            costs[i] = _cost(work, child, toggled(parents, toggles, i, work.members))
+            costs[i] = _cost(work, drift, child, toggled(parents, toggles, i, work.members))
 
 
 @kernel
-def _cost(work: _Workspace, child: int, size: int) -> float:
+def _cost(work: _Workspace, drift: Drift | None, child: int, size: int) -> float:
     """The formula, at the residual variance that would fit the rows as well as the changes do."""
     members, first, last = work.members, work.starts[child], work.starts[child + 1]
     key = family_key(work.cache, child, members, size)
@@ -167,8 +234,8 @@ def _cost(work: _Workspace, child: int, size: int) -> float:
     if last > first and size <= _MOST_PARENTS:
         members[size] = child
         watched, prices = work.watched[first:last], work.prices[first:last]
-        tails = work.tails[child]
-        saved = weigh(work.moments, members[: size + 1], watched, prices, tails, work.weighing)
+        family, tails = members[: size + 1], work.tails[child]
+        saved = _saved(work.moments, family, watched, prices, tails, drift, work.weighing)
         variance *= math.exp(-2 * saved / work.moments.starts[-1])
     cost = formula_cost(work.formula, child, size, variance, logdet)
     remember(work.cache, CHEAP, key, cost)

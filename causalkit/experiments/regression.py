@@ -16,11 +16,11 @@ from causalkit.kernels.compile import kernel
 
 SAME, SHIFTED, CUT, RESCALED, ALTERED = range(5)
 KINDS = ("unchanged", "shifted", "cut", "rescaled", "altered")
-COMMON_KIND, _RARE_KIND = math.log(3), math.log(6)  # shifts and cuts are a third of changes each
+COMMON_KIND, RARE_KIND = math.log(3), math.log(6)  # shifts and cuts are a third of changes each
 _CAUCHY = math.log(math.pi) - math.log(2 * math.pi * math.e) / 2
 _MOST_ROUNDS = 12
-_NOW, _NEXT, _BEST = range(3)  # rows of `Weighing.kinds`
-_ODDS, _BEST_ODDS, _WEIGHT, _OFFSET, _BEST_OFFSET = range(5)  # rows of `Weighing.figures`
+_NOW, _NEXT, BEST = range(3)  # rows of `Weighing.kinds`
+_ODDS, BEST_ODDS, _WEIGHT, _OFFSET, _BEST_OFFSET = range(5)  # rows of `Weighing.figures`
 
 
 class Weighing(NamedTuple):
@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
     kinds: Ints
     odds: Floats
     offsets: Floats
+    saved: float  # nits, by all the changes
 
 
 def new_weighing(environments: int, columns: int) -> Weighing:
@@ -48,15 +49,13 @@ def new_weighing(environments: int, columns: int) -> Weighing:
     return Weighing(local, factor, slopes, kinds, np.zeros((5, environments)))
 
 
-def verdict_in(work: Weighing, watched: Ints, environments: int) -> Verdict:
+def verdict_in(work: Weighing, watched: Ints, environments: int, saved: float) -> Verdict:
     """What the last `weigh` found."""
-    found = Verdict(
-        np.zeros(environments, np.int64), np.full(environments, -np.inf), np.zeros(environments)
-    )
-    own = work.kinds[_BEST], work.figures[_BEST_ODDS], work.figures[_BEST_OFFSET]
-    for whole, part in zip(found, own, strict=True):
-        whole[watched] = part[: len(watched)]
-    return found
+    kinds, (odds, offsets) = np.zeros(environments, np.int64), np.zeros((2, environments))
+    odds[:] = -np.inf
+    kinds[watched], odds[watched] = work.kinds[BEST], work.figures[BEST_ODDS]
+    offsets[watched] = work.figures[_BEST_OFFSET]
+    return Verdict(kinds, odds, offsets, saved)
 
 
 @kernel
@@ -69,14 +68,14 @@ def weigh(
     excess kurtosis: a sample's variance is that much less sure than a Gaussian one's.
     """
     width, total, kinds, figures = len(members), moments.starts[-1], work.kinds, work.figures
-    _gather(moments, members, watched, work.local)
+    gather(moments, members, watched, work.local)
     for j in range(len(watched)):
         kinds[_NOW, j] = SAME
     unchanged = total / 2 * math.log(_shared_fit(moments, members, watched[:0], work)[0])
     room = total - 2 * width - 2  # the rows that may leave the shared regression
     for j in range(len(watched)):
-        if prices[j] < 0 and _rows(moments, watched[j]) <= room:
-            kinds[_NOW, j], room = CUT, room - _rows(moments, watched[j])
+        if prices[j] < 0 and rows_in(moments, watched[j]) <= room:
+            kinds[_NOW, j], room = CUT, room - rows_in(moments, watched[j])
     best = math.inf
     for _ in range(_MOST_ROUNDS):
         cost = _assess(moments, members, watched, prices, tails, work)
@@ -84,22 +83,23 @@ def weigh(
             break
         best = cost
         for j in range(len(watched)):
-            kinds[_BEST, j], figures[_BEST_ODDS, j] = kinds[_NEXT, j], figures[_ODDS, j]
+            kinds[BEST, j], figures[BEST_ODDS, j] = kinds[_NEXT, j], figures[_ODDS, j]
             figures[_BEST_OFFSET, j] = figures[_OFFSET, j]
             if kinds[_NOW, j] == SAME:  # whatever it promises, it has not paid yet
-                figures[_BEST_ODDS, j] = min(figures[_ODDS, j], 0.0)
+                figures[BEST_ODDS, j] = min(figures[_ODDS, j], 0.0)
         if not _move(moments, watched, width, work):
             break
     return float(unchanged - best)
 
 
 @kernel(inline=True)
-def _rows(moments: Grouped, environment: int) -> int:
+def rows_in(moments: Grouped, environment: int) -> int:
     return int(moments.starts[environment + 1] - moments.starts[environment])
 
 
 @kernel
-def _gather(moments: Grouped, members: Ints, watched: Ints, local: Floats) -> None:
+def gather(moments: Grouped, members: Ints, watched: Ints, local: Floats) -> None:
+    """Fill `Weighing.local`."""
     width = len(members)
     stride, at = width * (width + 3) // 2, width
     for a in range(width):
@@ -112,7 +112,7 @@ def _gather(moments: Grouped, members: Ints, watched: Ints, local: Floats) -> No
 
 
 @kernel
-def _leftover(factor: Floats, width: int, floor: float) -> float:
+def leftover(factor: Floats, width: int, floor: float) -> float:
     """Factorise a scatter in place as L D L'. Returns the child's residual sum of squares."""
     for a in range(width):
         for b in range(a + 1):
@@ -144,7 +144,7 @@ def _shared_fit(
     for j in range(len(watched)):
         kind = work.kinds[_NOW, j]
         if kind != SAME:
-            n, first, at = _rows(moments, watched[j]), j * stride, j * stride + width
+            n, first, at = rows_in(moments, watched[j]), j * stride, j * stride + width
             dropped = 1.0 * (kind != SHIFTED) - (kind == RESCALED) * work.figures[_WEIGHT, j]
             left -= n
             for a in range(width):
@@ -155,18 +155,25 @@ def _shared_fit(
     for a in range(width):
         for b in range(a + 1):
             factor[a, b] -= slopes[a] * slopes[b] / left
-    squares, intercept = _leftover(factor, width, LEAST_VARIANCE * total), 0.0
+    squares = leftover(factor, width, LEAST_VARIANCE * total)
+    return squares / total, solve(work, width) / left, left
+
+
+@kernel
+def solve(work: Weighing, width: int) -> float:
+    """Replace the columns' sums in `slopes` by the factor's slopes. Returns the residuals' sum."""
+    total = 0.0
     for a in range(width - 1, -1, -1):
         slope = 1.0 * (a == width - 1)
         for b in range(a + 1, width):
-            slope -= factor[b, a] * slopes[b]
-        intercept += slope * slopes[a] / left
-        slopes[a] = slope
-    return squares / total, intercept, left
+            slope -= work.factor[b, a] * work.slopes[b]
+        total += slope * work.slopes[a]
+        work.slopes[a] = slope
+    return total
 
 
 @kernel(inline=True)
-def _residuals(work: Weighing, j: int, width: int) -> tuple[float, float]:
+def residuals_in(work: Weighing, j: int, width: int) -> tuple[float, float]:
     """An environment's mean residual before the intercept, and its sum of squares about that."""
     first = j * (width * (width + 3) // 2)
     mean, squares, at = 0.0, 0.0, first + width
@@ -181,13 +188,13 @@ def _residuals(work: Weighing, j: int, width: int) -> tuple[float, float]:
 
 
 @kernel(inline=True)
-def _own_mean(mean: float, n: int) -> float:
+def own_mean(mean: float, n: int) -> float:
     """Under a Cauchy prior as wide as the child's own spread."""
     return _CAUCHY + math.log((1 + mean * mean) * math.sqrt(n))
 
 
 @kernel(inline=True)
-def _own_noise(squares: float, n: int) -> float:
+def own_noise(squares: float, n: int) -> float:
     """By Laplace's method, with the log variance about uniform over a range of 5."""
     if n < 2:
         return 0.0
@@ -204,26 +211,26 @@ def _assess(
     shared, freedom, stride = share * moments.starts[-1], left, width * (width + 3) // 2
     for j in range(len(watched)):
         if kinds[_NOW, j] == SHIFTED:
-            freedom += _rows(moments, watched[j]) - 1
+            freedom += rows_in(moments, watched[j]) - 1
         elif kinds[_NOW, j] == RESCALED:
-            shared -= figures[_WEIGHT, j] * _residuals(work, j, width)[1]
+            shared -= figures[_WEIGHT, j] * residuals_in(work, j, width)[1]
     variance = max(shared / freedom, LEAST_VARIANCE)
     log_variance = math.log(variance)
     cost = freedom / 2 * log_variance
     for j in range(len(watched)):
-        n, now, first = _rows(moments, watched[j]), kinds[_NOW, j], j * stride
-        mean, squares = _residuals(work, j, width)
+        n, now, first = rows_in(moments, watched[j]), kinds[_NOW, j], j * stride
+        mean, squares = residuals_in(work, j, width)
         mean -= intercept
         spread = (n - 1) / 2 * (log_variance - 1) + squares / variance / 2
         same = spread + (log_variance - 1 + n * mean * mean / variance) / 2
-        doubt, moved = tails * max(prices[j] + 3, 0.0), _own_mean(mean, n)
+        doubt, moved = tails * max(prices[j] + 3, 0.0), own_mean(mean, n)
         shifted = COMMON_KIND + moved + spread
-        cut = COMMON_KIND + doubt + _own_mean(work.local[first + width - 1], n)
-        cut += _own_noise(work.local[first + stride - 1], n)
-        rescaled, altered = _RARE_KIND + doubt + moved + _own_noise(squares, n), math.inf
+        cut = COMMON_KIND + doubt + own_mean(work.local[first + width - 1], n)
+        cut += own_noise(work.local[first + stride - 1], n)
+        rescaled, altered = RARE_KIND + doubt + moved + own_noise(squares, n), math.inf
         least = min(shifted, cut, rescaled)
         if width > 1 and n > 2 * width + 3 and (now != SAME or least < same):
-            altered = _RARE_KIND + doubt + moved + _own_slopes(work, first + width, width, n)
+            altered = RARE_KIND + doubt + moved + _own_slopes(work, first + width, width, n)
         best = SHIFTED if shifted <= least else CUT if cut <= least else RESCALED
         kinds[_NEXT, j] = ALTERED if altered < least else best
         if now != SAME:
@@ -241,12 +248,18 @@ def _assess(
 @kernel
 def _own_slopes(work: Weighing, at: int, width: int, n: int) -> float:
     """With the small-sample correction of Hurvich and Tsai (1989)."""
+    unpack(work, at, width)
+    squares = leftover(work.factor, width, LEAST_VARIANCE * n)
+    return own_noise(squares, n) + (width - 1) * (math.log(n) / 2 + width / (n - width - 1))
+
+
+@kernel
+def unpack(work: Weighing, at: int, width: int) -> None:
+    """Copy the scatter that starts `at` a place in `local` to `factor`."""
     for a in range(width):
         for b in range(a + 1):
             work.factor[a, b] = work.local[at]
             at += 1
-    squares = _leftover(work.factor, width, LEAST_VARIANCE * n)
-    return _own_noise(squares, n) + (width - 1) * (math.log(n) / 2 + width / (n - width - 1))
 
 
 @kernel
@@ -263,10 +276,10 @@ def _move(moments: Grouped, watched: Ints, width: int, work: Weighing) -> bool:
             kind = kinds[_NEXT, j] if odds[j] > 0 or clearest >= 0 else SAME
             moved |= kind != kinds[_NOW, j]
             kinds[_NOW, j] = kind
-            room -= _rows(moments, watched[j]) * (kind != SAME)
+            room -= rows_in(moments, watched[j]) * (kind != SAME)
     for step in range(len(watched) * (clearest >= 0)):
         j = (clearest + step) % len(watched)
-        n = _rows(moments, watched[j])
+        n = rows_in(moments, watched[j])
         # The rest look changed beside a large environment that is, so they wait for a new fit.
         wanted = odds[j] > odds[clearest] / 2 and (step == 0 or 4 * n <= room)
         if kinds[_NOW, j] == SAME and wanted and n <= room:

@@ -1,6 +1,6 @@
 """A search's scorer over a table's environments, revised until it agrees with the graph."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
@@ -10,10 +10,13 @@ import numpy as np
 from causalkit.algorithm import ScorerLike
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.errors import DataError, OptionError
+from causalkit.experiments.assumed import Assumed
 from causalkit.experiments.design import Design
+from causalkit.experiments.drift import Drift
 from causalkit.experiments.invariance import Invariance
-from causalkit.experiments.linear import Lines
-from causalkit.experiments.regression import ALTERED, KINDS, SAME, SHIFTED, Verdict
+from causalkit.experiments.linear import LinearModel
+from causalkit.experiments.regression import SAME, SHIFTED, Verdict
+from causalkit.experiments.selection import barring, selection_in, suspects
 from causalkit.experiments.subsets import Subsets
 from causalkit.graph.pattern import Pattern
 from causalkit.kernels.handles import RULED_OUT
@@ -29,34 +32,6 @@ _MOST_JUDGED = 3_000_000  # rows times the square of the variables: seconds for 
 _LEAST_CONTRAST = 1.0  # nits between an arrow and its reverse, below which neither is drawn
 
 
-@attrs.frozen(eq=False)
-class Assumed:
-    """The changes that a search is run with, as [variable, environment].
-
-    With `lines`, these are the changes that a family may choose. Otherwise they are fixed.
-    """
-
-    lines: bool
-    kinds: Ints
-    shifts: Floats
-    pilot: Pattern | None = None  # to which the scorer is fitted, by its `general`
-    rough: bool = False  # whether its screen will do, as another search is to follow
-
-    def to_dict(self, names: Collection[str], labels: tuple[str, ...]) -> dict[str, Any]:
-        if self.lines:
-            return {"watched": np.compress((self.kinds != SAME).all(axis=0), labels).tolist()}
-        rows = zip(names, self.kinds.tolist(), self.shifts.tolist(), strict=True)
-        return {
-            "pilot": self.pilot and [*map(list, self.pilot.arrows())],
-            "fixed": [
-                [name, label, KINDS[kind], shift]
-                for name, kinds, shifts in rows
-                for label, kind, shift in zip(labels, kinds, shifts, strict=True)
-                if kind != SAME
-            ],
-        }
-
-
 class Study:
     """`base` is the scorer `given`, bound to the pooled rows."""
 
@@ -67,7 +42,7 @@ class Study:
                 "several sets of rows. Give it a `prepare(data)` that returns this."
             )
         self.base, self.data, self.design = base, base.data, Design.of(base.data)
-        self._lines = Lines(self.data, self.design)
+        self._linear = LinearModel.of(self.data, self.design) if base.formula else None
         judged = self.design.thinned(max(_MOST_JUDGED / self.data.p**2, 2 * _FEWEST_KEPT))
         self._invariance = Invariance(self.data, judged)
         self._subsets = Subsets(self.data, self.design, given)
@@ -78,39 +53,24 @@ class Study:
         A change that is not allowed for may be put down to false parents, which then hide it. So
         a scorer that takes the time to adapt looks everywhere from the start.
         """
-        lines, thorough = self.base.formula is not None, self.base.traits.general is not None
-        return self._watching((~self.design.known | thorough) & lines, lines)
+        linear, thorough = self._linear is not None, self.base.traits.general is not None
+        return Assumed.watching(self.design, (~self.design.known | thorough) & linear, linear)
 
     def restored(self, saved: dict[str, Any]) -> Assumed:
-        """The inverse of `Assumed.to_dict`."""
-        labels = self.design.labels
-        try:
-            if "watched" in saved:
-                return self._watching(np.isin(labels, saved["watched"]), True)
-            shape = self.design.stated.shape
-            assumed = Assumed(False, np.zeros(shape, dtype=np.int64), np.zeros(shape))
-            for name, label, kind, shift in saved["fixed"]:
-                at = self.data.names.index(name), labels.index(label)
-                assumed.kinds[at], assumed.shifts[at] = KINDS.index(kind), shift
-            if saved["pilot"] is not None:
-                return attrs.evolve(assumed, pilot=Pattern(self.data.p, saved["pilot"]))
-        except (LookupError, TypeError, ValueError) as error:
-            raise DataError(f"The saved changes do not fit this table: {error}.") from error
+        assumed = Assumed.from_dict(saved, self.data.names, self.design)
+        if assumed.linear and not self._linear:
+            raise DataError("The saved changes do not fit this table: they are of a linear model.")
         return assumed
-
-    def _watching(self, environments: Bools, lines: bool) -> Assumed:
-        watch = self.design.stated | environments
-        return Assumed(lines, np.where(watch, ALTERED, SAME), np.zeros(watch.shape))
 
     def scorer(self, assumed: Assumed, problem: Problem) -> BoundScorer:
         """For a problem that has `base` as its scorer so far."""
-        watch = assumed.kinds != SAME
+        watch = (assumed.kinds != SAME) & assumed.changeable
 
         @cache
         def changed(child: int, parents: frozenset[int]) -> Bools:
-            if not assumed.lines or not watch[child].any():
+            if not assumed.linear or not watch[child].any():
                 return np.asarray(watch[child])
-            return self._lines.verdict(child, parents, watch[child]).odds > 0
+            return self._model(assumed).verdict(child, parents, watch[child]).odds > 0
 
         @cache
         def contrast(a: int, b: int, others: frozenset[int]) -> float:
@@ -120,17 +80,45 @@ class Study:
         def settles(dag: Pattern, a: int, b: int) -> bool:
             one, other = (changed(v, frozenset(dag.parents[v])) for v in (a, b))
             if (one == other).all():
-                return False
+                return bool(barred[b, a])
             return abs(contrast(a, b, frozenset(dag.parents[b] - {a}))) > _LEAST_CONTRAST
 
-        if assumed.lines:
-            part = self._lines.scorer(self.base, watch)
+        if assumed.linear:
+            part = self._model(assumed).scorer(self.base, watch)
         else:
             part = self._fitted(assumed, problem).scorer(assumed.kinds, assumed.shifts)
         bound = BoundScorer(self.base.name, part, self.data)
+        # What follows from the environment cannot lead to it.
+        barred = assumed.changeable & ~assumed.changeable.T
+        if barred.any():
+            bound = barring(bound, barred & ~problem.required)
         bound = bound.screen if assumed.rough else bound
         bound.traits = attrs.evolve(bound.traits, settles=settles)
         return bound
+
+    def verdict(self, assumed: Assumed, child: int, parents: Collection[int]) -> Verdict:
+        """Where a family changes, of all the environments."""
+        if not assumed.linear:
+            return self._invariance.verdict(child, parents)
+        return self._model(assumed).verdict(child, parents, assumed.changeable[child])
+
+    def selected(
+        self, first: Assumed, graph: Pattern, search: Callable[[Assumed], Pattern]
+    ) -> Assumed | None:
+        """How to start again, if the `first` search's graph shows that columns choose the rows."""
+
+        def searched(other: Assumed) -> Pattern:
+            return graph if (other.kinds == first.kinds).all() else search(other)
+
+        found = self._verdicts(first, graph.extended())
+        if not suspects(found, self.design) or self.design.is_drifting(_odds(found)):
+            return None
+        anywhere = Assumed.watching(self.design, True) if first.linear else _fixed(found)
+        nowhere = attrs.evolve(first, kinds=np.full_like(first.kinds, SAME))
+        if (changing := searched(anywhere)) is not graph:
+            found = self._verdicts(first, changing.extended())
+        selection = selection_in(changing, searched(nowhere), found, self._invariance)
+        return selection and attrs.evolve(first, selection=selection)
 
     def revised(
         self, assumed: Assumed, dag: Pattern, last: bool
@@ -139,26 +127,45 @@ class Study:
 
         That search would be the `last`, or not.
         """
-        if assumed.lines:
-            found = [self.verdict(*family) for family in enumerate(dag.parents)]
-            kinds = _kinds(found)
-            if not self._can_fit(kinds) or self._invariance.lines_suffice(dag, kinds):
-                watched = (assumed.kinds != SAME).all(axis=0)
+        if assumed.linear:
+            found = self._verdicts(assumed, dag)
+            if drift := self._drift(assumed, dag, found):
+                everywhere = Assumed.watching(self.design, True).kinds
+                again = attrs.evolve(assumed, kinds=everywhere, drift=drift)
+                return found, None if drift == assumed.drift else again
+            kinds = _fixed(found).kinds
+            if not self._can_fit(kinds) or self._invariance.is_linear(dag, kinds):
                 surprises = ((kinds != SAME) & (assumed.kinds == SAME)).any(axis=0)
-                return found, self._watching(watched | surprises, True) if surprises.any() else None
-        found = self._invariance.changes(dag)
-        kinds = _kinds(found)
-        shifts = np.array([each.offsets for each in found]) * (kinds == SHIFTED)
+                more = Assumed.watching(self.design, assumed.watched | surprises).kinds
+                return found, attrs.evolve(assumed, kinds=more) if surprises.any() else None
+        found = self._verdicts(attrs.evolve(assumed, linear=False), dag)
+        fixed = attrs.evolve(_fixed(found), selection=assumed.selection)
         if assumed.pilot and not assumed.rough:  # its exact stage is too slow to repeat
             return found, None
-        if assumed.lines or assumed.pilot or self._can_fit(kinds):
-            news = assumed.lines or ((kinds == SAME) != (assumed.kinds == SAME)).any()
-            return found, Assumed(False, kinds, shifts, dag, rough=bool(news) and not last)
-        return found, None if (kinds == assumed.kinds).all() else Assumed(False, kinds, shifts)
+        if assumed.linear or assumed.pilot or self._can_fit(fixed.kinds):
+            news = assumed.linear or ((fixed.kinds == SAME) != (assumed.kinds == SAME)).any()
+            rough = bool(news) and not (last or assumed.rough)
+            return found, attrs.evolve(fixed, pilot=dag, rough=rough)
+        return found, None if (fixed.kinds == assumed.kinds).all() else fixed
 
-    def verdict(self, child: int, parents: Collection[int]) -> Verdict:
-        """Where a linear family changes, of all the environments."""
-        return self._lines.verdict(child, parents, np.ones(len(self.design.labels), dtype=bool))
+    def _verdicts(self, assumed: Assumed, dag: Pattern) -> list[Verdict]:
+        if assumed.linear:
+            return [self.verdict(assumed, *family) for family in enumerate(dag.parents)]
+        found = zip(self._invariance.changes(dag), assumed.changeable, strict=True)
+        return [each._replace(odds=np.where(may, each.odds, -np.inf)) for each, may in found]
+
+    def _model(self, assumed: Assumed) -> LinearModel:
+        assert self._linear
+        return attrs.evolve(self._linear, drift=assumed.drift)
+
+    def _drift(self, assumed: Assumed, dag: Pattern, found: list[Verdict]) -> Drift | None:
+        """Curves that are taken for lines seem to drift too, so those are ruled out first."""
+        if assumed.drift or (
+            self.design.is_drifting(_odds(found))
+            and (self.base.traits.general is None or self._invariance.is_drifting(dag))
+        ):
+            return self._model(assumed).likeliest_drift(dag) or assumed.drift
+        return None
 
     def _can_fit(self, kinds: Ints) -> bool:
         return bool(self.base.traits.general) and _copies(kinds) * self.data.p**2 <= _MOST_PAIRS
@@ -181,5 +188,11 @@ def _copies(kinds: Ints) -> int:
     return 1 + int(kinds.any(axis=1).sum())
 
 
-def _kinds(found: list[Verdict]) -> Ints:
-    return np.array([np.where(each.odds > 0, each.kinds, SAME) for each in found])
+def _odds(found: list[Verdict]) -> Floats:
+    return np.array([each.odds for each in found])
+
+
+def _fixed(found: list[Verdict]) -> Assumed:
+    """The changes that are likelier than not."""
+    kinds = np.where(_odds(found) > 0, [each.kinds for each in found], SAME)
+    return Assumed(False, kinds, np.array([each.offsets for each in found]) * (kinds == SHIFTED))

@@ -21,7 +21,8 @@ from causalkit.parts.run import Run
 from causalkit.parts.trace import Trace
 
 if TYPE_CHECKING:
-    from causalkit.experiments.study import Assumed, Study
+    from causalkit.experiments.assumed import Assumed
+    from causalkit.experiments.study import Study
 
 _SINGLE_SLOTS: tuple[PartKind, ...] = ("precedence", "scorer", "test")
 

@@ -42,7 +42,7 @@ def regress(x, y):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_is_found_where_it_is(kind):
-    _, found = weigh(table(kind))
+    found = weigh(table(kind))
     named = {at: KINDS[found.kinds[at]] for at in np.flatnonzero(found.odds > 0)}
     assert named == ({} if kind == "unchanged" else {2: kind})
 
@@ -60,7 +60,7 @@ def test_a_shift_saves_what_a_dummy_does_less_its_price(where):
     # The environment's mean has a Cauchy prior, in place of the noise.
     mean = math.log(math.pi * (1 + slopes[-1] ** 2) * own**0.5) - math.log(2 * math.pi * math.e) / 2
     cost = (n - 1) / 2 * math.log(squares / (n - 1)) + mean + math.log(3) + 3.0
-    saved = weigh(rows)[0]
+    saved = weigh(rows).saved
     exact = n / 2 * math.log(regress(x, y)[1] / n) - cost
     assert saved == pytest.approx(
         exact, abs=1e-6 if own > 1 else 0.5
