@@ -15,6 +15,7 @@ import polars as pl
 import pyreadstat
 from harness import SEEDS, heading, row, timed
 from tables import process
+from typed_tables import standard_network
 
 import causalkit as ck
 
@@ -148,12 +149,20 @@ def file_of(kind, n, p, **options):
     return saved(f"{kind}{n}x{p}{options}", write)
 
 
+def alarm(path):
+    network = standard_network("alarm")
+    codes = network.values(10**6, SEEDS.start).astype(int).T
+    labels = (pl.Series(name, network.levels[name]) for name in network.names[:20])
+    pl.DataFrame([each.gather(at) for each, at in zip(labels, codes, strict=False)]).write_csv(path)
+
+
 def categories():
     heading("A million rows of categories", "File", "How", "polars (s)", "Ours (s)", "Ratio")
     files = {
         "20 columns": file_of("category", 10**6, 20),
         "20 columns, quoted": file_of("category", 10**6, 20, quote_style="always"),
         "40 columns": file_of("category", 10**6, 40),
+        "20 of alarm's columns": saved("alarm", alarm),
     }
     for name, path in files.items():
         theirs = ("-c", "import polars, sys; polars.read_csv(sys.argv[1])", path)

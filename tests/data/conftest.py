@@ -25,6 +25,7 @@ def small_chunks(monkeypatch):
     monkeypatch.setattr(files, "_HEAD_BYTES", 1024)
     monkeypatch.setattr(files, "_CHUNK_BYTES", 4096)
     monkeypatch.setattr(files, "_FEWEST_LINES", 1)
+    monkeypatch.setattr("causalkit.data.parallel._LONG", 100)
     monkeypatch.setattr(columnar, "_BATCH_CELLS", 500)
     monkeypatch.setattr(delimited, "_NUMPY_BYTES", 0)
     monkeypatch.setattr(delimited, "_PYTHON_BYTES", 0)

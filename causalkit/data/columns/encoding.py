@@ -13,6 +13,7 @@ from causalkit.data.columns.roles import Verdict, decide
 from causalkit.data.columns.scan import Columns
 from causalkit.data.dependence.arrangement import Arrangement
 from causalkit.data.limits import check_rows
+from causalkit.data.parallel import for_each_column
 from causalkit.data.reading import option
 from causalkit.data.table import Levels
 from causalkit.data.variables import ADJUSTED, Variables, sample_note
@@ -114,11 +115,14 @@ def _encoded(table: Floats, verdicts: dict[int, Verdict], used: list[int], ours:
         return table
     in_place = ours and len(used) == table.shape[1]
     values = table if in_place else np.empty((len(table), len(used)), order="F")
-    for place, at in enumerate(used):
-        if at in verdicts and (levels := verdicts[at].levels):
+
+    def write(place: int) -> None:
+        if (at := used[place]) in verdicts and (levels := verdicts[at].levels):
             positions(table[:, at], levels.codes, values[:, place])
         elif not in_place:
             values[:, place] = table[:, at]
+
+    for_each_column(write, values.shape)
     return values
 
 

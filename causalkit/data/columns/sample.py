@@ -8,6 +8,7 @@ import numpy as np
 
 from causalkit.arrays import Floats, Ints
 from causalkit.data.hashing import GOLDEN, mixed
+from causalkit.data.parallel import for_each_column
 
 
 class HeldRows(NamedTuple):
@@ -61,10 +62,13 @@ class Sample:
     def joined(self) -> HeldRows:
         if len(self.pieces) == 1:
             return self.pieces[0]
-        values, positions, places, tickets = zip(*self.pieces, strict=True)
-        return HeldRows(
-            *map(np.concatenate, (values, positions, list(map(_array, places)), tickets))
+        parts, positions, places, tickets = zip(*self.pieces, strict=True)
+        values = np.empty((len(self), parts[0].shape[1]), order="F")
+        for_each_column(
+            lambda at: np.concatenate([part[:, at] for part in parts], out=values[:, at]),
+            values.shape,
         )
+        return HeldRows(values, *map(np.concatenate, (positions, [*map(_array, places)], tickets)))
 
     def _under(self, rate: float) -> tuple[HeldRows, ...]:
         if rate == self.rate:

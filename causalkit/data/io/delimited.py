@@ -7,10 +7,10 @@ other, and knows the line of each fault. It too reads a small table before polar
 
 import io
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import attrs
@@ -23,12 +23,12 @@ from causalkit.data.io.layout import COMMENTS, SEPARATORS, Layout, find_layout, 
 from causalkit.data.io.quoting import Quoting, quoting_of, unescaped
 from causalkit.data.io.rows.labels import is_remark, statistic_in
 from causalkit.data.limits import LONGEST_LINE
+from causalkit.data.parallel import read_ahead
 from causalkit.data.reading import Reading, option
 from causalkit.data.square import Matrix
 from causalkit.data.table import Block, Table
 from causalkit.data.words import MISSING, is_number
 from causalkit.errors import DataError
-from causalkit.threads import one_blas_thread
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,29 +56,15 @@ def open_text(
 
     def blocks(wanted: list[int]) -> Iterator[Block]:
         cells = Cells.of(reading, [layout.names[at] for at in wanted], layout.decimal)
-        cuts = _Parser(layout, reading, wanted, cells).cuts(chain(body, chunks))
-        with closing(_read_ahead(cuts, len(wanted))) as ready:
+        parser, p = _Parser(layout, reading, wanted, cells), len(wanted)
+        with (
+            closing(read_ahead(chain(body, chunks), p)) as fetched,
+            closing(read_ahead(parser.cuts(fetched), p)) as ready,
+        ):
             for cut in ready:
                 yield cut()
 
     return Table(layout.names, blocks, place, notes)
-
-
-def _read_ahead(cuts: Iterator[_Cut], width: int) -> Generator[_Cut, None, None]:
-    """In a long table, cut the next chunk while the caller reads this one and sums it up."""
-    ready = list(islice(cuts, 2))
-    if len(ready) < 2:
-        yield from ready
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    # Idle BLAS threads spin, and would take the cores from the parser's.
-    with ThreadPoolExecutor(1) as pool, one_blas_thread() if width < 500 else nullcontext():
-        while ready:
-            coming = pool.submit(next, cuts, None)
-            while ready:
-                yield ready.pop(0)
-            ready = [cut] if (cut := coming.result()) else []
 
 
 def _without_empty_end(chunk: bytes) -> bytes:
