@@ -6,17 +6,16 @@ from typing import Any, overload
 import attrs
 import numpy as np
 
-from causalkit.analysis.effects import ROUNDING, Estimator, Graphs, Range
+from causalkit.analysis.effects import Estimator, Graphs, Range
 from causalkit.analysis.effects.answer import Value
 from causalkit.analysis.effects.drivers import Drivers, drivers
-from causalkit.analysis.equations import Equations, equations_of
-from causalkit.analysis.parent_sets import closed, parent_sets
+from causalkit.analysis.effects.ranges import LinearRanges
+from causalkit.analysis.equations import Equations
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
 from causalkit.errors import GraphError, OptionError
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Graph
-from causalkit.parts.least_squares import regress_each
 
 
 @attrs.frozen(eq=False)
@@ -78,7 +77,7 @@ def all_effects(
     if graph.kind == "pag" or graph.hidden or graphs.in_conflict or estimator.data.unordered:
         return TotalEffects(graph, *_pair_by_pair(estimator))
     table = estimator.data.select(graph.nodes)
-    low, high = _in_dags(table, graph)
+    low, high = LinearRanges(table, graph).every_total()
     back = np.ix_(*[[graphs.at[name] for name in graph.nodes]] * 2)
     for dag in graphs.own if graphs.toss_ups else ():
         total = Equations(estimator.data.correlation, dag.parents).total[back]
@@ -89,27 +88,6 @@ def all_effects(
         end *= table.sd
         end /= table.sd[:, None]
     return TotalEffects(graph, low, high)
-
-
-def _in_dags(data: Data, graph: Graph) -> tuple[Floats, Floats]:
-    equations = equations_of(data, graph.dag())
-    low = equations.total.copy()
-    high, pattern = low.copy(), closed(graph)
-    families = [
-        [x, *parents]
-        for x, undecided in enumerate(pattern.undecided)
-        if undecided
-        for parents in parent_sets(pattern, x, data.names[x])
-    ]
-    if families:
-        implied = equations.implied
-        for fitted in regress_each(implied, np.zeros(len(families), dtype=np.int64), families):
-            for family, weights in zip(fitted.parents, fitted.inverse[:, 0], strict=True):
-                row, x = weights @ implied[family], family[0]
-                row[family] = row[np.abs(row) < ROUNDING] = 0.0
-                np.minimum(low[x], row, out=low[x])
-                np.maximum(high[x], row, out=high[x])
-    return low, high
 
 
 def _pair_by_pair(estimator: Estimator) -> tuple[Floats, Floats]:

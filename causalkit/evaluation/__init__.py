@@ -1,4 +1,4 @@
-"""Many runs: simulated models, errors against a known graph, comparisons and stability."""
+"""Simulated models, errors against a known graph, and comparisons of algorithms."""
 
 from causalkit.evaluation.cohen import CohenMeasures, cohen_measures
 from causalkit.evaluation.generators import cohen_model, random_model

@@ -31,12 +31,12 @@ class CohenMeasures:
         1
     """
 
-    dependent_r2: float  # the sink's R2 on its predictors in the estimate
-    delta_r2: float  # the mean gap in R2, over the variables that have true causes
-    correct: float  # the share of the true arrows that were found
+    dependent_r2: float
+    delta_r2: float
+    correct: float
     wrong_per_correct: float
     wrong_reversed: int
-    wrong_not_reversed: int  # links that should not be drawn in either direction
+    wrong_not_reversed: int
 
 
 def cohen_measures(

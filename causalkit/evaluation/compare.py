@@ -10,11 +10,9 @@ import attrs
 from causalkit.algorithm import AlgorithmLike, Part, as_algorithm, name_of
 from causalkit.data.data import Data
 from causalkit.discovery import knowledge_for
-from causalkit.errors import CausalKitError, GraphError, OptionError, listed, unknown
-from causalkit.evaluation.metrics import Errors, errors, with_true_arrows
-from causalkit.evaluation.model import among
-from causalkit.evaluation.reference_graph import Reference, confounded
-from causalkit.evaluation.scoreboard import Against, Comparison, Trial
+from causalkit.errors import CausalKitError, OptionError, listed, unknown
+from causalkit.evaluation.reference_graph import Against, Reference, confounded
+from causalkit.evaluation.scoreboard import Comparison, Trial
 from causalkit.evaluation.workloads import (
     ROWS,
     Given,
@@ -104,9 +102,7 @@ def compare(
     truths = [workload.truth(repeat) for repeat in range(repeats)]
     tested = first.environments and truths[0].graph.kind == "dag"
     against = against or ("dag" if tested else _revealed(truths))
-    if against == "either" and (kind := truths[0].graph.kind) != "dag":
-        raise GraphError(f"The true graph is a {kind}: count errors against its class.")
-    references = [Reference(each, "dag" if against == "dag" else "class", known) for each in truths]
+    references = [Reference(each, against, known) for each in truths]
     references[0].graph  # noqa: B018  (refuses a truth of the wrong kind before any search)
 
     entrants = [
@@ -121,7 +117,7 @@ def compare(
     for repeat, reference in enumerate(references):
         for label in recipes:
             outcome = next(outcomes)
-            counted = _errors(reference, outcome.graph, against) if outcome.graph else None
+            counted = reference.errors(outcome.graph) if outcome.graph else None
             trials.append(Trial(label, repeat, reference.graph, counted, *outcome))
     return Comparison(tuple(trials), against, workload.rows, (*workload.notes, *knowledge_notes))
 
@@ -133,13 +129,6 @@ def _revealed(truths: list[Truth]) -> Against:
     if any(each.mixed for each in truths):
         return "either"
     return "class" if all(each.gaussian for each in truths) else "dag"
-
-
-def _errors(reference: Reference, estimate: Graph, against: Against) -> Errors:
-    if against != "either" or "pag" in (reference.graph.kind, estimate.kind):
-        return reference.errors(estimate)
-    dag = among(reference.truth.graph, reference.truth.observed)
-    return errors(with_true_arrows(reference.graph, dag, estimate), estimate)
 
 
 def _recipes(algorithms: Iterable[Entrant] | Mapping[str, Entrant]) -> dict[str, Recipe]:

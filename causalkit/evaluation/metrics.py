@@ -30,8 +30,8 @@ class Errors:
     """
 
     shd: int
-    missing: int  # pairs that only the truth joins
-    extra: int  # pairs that only the estimate joins
+    missing: int
+    extra: int
     adjacency_precision: float
     adjacency_recall: float
     adjacency_f1: float

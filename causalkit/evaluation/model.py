@@ -12,6 +12,7 @@ import numpy as np
 
 from causalkit.arrays import Floats
 from causalkit.errors import CausalKitError, DataError, GraphError, OptionError, unknown
+from causalkit.graph.adjustment import reached
 from causalkit.graph.graph import Graph
 from causalkit.options import check_count
 from causalkit.output import PathLike
@@ -239,13 +240,11 @@ def among(dag: Graph, names: Sequence[str]) -> Graph:
     kept, edges = set(names), []
     if kept == set(dag.nodes):
         return dag
+    onward = [() if name in kept else dag.children(name) for name in dag.nodes]
+    steps = [list(map(dag.index, each)) for each in onward]
     for name in names:
-        reached = dag.children(name)
-        for child in reached:
-            if child in kept:
-                edges.append((name, child))
-            else:
-                reached += set(dag.children(child)).difference(reached)
+        below = (dag.nodes[at] for at in reached(steps, map(dag.index, dag.children(name))))
+        edges += [(name, each) for each in below if each in kept]
     return Graph(names, edges)
 
 

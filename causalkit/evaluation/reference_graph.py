@@ -6,14 +6,14 @@ from typing import Literal, TypeAlias
 import attrs
 
 from causalkit.errors import GraphError
-from causalkit.evaluation.metrics import Errors, errors, shd_of_arrowheads
+from causalkit.evaluation.metrics import Errors, errors, shd_of_arrowheads, with_true_arrows
 from causalkit.evaluation.model import among
 from causalkit.evaluation.workloads import Truth
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.pag.truth import true_pag
 
-Against: TypeAlias = Literal["class", "dag"]
+Against: TypeAlias = Literal["class", "dag", "either"]
 
 
 def confounded(truth: Truth) -> bool:
@@ -34,18 +34,19 @@ class Reference:
     def graph(self) -> Graph:
         """What a faultless algorithm would be credited with."""
         full, observed = self.truth.graph, self.truth.observed
+        if self.against != "class" and full.kind != "dag":
+            raise GraphError(f"The true graph is a {full.kind}: count errors against its class.")
         if self.against == "dag":
-            if full.kind != "dag":
-                raise GraphError(
-                    f"The true graph is a {full.kind}: count errors against its class."
-                )
             return among(full, observed)
         if not confounded(self.truth):
             return self._class_of(among(full, observed))
         return true_pag(full, observed, self.knowledge)
 
     def errors(self, estimate: Graph) -> Errors:
-        if self.against == "class":
+        if self.against == "either" and "pag" not in (self.graph.kind, estimate.kind):
+            dag = among(self.truth.graph, self.truth.observed)
+            return errors(with_true_arrows(self.graph, dag, estimate), estimate)
+        if self.against != "dag":
             estimate = self._class_of(estimate)
         found = errors(self.graph, estimate)
         if (self.graph.kind == "pag") == (estimate.kind == "pag"):

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -11,10 +11,10 @@ import numpy as np
 from causalkit.analysis.wording import aligned, or_none
 from causalkit.errors import OptionError, unknown
 from causalkit.evaluation.metrics import Errors
+from causalkit.evaluation.reference_graph import Against
 from causalkit.graph.graph import Graph
 from causalkit.output import printable
-
-Against: TypeAlias = Literal["class", "dag", "either"]
+from causalkit.report.numbers import counted
 
 MEASURES = (*attrs.fields_dict(Errors), "seconds", "cpu_seconds")
 _COLUMNS = {
@@ -136,8 +136,8 @@ class Comparison:
             footnotes.insert(0, "Errors are mean ± standard deviation; times, median (quartiles).")
         either = self.against == "either" and truth.kind != "pag"
         lines = [
-            f"{len(truth.nodes):,} variables, {self.rows:,} rows, {repeats:,} "
-            f"repeat{'s' * (repeats > 1)}; errors against the true "
+            f"{len(truth.nodes):,} variables, {self.rows:,} rows, "
+            f"{counted(repeats, 'repeat')}; errors against the true "
             f"{'DAG or its class' if either else _TRUTHS.get(truth.kind, 'equivalence class')}",
             "",
             *aligned(table),

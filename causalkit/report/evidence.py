@@ -1,6 +1,6 @@
 """What is known about each edge, and which edges are too weak or unsure to show."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 import attrs
@@ -64,6 +64,9 @@ class Evidence:
 
     def size(self, edge: Edge) -> float | None:
         return self.sizes.get(edge)
+
+    def strongest_first(self, edges: Iterable[Edge]) -> list[Edge]:
+        return sorted(edges, key=lambda edge: -self.sizes.get(edge, 0.0))
 
     def linked(self, edge: Edge) -> float | None:
         return shares.linked if (shares := self.shares(edge)) else None

@@ -66,7 +66,7 @@ class Picture:
         '<svg'
     """
 
-    nodes: tuple[str, ...]  # those that are drawn
+    nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     scene: Scene
     _inputs: tuple[PathLike, ...] = ()

@@ -1,6 +1,6 @@
 """An effect as the user holds and reads it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import attrs
@@ -58,6 +58,10 @@ class Adjustment(NamedTuple):
 
 def shown(value: Value) -> str:
     return value if isinstance(value, str) else f"{value:.10g}"
+
+
+def moved(change: tuple[Value, Value] | None, written: Callable[[Value], str] = shown) -> str:
+    return " to ".join(map(written, change)) if change else "up by 1"
 
 
 @attrs.frozen(repr=False, kw_only=True)
@@ -124,7 +128,7 @@ class Effect:
         what = self.measured
         if self.change is None:
             return f"Raising {self.cause} by 1 changes {what}"
-        return f"Moving {self.cause} from {' to '.join(map(shown, self.change))} changes {what}"
+        return f"Moving {self.cause} from {moved(self.change)} changes {what}"
 
     def to_dict(self) -> dict[str, Any]:
         """The effect as JSON values."""
@@ -169,9 +173,8 @@ class Effect:
             [self.cause, "" if self.outcome is None else self.effect, "estimate", "95% interval"]
         ]
         for change, outcome, estimate, interval in self.contrasts:
-            moved = " to ".join(map(shown, change)) if change else "up by 1"
             level = "" if outcome is None else shown(outcome)
-            rows.append([moved, level, figure(estimate), str(interval)])
+            rows.append([moved(change), level, figure(estimate), str(interval)])
         return aligned(rows)
 
     def _by_graph(self) -> list[str]:

@@ -37,7 +37,7 @@ def through_time(answer: Effect, data: Data, graphs: Graphs, question: Question)
     caution = "Causes from before the earliest lag may bias this. Search with more lags."
     if question.levels[1:] or len(question.changes) > 1:
         return attrs.evolve(answer, notes=(*answer.notes, caution))
-    size = question.step * (-1 if question.levels == (0,) else 1)
+    size = question.per_slope
     try:
         found = horizon_of(data, graphs, cause, effect, lag, size, question.confidence).steps[lag]
     except (DataError, GraphError):

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from causalkit.analysis.effects.answer import Contrast, Effect, shown
+from causalkit.analysis.effects.answer import Contrast, Effect, moved
 from causalkit.analysis.effects.estimator import Estimator
 from causalkit.analysis.effects.pooling import IN_DOUBT
 from causalkit.analysis.graph_data import refuse_left_out
@@ -75,7 +75,7 @@ def _row(effect: Effect) -> list[str]:
     change, _, estimate, interval = leading(effect)
     return [
         effect.cause + " ?" * (1 - effect.first >= IN_DOUBT),
-        " to ".join(map(shown, change)) if change else "up by 1",
+        moved(change),
         figure(estimate),
         str(interval),
         f"{effect.size:.2f}",

@@ -14,7 +14,7 @@ from causalkit.analysis.effects.cautions import cautions
 from causalkit.analysis.effects.dependent import table_for, through_time
 from causalkit.analysis.effects.graphs import Graphs
 from causalkit.analysis.effects.horizon import Horizon, horizon_of
-from causalkit.analysis.effects.model import Model
+from causalkit.analysis.effects.model import OutcomeModel
 from causalkit.analysis.effects.plans import Plan, plan_of
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.ranges import LinearRanges, Ranges, by_adjustment, by_one_set
@@ -107,7 +107,7 @@ class Estimator:
             raise DataError(
                 f"This effect needs the rows, for the curves of {listed(curved)}. {NEEDS_TABLE}"
             )
-        model = Model.of(table_for(self.data, question), question, usable)
+        model = OutcomeModel.of(table_for(self.data, question), question, usable)
         found = model.pooled(first)
         ranges = self._ranges(model)
         if ranges.total.low < ranges.total.high:  # nothing tells these DAGs apart, however many
@@ -150,7 +150,7 @@ class Estimator:
         question = self.question(cause, effect)
         if not self.data.has_moments:
             return self.effect(cause, effect).total
-        return self._ranges(Model(self.data, question, Counter(), None)).total
+        return self._ranges(OutcomeModel(self.data, question, Counter(), None)).total
 
     def question(
         self, cause: str, effect: str, change: object = None, outcome: object = None
@@ -164,7 +164,7 @@ class Estimator:
         asked = Question.of(self.data, at[cause], at[effect], change, outcome)
         return attrs.evolve(asked, confidence=self.level)
 
-    def _ranges(self, model: Model) -> Ranges:
+    def _ranges(self, model: OutcomeModel) -> Ranges:
         """What the one graph says, if it is taken as certain."""
         graphs, names, x, y = self.graphs, self.graphs.names, model.question.x, model.question.y
         if graphs.is_pag or graphs.has_hidden:
@@ -182,7 +182,7 @@ class Estimator:
             return others
         return lines.ranges(names[x], names[y], unit).with_those(others)
 
-    def _despite_hidden(self, model: Model) -> Ranges:
+    def _despite_hidden(self, model: OutcomeModel) -> Ranges:
         graphs, names, x, y = self.graphs, self.graphs.names, model.question.x, model.question.y
         if not (steps := graphs.paths.first_steps(names[x], names[y])):
             return Ranges()

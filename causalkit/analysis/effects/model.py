@@ -28,7 +28,7 @@ _BENT = 2  # standard errors between a line's answer and the curves', past which
 
 
 @attrs.frozen(slots=False, eq=False)
-class Model:
+class OutcomeModel:
     data: Data
     question: Question
     plans: Counter[Plan]  # the likeliest first
@@ -59,7 +59,7 @@ class Model:
         levels, own = self.question.levels, self.data.levels[self.data.names[self.question.y]]
         if levels and len(own) != 2:
             return None
-        return self.question.step * (-1 if levels == (0,) else 1)
+        return self.question.per_slope
 
     @cached_property
     def estimates(self) -> Estimates:

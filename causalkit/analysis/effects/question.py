@@ -56,6 +56,11 @@ class Question:
         """How far the leading change moves the cause."""
         return self.settings[1].value - self.settings[0].value
 
+    @property
+    def per_slope(self) -> float:
+        """The leading effect if a line's slope is 1. The first of two levels falls as it rises."""
+        return -self.step if self.levels == (0,) else self.step
+
 
 def label(data: Data, at: int, value: float) -> Value:
     levels = data.levels[data.names[at]]

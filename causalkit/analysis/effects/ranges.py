@@ -9,7 +9,7 @@ import numpy as np
 
 from causalkit.analysis.effects.answer import ZERO, Adjustment, Range
 from causalkit.analysis.effects.plans import Given, Plan, in_dag, plan_of
-from causalkit.analysis.equations import equations_of
+from causalkit.analysis.equations import Equations, equations_of
 from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
@@ -58,10 +58,14 @@ class LinearRanges:
     _totals: dict[int, dict[Dag, "_PathSums"]] = attrs.field(init=False, factory=dict)
 
     @cached_property
+    def _equations(self) -> Equations:
+        return equations_of(self.data, self.graph.dag())
+
+    @property
     def _implied(self) -> Floats:
         # On these covariances, adjusting for a DAG's parents of x gives exactly that DAG's sum
         # over paths, so the effects agree with the coefficients of `fit`.
-        return equations_of(self.data, self.graph.dag()).implied
+        return self._equations.implied
 
     @cached_property
     def _pattern(self) -> Pattern:
@@ -80,6 +84,24 @@ class LinearRanges:
             direct, indirect = self._split(x, y, sets, totals, unit)
         adjustments = _adjustments(data.names, sets, totals * unit, plain * unit)
         return Ranges(_range(totals * unit), direct, indirect, adjustments)
+
+    def every_total(self) -> tuple[Floats, Floats]:
+        """The ends of all the totals at once, as [cause, effect] in standard units."""
+        low, high = self._equations.total.copy(), self._equations.total.copy()
+        families = [
+            [x, *parents]
+            for x, undecided in enumerate(self._pattern.undecided)
+            if undecided
+            for parents in parent_sets(self._pattern, x, self.data.names[x])
+        ]
+        anyone = np.zeros(len(families), dtype=np.int64)  # only the inverses are wanted
+        for fitted in regress_each(self._implied, anyone, families) if families else ():
+            for family, weights in zip(fitted.parents, fitted.inverse[:, 0], strict=True):
+                row, x = weights @ self._implied[family], family[0]
+                row[family] = row[np.abs(row) < ROUNDING] = 0.0
+                np.minimum(low[x], row, out=low[x])
+                np.maximum(high[x], row, out=high[x])
+        return low, high
 
     def _split(
         self, x: int, y: int, sets: list[list[int]], totals: Floats, unit: float

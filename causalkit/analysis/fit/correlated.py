@@ -6,6 +6,7 @@ import numpy as np
 
 from causalkit.analysis.equations import Equations
 from causalkit.arrays import Floats
+from causalkit.graph.adjustment import reached
 from causalkit.graph.pattern import Pair, Pattern
 
 _TOLERANCE, _MOST_SWEEPS = 1e-10, 1000
@@ -25,9 +26,7 @@ def correlated_errors(
     shared = Pattern(p, lines=spouses).undecided
     waiting = {v for v in range(p) if shared[v]}
     while waiting:
-        district = [min(waiting)]
-        for v in district:
-            district += sorted(shared[v].difference(district))
+        district = sorted(reached(shared, [min(waiting)]))
         waiting.difference_update(district)
         for _ in range(_MOST_SWEEPS):
             before = covariance[np.ix_(district, district)]

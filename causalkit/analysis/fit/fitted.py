@@ -22,6 +22,7 @@ from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.parts.bound_scorer import BoundScorer
+from causalkit.report.numbers import counted
 
 if TYPE_CHECKING:
     import polars
@@ -93,6 +94,8 @@ class Fit(LinearFit):
 
     def is_linear(self, name: str) -> bool:
         """Whether `coefficients` state this variable's mechanism."""
+        if name in self.r2 and self.mechanisms.is_surely_line(name):
+            return True
         if name not in self._linear:
             family = self.mechanisms[name], *self._family(name)
             self._linear[name] = name in self.r2 and is_line(self.data, *family)
@@ -158,8 +161,8 @@ class Fit(LinearFit):
     @property
     def notes(self) -> list[str]:
         lines = [name for name in self._printed if self.is_linear(name)]
-        lined = (name for name in self._printed if name in self.r2)
-        coded = dict.fromkeys(each for name in lined for each in (*self.dag.parents(name), name))
+        fitted = (name for name in self._printed if name in self.r2)
+        coded = dict.fromkeys(each for name in fitted for each in (*self.dag.parents(name), name))
         notes = [self._caveat(), *unit_notes(self.data, coded), *usual_notes(self.data)]
         if chosen := [str(edge) for edge in self.dag.edges if self.graph.edge(*edge[:2]) != edge]:
             equivalent = self.graph.kind in ("cpdag", "pag") and len(lines) == len(self._printed)
@@ -219,7 +222,7 @@ class Fit(LinearFit):
         """The equations and the indices as text."""
         used, edges = self.data.rows_used, len(self.graph.edges)
         count = f"{used:,} rows" + (f" (worth {self.n:,})" if used != self.n else "")
-        blocks = [[f"{count}, {self.data.p:,} variables, {edges:,} edge{'s' * (edges != 1)}"]]
+        blocks = [[f"{count}, {self.data.p:,} variables, {counted(edges, 'edge')}"]]
         blocks.append(self._lines())
         for name in self._printed:
             if not self.is_linear(name):

@@ -35,7 +35,7 @@ def most_contradicted(
 
     Together those statements imply every other independence of the DAG. A pair is listed once.
     """
-    tested, names = untouched(data, equations.parents, equations.order, spouses), data.names
+    tested, names = implied_pairs(data, equations.parents, equations.order, spouses), data.names
     found, least = [], [0.0] * (2 * most)  # a heap of the greatest z, as each pair may come twice
     for fitted, row in ((each, row) for each in equations.fits for row in range(len(each.at))):
         a, (shared, left) = int(fitted.child[row]), fitted.partial_out(row)
@@ -52,7 +52,7 @@ def most_contradicted(
     return worst_once(found, int(np.count_nonzero(tested)), most)
 
 
-def untouched(
+def implied_pairs(
     data: Data, parents: Sequence[Collection[int]], order: Sequence[int], spouses: Sequence[Pair]
 ) -> Bools:
     """At [a, b]: b is no parent of a, and is not downstream of it or of a spouse of it.

@@ -82,7 +82,7 @@ class LinearFit:
             return None
         if not self.data.unordered:
             return equations_of(self.data, self.dag)
-        edges = [edge for edge in self.dag.edges if edge.target in self._lined]
+        edges = [edge for edge in self.dag.edges if edge.target in self._with_equation]
         return equations_of(self._numbers, Graph(self._numbers.names, edges))
 
     @cached_property
@@ -115,7 +115,7 @@ class LinearFit:
         return found
 
     @cached_property
-    def _lined(self) -> set[str]:
+    def _with_equation(self) -> set[str]:
         """The variables that have a linear equation."""
         unordered = set(self.data.unordered)
         past = {self.data.names[at] for at in self._past}
@@ -162,7 +162,7 @@ class LinearFit:
         if self._equations is None:
             return {}
         shares = zip(self._numbers.names, (1 - self._equations.unexplained).tolist(), strict=True)
-        return {name: share for name, share in shares if name in self._lined}
+        return {name: share for name, share in shares if name in self._with_equation}
 
     @cached_property
     def intercepts(self) -> dict[str, float]:
@@ -253,7 +253,7 @@ class LinearFit:
         return ByArrow(
             ((names[parent], names[child]), value * sd[child] / sd[parent])
             for child, parents in enumerate(fitted.parents)
-            if names[child] in self._lined
+            if names[child] in self._with_equation
             for parent, value in zip(parents, of_child(fitted, child).tolist(), strict=True)
         )
 

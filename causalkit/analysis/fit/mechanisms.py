@@ -64,6 +64,13 @@ class Mechanisms(Mapping[str, Mechanism]):
         """A variable's position in name order."""
         return self._at[name]
 
+    def is_surely_line(self, name: str) -> bool:
+        """Whether the mechanism is a `Line`, as far as that is known without fitting it."""
+        return not (self._scorer and self._scorer.traits.mechanism) and not self._needs_rows(name)
+
+    def _needs_rows(self, name: str) -> bool:
+        return self.data.has_rows and bool(self.data.levels[name] or not self.data.has_moments)
+
     def _fitted(self, name: str, parents: list[str]) -> Mechanism:
         found, data = None, self.data
         # No scorer saw a variable that is fixed for each subject in these rows.
@@ -72,8 +79,8 @@ class Mechanisms(Mapping[str, Mechanism]):
         if found is not None and not isinstance(found, Line):
             return found
         child, at = self.dag.index(name), [self.dag.index(each) for each in parents]
-        if data.has_rows and (data.levels[name] or not data.has_moments):
-            return Additive.of(data, child, at)
+        if self._needs_rows(name):
+            return Regression.of(data, child, at)
         return Line.of(data, child, np.array(at, dtype=np.int64))
 
     @cached_property
@@ -98,7 +105,7 @@ class Mechanisms(Mapping[str, Mechanism]):
 
 
 @attrs.frozen(eq=False)
-class Additive:
+class Regression:
     """For a family that the scorer does not fit: least squares, or a logit for a child's levels."""
 
     bases: list[Basis]

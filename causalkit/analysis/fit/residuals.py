@@ -12,7 +12,7 @@ import numpy as np
 from causalkit.analysis.effects.design import group_dummies
 from causalkit.analysis.effects.features import CURVE, LINE, basis_of, product
 from causalkit.analysis.effects.variance import sampling_variance
-from causalkit.analysis.fit.independences import Independence, untouched, worst_once
+from causalkit.analysis.fit.independences import Independence, implied_pairs, worst_once
 from causalkit.analysis.fit.mechanisms import Mechanisms
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
@@ -35,7 +35,7 @@ def by_residuals(model: Mechanisms, most: int, spouses: Sequence[Pair] = ()) -> 
     blocks = [np.nan_to_num(basis_of(data, at).block(LINE)) for at in range(data.p)]
     features, starts = np.hstack(blocks), np.cumsum([0, *(each.shape[1] for each in blocks)])
     pattern = dag.to_pattern()
-    tested = untouched(data, pattern.parents, pattern.causal_order(), spouses)
+    tested = implied_pairs(data, pattern.parents, pattern.causal_order(), spouses)
     tested[np.arange(data.p) % spacing(data) > 0] = False
     found = [
         each

@@ -8,7 +8,7 @@ import numpy as np
 
 from causalkit.analysis.effects.answer import Value
 from causalkit.analysis.effects.features import basis_of
-from causalkit.analysis.effects.model import Model
+from causalkit.analysis.effects.model import OutcomeModel
 from causalkit.analysis.effects.plans import plan_of
 from causalkit.analysis.effects.question import Question, Setting, label, wanted_levels
 from causalkit.analysis.effects.regression import from_moments
@@ -39,7 +39,7 @@ def response(data: Data, x: int, y: int, others: Sequence[int]) -> Response:
             grid = np.linspace(start, stop, _POINTS)
         levels = tuple(sorted(wanted_levels(data, y)))
         question = Question(x, y, tuple(map(Setting, grid)), np.eye(len(grid)), levels)
-        model = Model.of(data, question, Counter([plan]))
+        model = OutcomeModel.of(data, question, Counter([plan]))
         mean, scale = (each[0, 0].reshape(len(grid), -1) for each in model.estimates)
         if model.design and model.design.classes:  # a logit tells how far it is from the first
             first = basis_of(data, y).few[0]

@@ -6,6 +6,7 @@ from random import Random
 
 import attrs
 
+from causalkit.graph.adjustment import reached
 from causalkit.graph.pattern import Pair, Pattern
 from causalkit.report.layout.ordering import Layers
 from causalkit.report.layout.placement import GAPS
@@ -119,14 +120,10 @@ def shelved(sizes: Sequence[complex], width: float, gap: complex) -> list[comple
 
 
 def _components(pattern: Pattern) -> list[list[int]]:
-    groups, seen = [], set()
+    groups, seen = [], set[int]()
+    steps = list(map(pattern.neighbours, range(len(pattern))))
     for first in range(len(pattern)):
         if first not in seen:
-            group = [first]
-            seen.add(first)
-            for node in group:
-                fresh = pattern.neighbours(node) - seen
-                seen |= fresh
-                group += fresh
+            seen |= (group := reached(steps, [first]))
             groups.append(sorted(group))
     return groups

@@ -11,7 +11,7 @@ from causalkit.report.page.contents import EVERY_PAIR, Contents
 
 Pair = tuple[str, str]
 
-# One unit is an effect among complete numbers in 1,000 rows, about 7 ms. A logit and the filling
+# One unit is an effect among complete numbers in 1,000 rows, about 2.5 ms. A logit and the filling
 # of holes were timed against that. A narrow table gets enough for every pair of a survey of 28
 # items with holes; a wide one, whose pairs could never all be had, enough for most of its edges.
 _NARROW, _WIDE, _LOGIT, _HOLES = 10_000, 4000, 4, 6
@@ -41,7 +41,7 @@ def _unit(data: Data) -> float:
 def by_interest(contents: Contents) -> Iterator[Pair]:
     """(cause, effect): the edges, strongest first, then ever longer chains, then all the rest."""
     seen, causes = set[Pair](), defaultdict[str, list[str]](list)
-    edges = sorted(contents.graph.edges, key=lambda edge: -(contents.evidence.size(edge) or 0.0))
+    edges = contents.evidence.strongest_first(contents.graph.edges)
     for a, b, mark in edges:
         causes[b] += [a] * (mark != "<->")
         causes[a] += [b] * (mark[0] == mark[-1] != ">")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import islice
 from typing import Any
 
-from causalkit.analysis.effects.answer import Effect, Range, Value
+from causalkit.analysis.effects.answer import Effect, Range, Value, moved
 from causalkit.analysis.effects.drivers import leading, ranked
 from causalkit.analysis.effects.pooling import IN_DOUBT
 from causalkit.errors import CausalKitError
@@ -24,7 +24,8 @@ def effect_facts(contents: Contents) -> dict[str, Any]:
     answers, on = {}, defaultdict[str, list[Effect]](list)
     refused = defaultdict[str, list[int]](list)
     asked = affordable(contents, by_interest(contents))
-    for cause, outcome in contents.counting("effects", asked):
+    # Sorted, the questions about one cause come together, and share their work.
+    for cause, outcome in contents.counting("effects", sorted(asked)):
         try:
             on[outcome].append(effect := contents.found.effect(cause, outcome))
             answers[contents.key(cause, outcome)] = _answer(contents, effect)
@@ -56,17 +57,16 @@ def _cells(estimate: float, interval: Range, beside: float = 0.0) -> list[str]:
     return [amount(estimate), span(*interval)]
 
 
-def _moved(change: tuple[Value, Value] | None) -> str:
-    return " to ".join(map(written, change)) if change else "up by 1"
-
-
 def _answer(contents: Contents, effect: Effect) -> dict[str, Any]:
     parts = [["Total", *_cells(effect.estimate, effect.interval)]]
     total = max(map(abs, effect.interval))
     parts += [[name.capitalize(), *_cells(*part, total)] for name, part in effect.parts.items()]
     levels = len({each.outcome for each in effect.contrasts}) > 1
     contrasts = [
-        [_moved(change) + f", on {written(outcome or 0)}" * levels, *_cells(estimate, interval)]
+        [
+            moved(change, written) + f", on {written(outcome or 0)}" * levels,
+            *_cells(estimate, interval),
+        ]
         for change, outcome, estimate, interval in effect.contrasts[:_MOST_CONTRASTS]
     ]
     notes = list(effect.notes)
@@ -92,7 +92,7 @@ def _drivers(
     for effect in order:
         change, _, estimate, interval = leading(effect)
         sign = "unsure" if interval.low <= 0 <= interval.high else "up" if estimate > 0 else "down"
-        words = f"{_moved(change)}: {amount(estimate)} ({span(*interval)})"
+        words = f"{moved(change, written)}: {amount(estimate)} ({span(*interval)})"
         doubt = "; which is the cause is in doubt" * (1 - effect.first >= IN_DOUBT)
         length = round(100 * effect.size / longest, 1)
         at = contents.graph.index(effect.cause)

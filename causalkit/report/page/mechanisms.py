@@ -22,7 +22,7 @@ _MOST_CHARTS, _MOST_LEVELS = 6, 24  # the levels of the effect, and of the cause
 def mechanism_facts(contents: Contents) -> dict[str, Any]:
     """The "mechanisms" by the key of each edge, and what to say of an "undrawn" one."""
     graph = contents.graph if isinstance(contents.fit, str) else contents.fit.dag
-    edges = sorted(contents.edges, key=lambda edge: -(contents.evidence.size(edge) or 0.0))
+    edges = contents.evidence.strongest_first(contents.edges)
     arrows = {x[1::-1] if graph.mark(*x[:2]) == "<--" else x[:2]: x for x in edges}
     found = {
         contents.key(*edge[:2]): {"charts": [], "notes": ["Neither acts on the other."]}

@@ -63,7 +63,7 @@ def _neighbourhoods(contents: Contents) -> Iterator[tuple[str, dict[str, Any]]]:
             lists[edge.source].append(edge)
             lists[edge.target].append(edge)
     for at, centre in enumerate(graph.nodes):
-        strongest = sorted(own[centre], key=lambda edge: -(contents.evidence.size(edge) or 0.0))
+        strongest = contents.evidence.strongest_first(own[centre])
         edges = [*strongest, *missed[centre]][:_MOST_NEIGHBOURS]
         nodes = in_name_order({centre, *(name for edge in edges for name in edge[:2])})
         shown = dict.fromkeys(nodes, 0)
