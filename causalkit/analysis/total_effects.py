@@ -77,7 +77,7 @@ def all_effects(
     if graph.kind == "pag" or graph.hidden or graphs.in_conflict or estimator.data.unordered:
         return TotalEffects(graph, *_pair_by_pair(estimator))
     table = estimator.data.select(graph.nodes)
-    low, high = LinearRanges(table, graph).every_total()
+    low, high = LinearRanges(table, graph, graphs.member).every_total()
     back = np.ix_(*[[graphs.at[name] for name in graph.nodes]] * 2)
     for dag in graphs.own if graphs.toss_ups else ():
         total = Equations(estimator.data.correlation, dag.parents).total[back]

@@ -74,16 +74,19 @@ class Graphs:
         return members([(pattern, count)], lines if self.in_conflict else toss_ups)
 
     @cached_property
-    def in_conflict(self) -> bool:
-        """Whether no DAG fits a search's graph. That is an error in a user's own."""
+    def member(self) -> Graph | None:
+        """One of the graph's DAGs. For none to fit is an error in a user's own graph."""
         try:
-            if self.graph.kind != "pag":
-                self.graph.dag()
+            return None if self.graph.kind == "pag" else self.graph.dag()
         except GraphError:
             if self.alternatives is None:
                 raise
-            return True
-        return False
+            return None
+
+    @property
+    def in_conflict(self) -> bool:
+        """Whether no DAG fits a search's graph."""
+        return self.member is None and self.graph.kind != "pag"
 
     @cached_property
     def own_patterns(self) -> list[tuple[Pattern, int]]:

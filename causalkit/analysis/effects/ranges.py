@@ -55,11 +55,12 @@ class LinearRanges:
 
     data: Data
     graph: Graph
+    member: Graph | None = None  # one of its DAGs, if that is at hand
     _totals: dict[int, dict[Dag, "_PathSums"]] = attrs.field(init=False, factory=dict)
 
     @cached_property
     def _equations(self) -> Equations:
-        return equations_of(self.data, self.graph.dag())
+        return equations_of(self.data, self.member or self.graph.dag())
 
     @property
     def _implied(self) -> Floats:
