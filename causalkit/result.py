@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 import attrs
 
 from causalkit.analysis.graph_data import refuse_left_out
+from causalkit.analysis.wording import counted
 from causalkit.errors import DataError, GraphError, OptionError
 from causalkit.experiments.changes import change_lines
 from causalkit.experiments.usual import usual
@@ -20,7 +21,6 @@ from causalkit.options import check_count
 from causalkit.output import PathLike, check_target, printable, write_file
 from causalkit.parts.run import Progress
 from causalkit.report import summary
-from causalkit.report.numbers import counted
 from causalkit.report.support import Support
 from causalkit.running.explanation import Explainer
 from causalkit.running.progress import progress_display

@@ -14,6 +14,10 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def p_text(p_value: float) -> str:
     return f"{p_value:.2g}" if p_value >= 0.001 else "< 0.001"
 

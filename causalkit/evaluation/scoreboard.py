@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from causalkit.analysis.wording import aligned, or_none
+from causalkit.analysis.wording import aligned, counted, or_none
 from causalkit.errors import OptionError, unknown
 from causalkit.evaluation.metrics import Errors
 from causalkit.evaluation.reference_graph import Against
 from causalkit.graph.graph import Graph
 from causalkit.output import printable
-from causalkit.report.numbers import counted
 
 MEASURES = (*attrs.fields_dict(Errors), "seconds", "cpu_seconds")
 _COLUMNS = {

@@ -5,6 +5,7 @@ from typing import Self
 
 import attrs
 
+from causalkit.analysis.wording import counted
 from causalkit.data.data import Data
 from causalkit.errors import OptionError, listed
 from causalkit.experiments.usual import usual_notes
@@ -13,7 +14,7 @@ from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
 from causalkit.options import check_share
 from causalkit.output import printable
-from causalkit.report.numbers import counted, percent
+from causalkit.report.numbers import percent
 from causalkit.report.sizes import Partials
 from causalkit.report.strength import Strengths, strengths
 from causalkit.report.support import NEAR_MISS, Shares, Support, direction_unsure, least

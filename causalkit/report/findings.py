@@ -6,13 +6,13 @@ from causalkit.algorithm import Algorithm
 from causalkit.analysis.advice import Advice
 from causalkit.analysis.effects.answer import Effect
 from causalkit.analysis.fit.searched import SearchedFit
+from causalkit.analysis.wording import counted
 from causalkit.data.data import Data
 from causalkit.experiments.changes import Change
 from causalkit.graph.edges import KINDS
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
 from causalkit.graph.lagged import SummaryGraph
-from causalkit.report.numbers import counted
 
 
 class Findings(Protocol):

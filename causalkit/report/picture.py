@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypedDict
 import attrs
 
 from causalkit.analysis.graph_data import data_for
+from causalkit.analysis.wording import counted
 from causalkit.errors import OptionError
 from causalkit.graph.edges import Edge
 from causalkit.graph.formats import GraphLike, as_graph
@@ -14,7 +15,6 @@ from causalkit.graph.graph import Graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.report.drawing import draw
 from causalkit.report.evidence import NO_SUPPORT, Evidence, cut, table_captions
-from causalkit.report.numbers import counted
 from causalkit.report.scene import Scene
 from causalkit.report.series import (
     REPEATS,

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
+from causalkit.analysis.wording import counted
 from causalkit.errors import OptionError
 from causalkit.graph.edges import Edge
 from causalkit.graph.graph import Graph
 from causalkit.graph.names import in_name_order
-from causalkit.report.numbers import counted
 
 SURE = 0.9  # the level at which the benchmarks check that arrows are right
 NEAR = 0.2  # the share from which a pair is a near miss, as in the summary of a bootstrap

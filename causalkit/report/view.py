@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from causalkit.analysis.wording import counted
 from causalkit.errors import GraphError, OptionError, listed, unknown
 from causalkit.graph.edges import Edge
 from causalkit.graph.names import in_name_order
-from causalkit.report.numbers import counted
 
 # Unless the user sets a limit, a picture holds up to so many variables, or else a smaller part.
 _WHOLE, _PART, _READABLE_EDGES = 80, 40, 320

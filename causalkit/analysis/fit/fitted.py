@@ -16,13 +16,12 @@ from causalkit.analysis.fit.residuals import by_residuals, spacing
 from causalkit.analysis.fit.response import Response, response
 from causalkit.analysis.fit.terms import is_curved, is_line, terms
 from causalkit.analysis.graph_data import NEEDS_TABLE, data_for
-from causalkit.analysis.wording import aligned, figure, or_none, p_text, unit_notes
+from causalkit.analysis.wording import aligned, counted, figure, or_none, p_text, unit_notes
 from causalkit.errors import DataError, GraphError, listed
 from causalkit.experiments.usual import usual, usual_notes
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.output import PathLike, printable, write_file
 from causalkit.parts.bound_scorer import BoundScorer
-from causalkit.report.numbers import counted
 
 if TYPE_CHECKING:
     import polars

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
+from causalkit.analysis.wording import counted
 from causalkit.errors import listed
 from causalkit.experiments.changes import Change
 from causalkit.graph.knowledge import Knowledge
 from causalkit.report.evidence import table_captions
 from causalkit.report.findings import headline
 from causalkit.report.markup import bullets, tag
-from causalkit.report.numbers import amount, counted
+from causalkit.report.numbers import amount
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.terms import parts_of
 

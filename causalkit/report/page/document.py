@@ -6,9 +6,9 @@ import json
 import zlib
 from pathlib import Path
 
+from causalkit.analysis.wording import counted
 from causalkit.output import printable
 from causalkit.report.markup import Markup, bullets, tag
-from causalkit.report.numbers import counted
 from causalkit.report.page import assets
 from causalkit.report.page.answers import pair_answers, variable_answers
 from causalkit.report.page.assumptions import assumptions_section

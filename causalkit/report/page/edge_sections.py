@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from causalkit.analysis.wording import counted
 from causalkit.graph.edges import Edge
 from causalkit.report.markup import Markup, bullets, row, table, tag
-from causalkit.report.numbers import counted, percent
+from causalkit.report.numbers import percent
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.links import edge_button, meaning
 from causalkit.report.strength import format_range

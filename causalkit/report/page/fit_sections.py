@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from causalkit.analysis.fit import Fit
 from causalkit.analysis.fit.independences import Independence
 from causalkit.analysis.fit.searched import SearchedFit
+from causalkit.analysis.wording import counted
 from causalkit.report.markup import Markup, bullets, name, row, table, tag
-from causalkit.report.numbers import amount, counted, number, p_value, span
+from causalkit.report.numbers import amount, number, p_value, span
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.trust import CONVENTIONS, fit_check, indices_met
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from causalkit.analysis.wording import counted
 from causalkit.graph.edges import Edge
 from causalkit.report.markup import Markup, name, tag
-from causalkit.report.numbers import counted
 from causalkit.report.page.contents import Contents
 from causalkit.report.page.links import choosing
 from causalkit.report.page.trust import Check, verdict

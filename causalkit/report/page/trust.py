@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from causalkit.analysis.fit import Fit
-from causalkit.report.numbers import counted, percent
+from causalkit.analysis.wording import counted
+from causalkit.report.numbers import percent
 from causalkit.report.page.contents import Contents
 from causalkit.report.support import SURE
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from causalkit.analysis.wording import counted
 from causalkit.graph.edges import Edge
 from causalkit.graph.names import in_name_order
 from causalkit.report.drawing import draw_links, draw_sample, with_margin
 from causalkit.report.evidence import table_captions
 from causalkit.report.markup import Markup, tag
-from causalkit.report.numbers import counted
 from causalkit.report.page.contents import SMALL_VARIABLES, Contents
 from causalkit.report.picture import MOST_LABELLED
 from causalkit.report.series import REPEATS, worth_drawing
