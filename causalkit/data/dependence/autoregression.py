@@ -23,6 +23,7 @@ _MOST_ROUNDS = 40
 # The correction feeds on itself, which multiplies the variance by about 1 / (1 - gain). Near a unit
 # root the gain tends to 1, but in simulated series of 4 to 20 steps the factor stays under 3.7.
 _MOST_GAIN = 0.73
+_WITH_TRENDS = 1.5  # the power of that factor where each series has a slope, by simulation
 
 
 def past_of(columns: Floats, rows: Ints, lags: int) -> Floats:
@@ -63,7 +64,7 @@ class Autoregression:
                 return np.asarray(plain + inverse @ _leak(guess, noise, shares))
 
             slopes, gain = _fixed_point(corrected, plain)
-        inflation = 1 / (1 - gain)
+        inflation = (1 - gain) ** -(1 if given.slope is None else _WITH_TRENDS)
         variance = np.outer(inverse.diagonal(), squares(left) / freedom + 1e-9) * inflation
         return cls(slopes, plain - slopes, slopes / np.sqrt(variance), inflation)
 
