@@ -213,3 +213,10 @@ def test_toss_ups_and_hidden_causes_are_told_apart_from_other_lines(weather, tmp
     assert "each direction is about even|–|100%|→ 48%, ← 50%|" in words["edges"]
     assert "slip — sun linked, perhaps only by a hidden common cause" in words["edges"]
     assert "may lie behind 1 link" in words["summary"]
+
+
+def test_a_centred_table_has_no_intercepts_of_rounding_error(tmp_path):
+    x, e = np.random.default_rng(0).normal(size=(2, 100))
+    table = {"x": x - x.mean(), "y": x + e - (x + e).mean()}
+    words = sections(written(ck.discover(table, "pc", exogenous=["x"]), tmp_path, effort=0))
+    assert f"y = {np.polyfit(x, x + e, 1)[0]:.4g} × x + noise" in words["equations"]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from causalkit.analysis.effects import ROUNDING
 from causalkit.analysis.fit import Fit
 from causalkit.analysis.fit.independences import Independence
 from causalkit.analysis.fit.searched import SearchedFit
@@ -69,7 +70,8 @@ def _other_form(contents: Contents, fit: Fit, effect: str) -> Iterator[Markup]:
 
 
 def _formula(fit: Fit, effect: str, causes: list[str]) -> list[str]:
-    terms = [_in_units(fit.intercepts[effect])] if fit.intercepts else []
+    intercept, spread = fit.intercepts.get(effect, 0.0), fit.data.sd[fit.dag.index(effect)]
+    terms = [_in_units(intercept)] if abs(intercept) > ROUNDING * spread else []
     for cause in causes:
         value = fit.coefficients[cause, effect]
         sign = f" {'−' if value < 0 else '+'} " if terms else "−" * (value < 0)
