@@ -72,8 +72,10 @@ class CodeCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The code for these types of argument, or None, upon which numba compiles it."""
         from numba.core.compiler import CompileResult
+        from numba.core.runtime import rtsys
 
-        context.refresh()
+        # Not `context.refresh()`, which imports all that numba can compile, and scipy's BLAS.
+        rtsys.initialize(context)
         with suppress(Exception):  # unpickling can raise anything
             file = self._file(signature, context.codegen())
             content = file.read_bytes()
