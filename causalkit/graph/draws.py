@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from causalkit.arrays import Ints
 from causalkit.graph.graph import Graph
@@ -30,17 +31,23 @@ class Draws:
     codes: tuple[Ints, ...]
 
     @classmethod
-    def of(cls, names: Sequence[str], weighted: Iterable[tuple[Pattern | Graph, float]]) -> Self:
+    def of(
+        cls, names: Sequence[str], weighted: Iterable[tuple[Pattern | Graph | Ints, float]]
+    ) -> Self:
         at = {name: index for index, name in enumerate(names)}
         codes, weights = [], []
         for graph, weight in weighted:
+            edges: ArrayLike
             if isinstance(graph, Graph):
                 edges = [(at[a], at[b], _MARKS.index(mark)) for a, b, mark in graph.edges]
+            elif isinstance(graph, Pattern):
+                edges = [(a, b, 0) for a, b in graph.arrows()] + [
+                    (a, b, 1) for a, b in graph.lines()
+                ]
             else:
-                edges = [(a, b, 0) for a, b in graph.arrows()]
-                edges += [(a, b, 1) for a, b in graph.lines()]
-            numbers = [(a * len(at) + b) * len(_MARKS) + mark for a, b, mark in edges]
-            codes.append(np.array(sorted(numbers), dtype=np.int64))
+                edges = graph
+            places = len(at) * len(_MARKS), len(_MARKS), 1
+            codes.append(np.sort(np.asarray(edges, dtype=np.int64).reshape(-1, 3) @ places))
             weights.append(weight)
         counts = thinned(weights, MOST_DRAWS).tolist()
         kept = [at for at, count in enumerate(counts) if count]

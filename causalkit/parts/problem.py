@@ -294,8 +294,11 @@ class Problem:
             }
         )
 
-    def report_graphs(self, weighted: Iterable[tuple[Pattern | Graph, float]]) -> None:
-        """Record graphs of the posterior with their weights. Effects are averaged over them."""
+    def report_graphs(self, weighted: Iterable[tuple[Pattern | Graph | Ints, float]]) -> None:
+        """Record graphs of the posterior with their weights. Effects are averaged over them.
+
+        A graph may be an array with a row for each edge: its two ends, and 1 if it is undirected.
+        """
         self._trace.graphs = Draws.of(self.data.names, weighted)
 
     # Running

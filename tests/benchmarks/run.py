@@ -33,6 +33,7 @@ OTHERS = [
     "dependent",
     "analysis",
     "overheads",
+    "growth",
     "scaling",
     "accuracy",
     "real",

@@ -1,5 +1,6 @@
 """A first descent, then rounds of restarts from the best DAG so far."""
 
+import operator
 import threading
 from collections.abc import Callable
 from functools import cache, partial
@@ -38,13 +39,17 @@ def best_dag(
     patience = _PATIENCE if restarts is None else most
     searcher = _Searcher(problem, scorer, patience, streams or problem.rng)
     spread = map if scorer.holds_the_gil else problem.map
-    best, done, last_gain = searcher.first(start), 0, 0
+    # A restart from a random order needs no optimum, so one keeps a second thread busy meanwhile.
+    early = [n for n in range(min(_ROUND, most)) if schedule.is_afresh(problem.data.p, n)]
+    jobs = [partial(searcher.first, start), *(partial(searcher.afresh, n) for n in early)]
+    (best, *waiting), done, last_gain = spread(operator.call, jobs), 0, 0
     while done < min(most, last_gain + patience) and not problem.expired():
         problem.progress("Searching orders", done, min(most, last_gain + patience))
         numbers, before = range(done, min(done + _ROUND, most)), best.total(searcher.edge_cost)
-        for found in spread(partial(searcher.restart, best), numbers[::-1]):  # slowest first
+        due = [n for n in reversed(numbers) if n not in early]  # the slowest first
+        for found in [*waiting, *spread(partial(searcher.restart, best), due)]:
             best = best_of_both(best, found, searcher.edge_cost)
-        done += len(numbers)
+        done, waiting = done + len(numbers), []
         if best.total(searcher.edge_cost) < before - ck.MARGIN:
             last_gain = done
     return best.pattern()
@@ -103,14 +108,18 @@ class _Searcher:
     def restart(self, best: Optimum, number: int) -> Optimum:
         if self.problem.expired():
             return best
+        if schedule.is_afresh(self.p, number):
+            return self.afresh(number)
         rng = self._streams(0, number)
         spare = self._spare + edge_price(self.edge_cost, len(best.parents), self.p)
-        if phases := schedule.shake(self.n, self.p, spare, number):
-            nearby = max(len(best.parents) + int(rng.integers(-2, 3)), 0)
-            return self._follow(best, phases, nearby, rng)
+        nearby = max(len(best.parents) + int(rng.integers(-2, 3)), 0)
+        return self._follow(best, schedule.shake(self.n, self.p, spare, number), nearby, rng)
+
+    def afresh(self, number: int) -> Optimum:
+        """From a random order, with an edge priced as in a graph of random density."""
+        rng = self._streams(0, number)
         start = self._start(self._required, rng.random(self.p))
-        edges = int(rng.integers(2 * len(best.parents) + self.p))
-        return self._follow(start, schedule.descent(self.n), edges, rng)
+        return self._follow(start, schedule.descent(self.n), int(rng.integers(5 * self.p)), rng)
 
     def _follow(
         self, start: Optimum, phases: list[schedule.Phase], edges: int, rng: np.random.Generator

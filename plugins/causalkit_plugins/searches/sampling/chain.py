@@ -45,7 +45,7 @@ class Chain:
             ends=ends,
             counts=counts,
             costs=np.full((2, p), np.nan),
-            tally=np.array([edges, counts.max()]),
+            totals=np.array([edges, counts.max()]),
             drafts=np.zeros((4, p + 2), dtype=np.int64),
             edge_costs=self._scorer.edge_cost(np.arange(most_edges + 1)).copy(),
             required=self._problem.required,
@@ -55,20 +55,26 @@ class Chain:
     def aim(self) -> None:
         """List the pairs whose edge is there, or could be added cheaply."""
         state, prices = self._state, self._screen.prices
-        pairs: list[int] = []
-        self._price = edge_price(self._edge_cost, int(state.tally[EDGES]), len(state.times))
-        for child, size in enumerate(state.counts[PARENTS].tolist()):
+        p, sizes = len(state.times), state.counts[PARENTS]
+        self._price = edge_price(self._edge_cost, int(state.totals[EDGES]), p)
+        found = [(np.zeros(0, dtype=np.int64), np.zeros(0))]
+        for child, size in enumerate(sizes.tolist()):
             if self._problem.expired():
                 break
             parents, ceiling = state.ends[PARENTS, child], _PLAUSIBLE - self._price
             _, count = self._price_changes(prices, child, parents, size, ceiling)
-            causes, deltas = prices.moves[size:count], prices.deltas[size:count]
-            earlier = state.times[causes] < state.times[child]
-            best = np.argsort(deltas[earlier].round(4), kind="stable")[:_MOST_LIKELY]
-            for cause in [*parents[:size].tolist(), *causes[earlier][best].tolist()]:
-                pairs += cause, child
+            prices.deltas[:size] = -np.inf
+            found.append((prices.moves[:count].copy(), prices.deltas[:count].copy()))
         self._screen.check()
-        self._likely = np.array(pairs, dtype=np.int64)
+        causes, deltas = map(np.concatenate, zip(*found, strict=True))
+        effects = np.arange(-1, len(found) - 1).repeat([len(each) for each, _ in found])
+        kept = np.lexsort((deltas.round(4), effects))
+        kept = kept[state.times[causes[kept]] < state.times[effects[kept]]]
+        causes, effects = causes[kept], effects[kept]
+        places = np.arange(len(kept)) - effects.searchsorted(effects)
+        self._likely = np.column_stack([causes, effects])[
+            places < sizes[effects] + _MOST_LIKELY
+        ].ravel()
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
         """Take so many steps, or as many as there is time for."""

@@ -198,7 +198,7 @@ def _attempt(
     )
     u_cost = screen_family(prices, u, drafts[0], move.u_size)
     v_cost = screen_family(prices, v, drafts[1], move.v_size)
-    edges = state.tally[EDGES]
+    edges = state.totals[EDGES]
     added = move.u_size + move.v_size - counts[PARENTS, u] - counts[PARENTS, v]
     if edges + added >= len(state.edge_costs):
         return
@@ -247,7 +247,7 @@ def advance(
             state.costs[SCREEN, v] = screen_family(prices, v, parents, size)
             state.costs[EXACT, v] = price_family(prices, v, parents, size)
     for step in range(steps):
-        if 2 * state.tally[WIDEST] + 2 > state.ends.shape[2]:
+        if 2 * state.totals[WIDEST] + 2 > state.ends.shape[2]:
             return steps - step
         kind, v = rng.random(), _pick(rng, p)
         if kind < 0.1:

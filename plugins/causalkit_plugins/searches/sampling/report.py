@@ -6,7 +6,7 @@ import causalkit as ck
 from causalkit_plugins.searches.sampling.copies import copies_in, shared_out
 from causalkit_plugins.searches.sampling.decision import ODDS, decide, likely
 from causalkit_plugins.searches.sampling.doubts import doubted
-from causalkit_plugins.searches.sampling.tally import ABSENT, LINE, Tally, pattern_of
+from causalkit_plugins.searches.sampling.tally import ABSENT, LINE, Tally, edges_of, pattern_of
 
 _LEAST_SHARE = 0.005  # of a pair or a class that is worth recording
 _MOST_CLASSES = 5
@@ -34,7 +34,7 @@ def reported(problem: ck.Problem, tally: Tally) -> ck.Graph:
     classes = tally.classes()
     counts = np.diff(np.round(np.cumsum([0, *(share for _, share in classes)]) * _MOST_GRAPHS))
     problem.report_graphs(
-        (pattern_of(classes[at][0].tolist(), p), counts[at]) for at in np.flatnonzero(counts)
+        (edges_of(classes[at][0], p), counts[at]) for at in np.flatnonzero(counts)
     )
     least = max(_LEAST_SHARE, 1.5 / problem.details["draws"])  # seen more than once
     problem.details["classes"] = [

@@ -11,7 +11,7 @@ from causalkit.kernels import kernel
 
 PARENTS, CHILDREN = range(2)  # first index of `State.ends` and `State.counts`
 SCREEN, EXACT = range(2)  # first index of `State.costs`
-EDGES, WIDEST = range(2)  # entries of `State.tally`
+EDGES, WIDEST = range(2)  # entries of `State.totals`
 
 
 class State(NamedTuple):
@@ -19,7 +19,7 @@ class State(NamedTuple):
     ends: ck.Ints  # [side, variable, :]: its parents or children, in no order
     counts: ck.Ints
     costs: ck.Floats  # of each family, by the scorer's screen and by the scorer
-    tally: ck.Ints
+    totals: ck.Ints
     drafts: ck.Ints  # rows of parent sets under proposal
     edge_costs: ck.Floats  # by the count of edges
     required: ck.Bools
@@ -63,11 +63,11 @@ def set_parents(state: State, child: int, parents: ck.Ints, size: int) -> None:
         old = ends[PARENTS, child, i]
         others = ends[CHILDREN, old]
         counts[CHILDREN, old] = copy_without(others, counts[CHILDREN, old], child, others)
-    widest = max(state.tally[WIDEST], size)
+    widest = max(state.totals[WIDEST], size)
     for i in range(size):
         new = ends[PARENTS, child, i] = parents[i]
         ends[CHILDREN, new, counts[CHILDREN, new]] = child
         counts[CHILDREN, new] += 1
         widest = max(widest, counts[CHILDREN, new])
-    state.tally[EDGES] += size - counts[PARENTS, child]
-    state.tally[WIDEST], counts[PARENTS, child] = widest, size
+    state.totals[EDGES] += size - counts[PARENTS, child]
+    state.totals[WIDEST], counts[PARENTS, child] = widest, size

@@ -25,6 +25,13 @@ def marks_of(pattern: ck.Pattern) -> ck.Ints:
     return np.sort(np.array(codes, dtype=np.int64))
 
 
+def edges_of(codes: ck.Ints, p: int) -> ck.Ints:
+    """As `Problem.report_graphs` takes them."""
+    (a, b), marks = np.divmod(codes // 3, p), codes % 3
+    turned = marks == BACKWARD
+    return np.column_stack([np.where(turned, b, a), np.where(turned, a, b), marks == LINE])
+
+
 def pattern_of(codes: Iterable[int], p: int) -> ck.Pattern:
     edges = [(*divmod(code // 3, p), code % 3) for code in codes]
     arrows = [(a, b) if mark == FORWARD else (b, a) for a, b, mark in edges if mark != LINE]
