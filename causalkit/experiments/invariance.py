@@ -32,6 +32,7 @@ _MOST_FAMILIES = 5  # that are tried for each variable, where nearly everything 
 _FEWEST_OFF = 20  # chances of a change off target, from which to judge drift
 _STANDING_OUT = 14.5  # chi-square's 99th percentile over its median, with one degree of freedom
 _LEAST_GAIN = 15.0  # nits, within environments: about what a search asks of a parent with a bend
+_MANY = 3  # changes of one variable, at the least
 _MOST_SLOPES = 150  # of a logit model with curves or interactions
 _MOST_INTERACTING = 5  # parents
 
@@ -97,7 +98,8 @@ class Invariance:
     def _within(self, child: int, dag: Pattern) -> list[int]:
         """Its parents, less those that vary within environments and explain little there.
 
-        A false parent whose own level moves can stand in for a shift, and so hide it.
+        A false parent whose own level moves can stand in for a shift, and so hide it. One that
+        varies mostly between environments is kept, unless the child shifts in many of them anyway.
         """
         parents, design = sorted(dag.parents[child]), self.design
         if self._is_discrete(child) or any(map(self._is_discrete, parents)) or not parents:
@@ -117,10 +119,11 @@ class Invariance:
             slopes = np.linalg.lstsq(scatter[np.ix_(at, at)], scatter[at, -1])[0]
             return float(scatter[-1, -1] - slopes @ scatter[at, -1])
 
-        kept = list(range(len(parents)))
+        kept, shifts = list(range(len(parents))), (self.verdict(child, parents).odds > 0).sum()
+        least = len(features) * (1e-6 if shifts >= max(len(design.labels) / 4, _MANY) else 1 / 4)
         for at in range(len(parents)):
             rest = [each for each in kept if each != at]
-            if scatter[at, at] > len(features) / 4 and left(rest) < enough * left(kept):
+            if scatter[at, at] > least and left(rest) < enough * left(kept):
                 kept = rest
         return [parents[at] for at in kept]
 
