@@ -24,6 +24,7 @@ from causalkit.parts.bound_scorer import BoundScorer
 from causalkit.parts.compiled import Compiled
 
 _NOTHING, _DECISIVE = 1e-6, 3.0  # nits: rounding error, and odds of 20 to 1
+_MOST_CHANGED = 5  # variables that one selection may account for; the search for causes is slow
 _FEWEST_ROWS = 40  # of an environment, to judge a distribution's shape
 _LEANING = 1.8  # standard errors, which both ends pass by chance once in 800 times
 _NORMAL = 9.2  # the 99th percentile of Jarque and Bera's statistic
@@ -37,10 +38,14 @@ class Selection(NamedTuple):
     sure: bool  # or else the causes may as well be changes off target
 
 
-def suspects(found: Sequence[Verdict], design: Design) -> list[int]:
-    """The variables that are nobody's target, yet differ in most environments."""
+def suspects(graph: Pattern, found: Sequence[Verdict], design: Design) -> list[int]:
+    """The variables that differ in most environments, and follow from no single experiment."""
     changes = (np.array([each.odds for each in found]) > 0).sum(axis=1)
-    return np.flatnonzero((2 * changes >= len(design.labels)) & ~design.stated.any(axis=1)).tolist()
+    often = 2 * changes >= len(design.labels)
+    moved = reached(graph.children, np.flatnonzero((changes > 0) & ~often).tolist())
+    return [
+        v for v in np.flatnonzero(often & ~design.stated.any(axis=1)).tolist() if v not in moved
+    ]
 
 
 def selection_in(
@@ -48,7 +53,7 @@ def selection_in(
 ) -> Selection | None:
     """From the graphs that were found with changes and without, and the verdicts on the first."""
     design, dags = judge.design, (changing.extended(), pooled.extended())
-    suspected = suspects(found, design)
+    suspected = suspects(changing, found, design)
     changed = {
         v
         for v, parents in enumerate(dags[0].parents)
@@ -85,11 +90,13 @@ def _lead(
     By Bayes' rule, what the causes save in stating it is what it saves in stating them.
     """
     chosen, gain = list[int](), 0.0
-    while rest := changed.difference(chosen):
+    while len(changed) <= _MOST_CHANGED and (rest := changed.difference(chosen)):
         more, best = max((judge.verdict(v, chosen).saved, v) for v in rest)
         if more <= _NOTHING:
             break
         chosen, gain = [*chosen, best], gain + more
+    if not chosen:
+        return chosen, -math.inf
     lead, extra = gain, len(changed) - len(chosen)
     for v in sorted(earlier):
         one, other = changing.parents[v] & earlier, pooled.parents[v] & earlier
@@ -98,7 +105,7 @@ def _lead(
             lead += judge.pooled_cost(v, one) - judge.pooled_cost(v, other)
             extra += len(one) - len(other)
     # A lead that takes more edges is no sign of selection.
-    if not chosen or extra < 0 or lead < -_DECISIVE:
+    if extra < 0 or lead < -_DECISIVE:
         return chosen, -math.inf
     # The pooled DAG may only be the better find, so the changes are tried on it too.
     above = sorted(reached(pooled.parents, chosen) & earlier)

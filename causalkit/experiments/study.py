@@ -111,7 +111,7 @@ class Study:
             return graph if (other.kinds == first.kinds).all() else search(other)
 
         found = self._verdicts(first, graph.extended())
-        if not suspects(found, self.design) or self.design.is_drifting(_odds(found)):
+        if not suspects(graph, found, self.design) or self.design.is_drifting(_odds(found)):
             return None
         anywhere = Assumed.watching(self.design, True) if first.linear else _fixed(found)
         nowhere = attrs.evolve(first, kinds=np.full_like(first.kinds, SAME))
