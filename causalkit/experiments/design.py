@@ -15,7 +15,7 @@ _SECOND_CHOICE = 4.0  # nits that settle which of two sites a difference is told
 # A change that nobody stated must gain this much in each row, as a shift of 0.1 standard deviations
 # does. No two batches of real rows are exactly alike, and enough rows would show it.
 _LEAST_GAIN = 0.005
-_FEWEST_ENVIRONMENTS, _FEWEST_CHANCES = 4, 20  # of an unstated change, from which to judge drift
+_FEWEST_CHANCES = 20  # of an unstated change, from which to judge drift
 _WIDESPREAD = 0.25  # the share of those chances; with no drift, chance takes up under 0.03
 
 
@@ -68,7 +68,7 @@ class Design:
     def is_drifting(self, odds: Floats) -> bool:
         """Whether many unstated changes, with these log odds, lack only a better prior."""
         chances = np.isfinite(self.prices) & ~self.stated
-        if len(self.labels) < _FEWEST_ENVIRONMENTS or chances.sum() < _FEWEST_CHANCES:
+        if chances.sum() < _FEWEST_CHANCES:
             return False
         evidence = odds[chances] + (self.prices - self.margins)[chances]
         return bool((evidence > 0).mean() > _WIDESPREAD)

@@ -73,12 +73,15 @@ class Invariance:
         def unstated(graph: Pattern, *ends: int) -> int:
             return sum(int((changed(graph, v) & ~self.design.stated[v]).sum()) for v in ends)
 
-        dag = Pattern(len(dag), [(a, b) for b in range(len(dag)) for a in self._within(b, dag)])
+        dag = Pattern(
+            len(dag), [(a, b) for b in range(len(dag)) for a in self._real_parents(b, dag)]
+        )
         pending, most = list(dag.arrows()), len(self._found) + _MOST_FAMILIES * len(dag)
         for a, b in pending:
             if len(self._found) > most:
                 break
-            if a in dag.parents[b] and (changed(dag, a) & changed(dag, b)).any():
+            direct = a in dag.parents[b] and not dag.children[a] & dag.parents[b]
+            if direct and (changed(dag, a) & changed(dag, b)).any():
                 turned = dag.copy()
                 turned.orient(b, a)
                 for parent in (dag.parents[a] | dag.parents[b]) - {a}:  # which loses no fit
@@ -95,7 +98,7 @@ class Invariance:
         found = (self.confirmed(*family) for family in enumerate(dag.parents))
         return self.design.is_drifting(np.array([each.odds for each in found]))
 
-    def _within(self, child: int, dag: Pattern) -> list[int]:
+    def _real_parents(self, child: int, dag: Pattern) -> list[int]:
         """Its parents, less those that vary within environments and explain little there.
 
         A false parent whose own level moves can stand in for a shift, and so hide it. One that

@@ -34,6 +34,7 @@ _MOST_PARENTS = 40  # of a family that may change; a larger one is priced on the
 _FEW_ADDITIONS = 30  # which are all weighed: a search of so few variables takes no time
 _NEVER = 100.0  # nits against a change that is not allowed for
 _DRIFTS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7)  # that are tried, for each kind
+_NO_DRIFT, _DRIFT_PRICE = Drift(0.0, 0.0, 0.0), 3 * math.log(len(_DRIFTS))  # nits, to name one
 
 
 class _Workspace(NamedTuple):
@@ -98,7 +99,7 @@ class LinearModel:
         drift = self.drift or Drift(0.2, 0.1, 0.1)
         for field in 2 * Drift._fields:
             drift = max((drift._replace(**{field: each}) for each in _DRIFTS), key=saved)
-        return drift if saved(drift) > saved(None) else None
+        return drift if saved(drift) > max(saved(None), saved(_NO_DRIFT)) + _DRIFT_PRICE else None
 
     def scorer(self, base: BoundScorer, watch: Bools) -> Compiled:
         """`base`, with the changes that `watch` allows, as [variable, environment]."""
@@ -113,7 +114,7 @@ class LinearModel:
             watched,
             prices,
             self.tails,
-            self.drift or Drift(0, 0, 0),
+            self.drift or _NO_DRIFT,
             known,
         )
         correlations = self.data.correlation, within(self.moments)

@@ -2,12 +2,13 @@
 
     interventions.py [PART ...]
 
-The parts are accuracy, real, advice and speed. `real` needs BENCHMARK_DATA.
+The parts are accuracy, real, sites, advice and speed. `real` needs BENCHMARK_DATA.
 """
 
 import os
 import statistics
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,48 +43,53 @@ def target_counts(drawn, result):
     return np.array([len(true & found), len(true), len(found)])
 
 
-def mistakes_in(found, model, drawn):
-    """The SHD to the DAG; and the same, but for the edges that no number of rows could direct.
-
-    Such an edge is right in the second count if it is there at all, whatever its mark.
-    """
-    dag, settled = model.graph.to_pattern(), model.graph.to_pattern().equivalence_class()
+def open_edges(model, drawn):
+    """Those that the interventional class leaves undirected, as would any number of rows."""
+    dag = model.graph.to_pattern()
+    settled = dag.equivalence_class()
     targets = {model.names.index(name) for each in drawn.targets.values() for name in each}
     for arrow in filter(targets.intersection, dag.arrows()):
         settled.orient(*arrow)
     settled.propagate()
+    return list(settled.lines())
+
+
+def mistakes_in(found, model, drawn):
+    """The SHD to the DAG; and the same, with any mark right on an edge that must stay open."""
     differ = found != model.graph.to_adjacency()
     whole = int(np.triu(differ | differ.T).sum())
-    excused = [(a, b) for a, b in settled.lines() if found[a, b] or found[b, a]]
+    excused = [(a, b) for a, b in open_edges(model, drawn) if found[a, b] or found[b, a]]
     return whole, whole - sum(bool(differ[a, b] or differ[b, a]) for a, b in excused)
 
 
 def accuracy():
+    """The true class is the best that a graph can do without guessing. `dag()` does guess."""
     for known in (True, False):
         title = f"Mean SHD with {'known' if known else 'unknown'} targets"
-        columns = "Ours", "Best rival", "Its SHD", "Ratio"
-        heading(title, "Cell", *columns, *(f"{x}, if directable" for x in columns), "F1 of targets")
+        columns = "Ours", "True class", "Our dag()", "Ours, open edges aside"
+        heading(title, "Cell", *columns, "Best rival", "Open edges aside", "F1 of targets")
         # A rival that is not told the targets may be run by a user who knows them.
         entrants = [(name, told) for told in {known, False} for name in TOLD[told]]
-        ratios = [], []
+        ratios = [], [], [], []
         for cell in CELLS:
-            own, theirs, counts, figures = [], {each: [] for each in entrants}, 0, []
+            own, theirs, counts = [], {each: [] for each in entrants}, 0
             for seed in SEEDS:
                 model, drawn = workload(*cell, seed)
                 result = ours(drawn, known)
-                own.append(mistakes_in(adjacency(result.graph), model, drawn))
+                whole, aside = mistakes_in(adjacency(result.graph), model, drawn)
+                guessed = shd(model.graph, result.graph.dag())
+                own.append((whole, len(open_edges(model, drawn)), guessed, aside))
                 counts += target_counts(drawn, result)
                 for each in entrants:
                     theirs[each].append(mistakes_in(answer(*each, cell, seed)[1], model, drawn))
-            for at, mean in enumerate(np.mean(own, axis=0).tolist()):
-                least, best = min((np.mean(theirs[x], axis=0)[at].item(), x[0]) for x in entrants)
-                ratio = max(mean, 1 / len(SEEDS)) / least if least >= FEWEST_ERRORS else ""
-                ratios[at].extend(filter(None, [ratio]))
-                figures += mean, best, least, ratio
+            means = np.mean(own, axis=0).tolist()
+            best = [min((np.mean(theirs[x], axis=0)[at], x[0]) for x in entrants) for at in (0, 1)]
+            for mean, (least, _), each in zip(means, [best[0]] * 3 + best[1:], ratios, strict=True):
+                if least >= FEWEST_ERRORS:
+                    each.append(max(mean, 1 / len(SEEDS)) / least)
             f1 = "" if known else float(2 * counts[0] / counts[1:].sum())
-            row(", ".join(map(str, cell)), *figures, f1)
-        means = [statistics.geometric_mean(each) for each in ratios]
-        row("Geometric mean", "", "", "", means[0], "", "", "", means[1], "")
+            row(", ".join(map(str, cell)), *means, *(f"{x:.1f}, {name}" for x, name in best), f1)
+        row("Ratio to the best rival", *map(statistics.geometric_mean, ratios), "", "", "")
 
 
 def adjacency(graph):
@@ -110,6 +116,47 @@ def real():
             found = errors(truth, result.graph)
             told = "known" if targets else "unknown"
             row(name, told, found.shd, found.adjacency_f1, found.arrowhead_f1)
+
+
+def drifting(model, seed):
+    """Nine batches of 800 rows, all slightly different. In each of seven, a variable is shifted."""
+    rng, dag, tables = np.random.default_rng(seed), model.graph.to_pattern(), {}
+    for batch, target in enumerate([None, None, *rng.permutation(model.names)[:7]]):
+        columns = tables[str(batch)] = {}
+        for name in (model.names[at] for at in dag.causal_order()):
+            noise = rng.normal(0.3 * rng.standard_t(4), np.exp(rng.normal(0, 0.15)), 800)
+            columns[name] = noise * model.variances[name] ** 0.5 + 2 * (name == target)
+            for cause in model.graph.parents(name):
+                slope = model.coefficients[cause, name] * rng.normal(1, 0.2)
+                columns[name] += slope * columns[cause]
+    return tables
+
+
+def selecting(model, seed, blur):
+    """Two sites that share out 2,000 rows by a variable with causes, plus noise."""
+    rng, rows = np.random.default_rng(seed), model.sample(2000, seed)
+    chosen = rng.choice([at for at, name in enumerate(model.names) if model.graph.parents(name)])
+    high = rows[:, chosen] + blur * rng.logistic(size=len(rows)) > 0
+    return {"high": model.frame(rows[high]), "low": model.frame(rows[~high])}
+
+
+def sites():
+    heading("Sites that mislead, mean errors", "Sites", "Missing", "Extra", "Reversed", "Changes")
+    makers = {
+        "Drifting, with 7 changes": drifting,
+        "Divided at a cutoff, with none": partial(selecting, blur=0),
+        "Divided by chance and a variable, with none": partial(selecting, blur=0.5),
+        "One table, for comparison": lambda model, seed: model.frame(model.sample(2000, seed)),
+    }
+    for title, make in makers.items():
+        figures = []
+        for seed in SEEDS:
+            model = random_model(11, degree=2.4, standardised=True, seed=seed)
+            result = ck.discover(make(model, seed), ALGORITHM)
+            found = errors(model.graph, result.graph)
+            turned = sum(result.graph.mark(a, b) == "<--" for a, b, _ in model.graph.edges)
+            figures.append((found.missing, found.extra, turned, len(result.changes)))
+        row(title, *np.mean(figures, axis=0).tolist())
 
 
 def experiments_needed(model, seed, choose):
@@ -180,6 +227,7 @@ def speed(*names):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("accuracy", "real", "advice", "speed"):
+    parts = {each.__name__: each for each in (accuracy, real, sites, advice, speed)}
+    for part in sys.argv[1:] or parts:
         name, *arguments = part.split(":")
-        {"accuracy": accuracy, "real": real, "advice": advice, "speed": speed}[name](*arguments)
+        parts[name](*arguments)

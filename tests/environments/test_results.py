@@ -209,7 +209,7 @@ def test_a_parent_that_only_tells_sites_apart_is_set_aside_before_changes_are_ju
     table = {"x": levels + x, "y": levels + noise + z**2, "z": z, "site": levels}
     data = ck.Data.read(table, environment="site")
     dag = ck.Pattern(3, [(0, 1), (2, 1)])
-    assert Invariance(data, Design.of(data))._within(1, dag) == [2]
+    assert Invariance(data, Design.of(data))._real_parents(1, dag) == [2]
 
 
 def test_a_change_off_target_must_stand_out_above_the_drift():
@@ -227,3 +227,22 @@ def test_a_change_off_target_must_stand_out_above_the_drift():
         return (odds > 0).sum()
 
     assert 2 * found(dict.fromkeys(range(6), ())) < found(None)
+
+
+def test_turning_edges_comes_to_an_end_with_no_more_changes_than_before():
+    rng, sites = np.random.default_rng(2), np.arange(4).repeat(200)
+    noise, shifts = rng.standard_normal((800, 3)), rng.normal(0, 2, (4, 3))
+    rows = (noise + (shifts * (rng.random((4, 3)) < 0.6))[sites]).cumsum(axis=1)
+    data = ck.Data.read(dict(zip("abc", rows.T, strict=True)) | {"site": sites}, environment="site")
+    judge, dag = Invariance(data, Design.of(data)), ck.Pattern(3, [(0, 1), (0, 2), (1, 2)])
+    before = sum((judge.verdict(*family).odds > 0).sum() for family in enumerate(dag.parents))
+    assert 0 < sum((each.odds > 0).sum() for each in judge.changes(dag)) <= before
+
+
+def test_a_parent_that_its_own_experiment_moves_far_cannot_stand_in_for_a_shift():
+    rng, levels = np.random.default_rng(0), np.repeat([0, 1.5, -1, 2, -2, 0, 0], 200)
+    x, noise, z = rng.standard_normal((3, 1400))
+    table = {"x": x + 40 * (levels == 1.5), "y": levels + noise + z, "z": z}
+    data = ck.Data.read(table | {"site": np.arange(7).repeat(200)}, environment="site")
+    dag = ck.Pattern(3, [(0, 1), (2, 1)])
+    assert Invariance(data, Design.of(data))._real_parents(1, dag) == [2]
