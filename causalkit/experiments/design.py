@@ -15,8 +15,8 @@ _SECOND_CHOICE = 4.0  # nits that settle which of two sites a difference is told
 # A change that nobody stated must gain this much in each row, as a shift of 0.1 standard deviations
 # does. No two batches of real rows are exactly alike, and enough rows would show it.
 _LEAST_GAIN = 0.005
-_FEWEST_CHANCES = 20  # of an unstated change, from which to judge drift
-_WIDESPREAD = 0.25  # the share of those chances; with no drift, chance takes up under 0.03
+FEWEST_CHANCES = 20  # of an unstated change, from which to judge drift
+_WIDESPREAD = 0.25  # the share of those chances; with no drift, true changes seldom take up as much
 
 
 @attrs.frozen(eq=False)
@@ -51,6 +51,11 @@ class Design:
         return cls(labels, counts, order, stated, known, prices)
 
     @property
+    def unstated(self) -> Bools:
+        """The changes that nobody stated, and that are possible."""
+        return np.asarray(np.isfinite(self.prices) & ~self.stated)
+
+    @property
     def margins(self) -> Floats:
         """The part of each price that is asked because a change is unstated and may be slight."""
         return np.asarray(_LEAST_GAIN * self.counts * ~self.stated)
@@ -67,11 +72,12 @@ class Design:
 
     def is_drifting(self, odds: Floats) -> bool:
         """Whether many unstated changes, with these log odds, lack only a better prior."""
-        chances = np.isfinite(self.prices) & ~self.stated
-        if chances.sum() < _FEWEST_CHANCES:
+        chances = self.unstated
+        if chances.sum() < FEWEST_CHANCES:
             return False
         evidence = odds[chances] + (self.prices - self.margins)[chances]
-        return bool((evidence > 0).mean() > _WIDESPREAD)
+        # Odds of exactly 0 are those of a change that was tried and did not pay.
+        return bool(((evidence > 0) & (odds[chances] != 0)).mean() > _WIDESPREAD)
 
     def thinned(self, most: float) -> Self:
         """With at `most` about so many rows, evenly spaced. The largest environments give way."""

@@ -16,9 +16,12 @@ from causalkit.experiments.regression import (
     BEST_ODDS,
     COMMON_KIND,
     CUT,
+    ENTROPY,
+    OFFSET,
     RARE_KIND,
     RESCALED,
     SHIFTED,
+    WEIGHT,
     Weighing,
     gather,
     leftover,
@@ -32,11 +35,10 @@ from causalkit.experiments.regression import (
 from causalkit.kernels.compile import kernel
 
 _STUDENT = math.log(8 / 3)  # minus the log density at 0, with four degrees of freedom
-_ENTROPY = math.log(2 * math.pi * math.e) / 2  # which every row's cost leaves out
 _RANGE = math.log(5)  # what `own_noise` charges for a log variance
 _FAINT = 0.02  # a partial correlation by which any slope may drift, however small it is
 _MOST_STEPS, _SETTLED = 10, 0.01  # of EM, and the nits that a step must gain
-_SLOPES, _LEVEL = 2, 3  # rows of `Weighing.figures`: each environment's weight in the shared fit
+_SLOPES, _LEVEL = WEIGHT, OFFSET  # here these rows hold an environment's weights in the shared fit
 
 
 class Drift(NamedTuple):
@@ -152,7 +154,7 @@ def _assess(
             unsure = 4 * drift.size**2 + 2 / (n - 1)
             size, by_size = _student(ratio, unsure)
             size, by_size = size - _RANGE, by_size / unsure
-        same, moved = level + math.log(n) / 2 - _ENTROPY + spread + size, own_mean(mean, n)
+        same, moved = level + math.log(n) / 2 - ENTROPY + spread + size, own_mean(mean, n)
         shifted, rescaled = COMMON_KIND + moved + spread + size, RARE_KIND + moved + spread
         altered = RARE_KIND + moved + _random_slopes(work, first + width, width, n, 1, variance)[0]
         cut = COMMON_KIND + own_mean(work.local[first + width - 1], n)

@@ -16,9 +16,9 @@ from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.data import Data
 from causalkit.data.groups import adjusted
 from causalkit.data.views.completion import completed
-from causalkit.experiments.classes import weigh_classes
-from causalkit.experiments.design import Design
+from causalkit.experiments.design import FEWEST_CHANCES, Design
 from causalkit.experiments.linear import tails_of, weighed
+from causalkit.experiments.logit import weigh_logit
 from causalkit.experiments.moments import grouped
 from causalkit.experiments.regression import CUT, RESCALED, SAME, SHIFTED, Verdict
 from causalkit.graph.adjustment import reached
@@ -29,7 +29,6 @@ _MOST_LEVELS = 30  # the commonest of a parent's levels, or of its categories' j
 _CLASSES = 6  # into which a child is cut, where its noise is nothing like Gaussian
 _FEW_VALUES, _SPIKE = 12, 0.3  # a number with so few values, or such a share at one, is cut too
 _MOST_FAMILIES = 5  # that are tried for each variable, where nearly everything has changed
-_FEWEST_OFF = 20  # chances of a change off target, from which to judge drift
 _STANDING_OUT = 14.5  # chi-square's 99th percentile over its median, with one degree of freedom
 _LEAST_GAIN = 15.0  # nits, within environments: about what a search asks of a parent with a bend
 _MANY = 3  # changes of one variable, at the least
@@ -112,10 +111,8 @@ class Invariance:
         features = adjusted(features, design.codes[None])[~design.stated[child][design.codes]]
         if len(features) < 10 * features.shape[1]:
             return parents
-        scatter, enough = (
-            features.T @ features,
-            math.exp(min(2 * _LEAST_GAIN / len(features), 0.01)),
-        )
+        scatter = features.T @ features
+        enough = math.exp(min(2 * _LEAST_GAIN / len(features), 0.01))
 
         def left(given: list[int]) -> float:
             at = [*given, *(each + len(parents) for each in given)]
@@ -243,20 +240,18 @@ class Invariance:
             for at, x in enumerate(designs)
             if not at or x.shape[1] * classes.max() <= _MOST_SLOPES
         )
-        fits = (weigh_classes(each, classes, self.design, child) for each in small)
+        fits = (weigh_logit(each, classes, self.design, child) for each in small)
         return min(fits, key=lambda fit: fit[0])
 
 
 def _above_drift(found: list[Verdict], design: Design) -> list[Verdict]:
     """If most mechanisms seem to change off target, a change must stand out above that drift."""
-    off = design.known & ~design.stated & np.isfinite(design.prices)
+    off = design.known & design.unstated
     odds = np.array([each.odds for each in found])
-    if off.sum() < _FEWEST_OFF:
+    if off.sum() < FEWEST_CHANCES:
         return found
-    drift = max(
-        float(np.median(((odds + np.where(off, design.prices, 0)) / design.counts)[off])), 0.0
-    )
-    odds -= _STANDING_OUT * drift * design.counts * off
+    gains = (odds + np.where(off, design.prices, 0)) / design.counts
+    odds -= _STANDING_OUT * max(np.median(gains[off]), 0) * design.counts * off
     return [each._replace(odds=own) for each, own in zip(found, odds, strict=True)]
 
 

@@ -55,8 +55,6 @@ def within(moments: Grouped) -> Floats:
     counts = np.diff(moments.starts)
     apart = moments.means[:, counts > 1]
     scatter = moments.pooled - (apart * counts[counts > 1]) @ apart.T
-    scatter += (
-        1e-9 * moments.starts[-1] * np.eye(len(scatter))
-    )  # for a column that is only ever set
+    scatter += 1e-9 * moments.starts[-1] * np.eye(len(scatter))  # a column may be only ever set
     spread = np.sqrt(scatter.diagonal())
     return np.asarray(scatter / spread / spread[:, None])

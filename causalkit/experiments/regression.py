@@ -17,10 +17,11 @@ from causalkit.kernels.compile import kernel
 SAME, SHIFTED, CUT, RESCALED, ALTERED = range(5)
 KINDS = ("unchanged", "shifted", "cut", "rescaled", "altered")
 COMMON_KIND, RARE_KIND = math.log(3), math.log(6)  # shifts and cuts are a third of changes each
-_CAUCHY = math.log(math.pi) - math.log(2 * math.pi * math.e) / 2
+ENTROPY = math.log(2 * math.pi * math.e) / 2  # which every row's cost leaves out
+_CAUCHY = math.log(math.pi) - ENTROPY
 _MOST_ROUNDS = 12
 _NOW, _NEXT, BEST = range(3)  # rows of `Weighing.kinds`
-_ODDS, BEST_ODDS, _WEIGHT, _OFFSET, _BEST_OFFSET = range(5)  # rows of `Weighing.figures`
+_ODDS, BEST_ODDS, WEIGHT, OFFSET, _BEST_OFFSET = range(5)  # rows of `Weighing.figures`
 
 
 class Weighing(NamedTuple):
@@ -84,7 +85,7 @@ def weigh(
         best = cost
         for j in range(len(watched)):
             kinds[BEST, j], figures[BEST_ODDS, j] = kinds[_NEXT, j], figures[_ODDS, j]
-            figures[_BEST_OFFSET, j] = figures[_OFFSET, j]
+            figures[_BEST_OFFSET, j] = figures[OFFSET, j]
             if kinds[_NOW, j] == SAME:  # whatever it promises, it has not paid yet
                 figures[BEST_ODDS, j] = min(figures[_ODDS, j], 0.0)
         if not _move(moments, watched, width, work):
@@ -145,7 +146,7 @@ def _shared_fit(
         kind = work.kinds[_NOW, j]
         if kind != SAME:
             n, first, at = rows_in(moments, watched[j]), j * stride, j * stride + width
-            dropped = 1.0 * (kind != SHIFTED) - (kind == RESCALED) * work.figures[_WEIGHT, j]
+            dropped = 1.0 * (kind != SHIFTED) - (kind == RESCALED) * work.figures[WEIGHT, j]
             left -= n
             for a in range(width):
                 slopes[a] -= n * local[first + a]
@@ -213,7 +214,7 @@ def _assess(
         if kinds[_NOW, j] == SHIFTED:
             freedom += rows_in(moments, watched[j]) - 1
         elif kinds[_NOW, j] == RESCALED:
-            shared -= figures[_WEIGHT, j] * residuals_in(work, j, width)[1]
+            shared -= figures[WEIGHT, j] * residuals_in(work, j, width)[1]
     variance = max(shared / freedom, LEAST_VARIANCE)
     log_variance = math.log(variance)
     cost = freedom / 2 * log_variance
@@ -240,8 +241,8 @@ def _assess(
         misfit = max(same - n / 2 * log_variance, 0.0) if prices[j] > 0 else 0.0
         leverage = n / max(left - n, 1) if now == SAME else -n / (left + n)
         figures[_ODDS, j] = same + leverage * misfit - min(least, altered) - prices[j]
-        figures[_WEIGHT, j] = min(variance * n / max(squares, LEAST_VARIANCE), 1e4)
-        figures[_OFFSET, j] = mean
+        figures[WEIGHT, j] = min(variance * n / max(squares, LEAST_VARIANCE), 1e4)
+        figures[OFFSET, j] = mean
     return float(cost)
 
 
@@ -269,7 +270,10 @@ def _move(moments: Grouped, watched: Ints, width: int, work: Weighing) -> bool:
     room, moved, clearest = moments.starts[-1] - 2 * width - 2, False, -1
     for j in range(len(watched)):
         if kinds[_NOW, j] == SAME and odds[j] > 0:
-            clearest = j if clearest < 0 or odds[j] > odds[clearest] + 1e-7 else clearest
+            # Of two environments, only a cut says which one changed. Otherwise the first is named.
+            mutual = len(moments.starts) == 3 and (width == 1 or kinds[_NEXT, j] != CUT)
+            if clearest < 0 or (odds[j] > odds[clearest] + 1e-7 and not mutual):
+                clearest = j
     for j in range(len(watched)):
         if kinds[_NOW, j] != SAME:
             # It may only seem usual beside another that changed alike, and has yet to be let go.

@@ -6,7 +6,7 @@ column's distribution can tell them apart.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -53,21 +53,20 @@ def selection_in(
 ) -> Selection | None:
     """From the graphs that were found with changes and without, and the verdicts on the first."""
     design, dags = judge.design, (changing.extended(), pooled.extended())
-    suspected = suspects(changing, found, design)
-    changed = {
-        v
-        for v, parents in enumerate(dags[0].parents)
-        if (found[v].odds > 0).any() and (judge.confirmed(v, parents).odds > 0).any()
-    }
+
+    def changes(v: int, given: Iterable[int] = ()) -> bool:
+        return bool((judge.confirmed(v, dags[0].parents[v].union(given)).odds > 0).any())
+
+    changed = {v for v, each in enumerate(found) if (each.odds > 0).any() and changes(v)}
     targets = changed.intersection(np.flatnonzero(design.stated.any(axis=1)).tolist())
     steps = [a | b for a, b in zip(changing.parents, pooled.parents, strict=True)]
-    above = {v: reached(steps, [v]) for v in changed.intersection(suspected)}
+    above = {v: reached(steps, [v]) for v in suspects(changing, found, design)}
     leads, before = dict[int, float](), set[int]()
     for suspect in sorted(above, key=lambda v: (len(above[v]), v)):
         if targets & above[suspect]:
             continue
         chosen, lead = [suspect], math.inf
-        if not _is_sorted(judge.data.values[design.order, suspect], design.codes):
+        if not _is_divided(judge.data.values[design.order, suspect], design.codes):
             later = reached(changing.children, changed - above[suspect])
             chosen, lead = _lead(*dags, set(range(len(steps))) - later, changed - later, judge)
         if len(chosen) < 2 and lead < math.inf and not any(pooled.parents[v] for v in chosen):
@@ -78,7 +77,8 @@ def selection_in(
         if lead > max([needed, *(leads[v] + _DECISIVE for v in above[suspect] & set(leads))]):
             leads.update(dict.fromkeys(chosen, lead))
             before |= above[suspect]
-    after = sorted(reached(changing.children, changed - before))
+    effects = [v for v in sorted(changed - before) if v in targets or changes(v, leads)]
+    after = sorted(reached(changing.children, effects))
     return Selection(sorted(leads), after, max(leads.values()) > _DECISIVE) if leads else None
 
 
@@ -115,7 +115,7 @@ def _lead(
     return chosen, min(lead, gain - saved.sum() + _DECISIVE * (len(chosen) > 1))
 
 
-def _is_sorted(column: Floats, codes: Ints) -> bool:
+def _is_divided(column: Floats, codes: Ints) -> bool:
     """Whether the environments share out one population's values, and do not move them."""
     kept = ~np.isnan(column) & (np.bincount(codes) >= _FEWEST_ROWS)[codes]
     order = np.argsort(column[kept], kind="stable")

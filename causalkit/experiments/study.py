@@ -110,8 +110,10 @@ class Study:
         def searched(other: Assumed) -> Pattern:
             return graph if (other.kinds == first.kinds).all() else search(other)
 
-        found = self._verdicts(first, graph.extended())
-        if not suspects(graph, found, self.design) or self.design.is_drifting(_odds(found)):
+        found = self._verdicts(first, dag := graph.extended())
+        if not suspects(graph, found, self.design) or (
+            first.linear and self._drift(first, dag, found)
+        ):
             return None
         anywhere = Assumed.watching(self.design, True) if first.linear else _fixed(found)
         nowhere = attrs.evolve(first, kinds=np.full_like(first.kinds, SAME))

@@ -246,3 +246,13 @@ def test_a_parent_that_its_own_experiment_moves_far_cannot_stand_in_for_a_shift(
     data = ck.Data.read(table | {"site": np.arange(7).repeat(200)}, environment="site")
     dag = ck.Pattern(3, [(0, 1), (2, 1)])
     assert Invariance(data, Design.of(data))._real_parents(1, dag) == [2]
+
+
+def test_the_default_directs_an_edge_by_skewed_noise_beside_an_experiment():
+    def draw(label, rng, noise):
+        x, own = rng.exponential(size=(2, 400))
+        return {"x": x, "y": x + own, "z": noise() + 2 * (label == "trial")}
+
+    result = ck.discover(sites(draw, "control", "trial"))
+    assert set(result.graph.edges) == {("x", "y", "-->")}
+    assert changed(result) == {("z", "trial")}

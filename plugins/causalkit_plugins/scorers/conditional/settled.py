@@ -23,7 +23,7 @@ class Settled:
     also: Sequence[ck.ScorerLike]
     model: Literal["linear", "shaped", "curves"]
     power: float
-    misfit: LackOfFit  # for one row
+    lack: LackOfFit  # for one row; named `misfit`, it would be read as that trait
 
     def prepare(self, data: ck.Data) -> ck.Scorer:
         if self.model == "shaped":
@@ -31,7 +31,7 @@ class Settled:
             return ck.bind("scorer", "mml-noise", data.with_moments(n=rows)).part  # type: ignore[no-any-return]
         others = joining(self.also, data)
         scorer = mixture_of(data, None, scales_of(data) if self.model == "curves" else [], others)
-        misfit = _times(self.misfit, data.row_count)
+        misfit = _times(self.lack, data.row_count)
         return coarsened(ck.BoundScorer(NAME, scorer, data), self.power, *misfit)
 
 

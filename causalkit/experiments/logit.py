@@ -14,7 +14,7 @@ _MOST_WORK = 20_000_000  # rows times the square of the parameters, in one of Ne
 _MOST_ROUNDS, _MOST_STEPS = 5, 10
 
 
-def weigh_classes(
+def weigh_logit(
     features: Floats, classes: Ints, design: Design, child: int
 ) -> tuple[float, Verdict]:
     """The cost of a family with its changes, and those. Rows are in the design's order."""
