@@ -61,7 +61,7 @@ class Model(NamedTuple):
 
 def new_fit(rows: int, levels: int, features: int) -> Fit:
     return Fit(
-        design=np.ones((min(features, MOST_WEIGHTS) + 1, rows)),
+        design=np.empty((min(features, MOST_WEIGHTS) + 1, rows)),
         observed=np.empty((levels, rows)),
         totals=np.empty(rows),
         chances=np.empty((levels, _CHUNK)),

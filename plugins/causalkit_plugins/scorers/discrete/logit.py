@@ -191,6 +191,7 @@ def _family_cost(work: _Workspace, child: int, parents: ck.Ints) -> float:
     for k in range(1 if work.ordered else levels):
         fill(fit.observed[k], 0.0, groups)
     fill(fit.totals, 0.0, groups)
+    fill(fit.design[0], 1.0, groups)
     for i in range(cells):
         g, k, count = i, int(counter.codes[code, i]), 1
         if grouped:
