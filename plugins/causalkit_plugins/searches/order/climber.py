@@ -14,6 +14,8 @@ from causalkit_plugins.searches.order.slide import MODULUS, anneal
 from causalkit_plugins.searches.order.store import Store
 from causalkit_plugins.searches.order.walk import RANDOM, Walk, new_walk
 
+_MARGIN = 1.5  # nits by which the price of an edge may yet fall, as more edges are found
+
 
 class _OutOfTime(Exception):
     pass
@@ -33,7 +35,7 @@ class Climber:
         p = problem.data.p
         self._problem, self._anneal = problem, runner(anneal, steps)
         self._pricer = Pricer(scorer, allowed, problem.max_parents)
-        self._store = store
+        self._store, self._by_formula = store, scorer.screen.formula is not None
         # So many slides or pricings take about 20 ms, after which we look at the clock.
         self._budget = max(1, int(0.02 / scorer.seconds) // max(p, 100))
         # One slide may price many families, and nothing says how slow a scorer in Python is.
@@ -46,11 +48,13 @@ class Climber:
         """Carry out a phase with edges at `price`, or as much of it as there is time for."""
         if self._problem.expired():
             return start
-        price += phase.surcharge
+        least, price = price + min(phase.surcharge, 0) - _MARGIN, price + phase.surcharge
+        if self._by_formula:  # then a long list of additions costs more than pricing afresh
+            least = price - abs(price) / 16
         walk = new_walk(start.order, price)
         walk.state[RANDOM] = rng.integers(1, MODULUS)
         while True:
-            with self._store.memo(price, self._clock.address, self._stride) as memo:
+            with self._store.memo(price, least, self._clock.address, self._stride) as memo:
                 finished = self._anneal_in(memo, walk, start, phase)
                 now = _optimum(walk, memo) if walk.family.all() else start
                 if finished and now is start:

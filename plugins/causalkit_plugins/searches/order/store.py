@@ -34,11 +34,14 @@ class Store:
         self._least_price, self._lent = least_price, HEADER
 
     @contextmanager
-    def memo(self, price: float, clock: int, stride: int) -> Iterator[Memo]:
-        """A memo that serves for edges at this price. It has no room until it is `extend`ed."""
+    def memo(self, price: float, least: float, clock: int, stride: int) -> Iterator[Memo]:
+        """A memo that serves for edges at this price. It has no room until it is `extend`ed.
+
+        If that takes a new table, it is made to serve for any price down to `least`.
+        """
         with self._lock:
-            if price < self._least_price:  # and it may fall a little more
-                self._renew(price - abs(price) / 16, reuse=not self._borrowers)
+            if price < self._least_price:
+                self._renew(least, reuse=not self._borrowers)
             self._borrowers += 1
             own = np.zeros(len(self._required), dtype=np.int64), np.zeros(4, dtype=np.int64)
             shared = self._items, self._costs, self._slots, self._required

@@ -3,32 +3,34 @@
 import numpy as np
 
 import causalkit as ck
-from causalkit.kernels import Pricer, price_changes, runner
+from causalkit.kernels import Pricer, runner
 from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.moves import advance
+from causalkit_plugins.searches.sampling.proposals import PLAUSIBLE, Proposals
 from causalkit_plugins.searches.sampling.state import EDGES, EXACT, PARENTS, State
 from causalkit_plugins.searches.shared.pace import Pace
-
-_PLAUSIBLE = 6.0  # nits that an edge may add and still be proposed often
-_MOST_LIKELY = 20  # such causes for each variable
 
 
 class Chain:
     def __init__(
-        self, problem: ck.Problem, scorer: ck.BoundScorer, rng: np.random.Generator, steps: float
+        self,
+        problem: ck.Problem,
+        scorer: ck.BoundScorer,
+        proposals: Proposals,
+        rng: np.random.Generator,
+        steps: float,
     ) -> None:
-        p, depth = problem.data.p, problem.max_parents
+        depth, self._proposals = problem.max_parents, proposals
         self._problem, self._scorer, self.rng = problem, scorer, rng
         self._pricer = self._screen = Pricer(scorer, problem.allowed_to_score, depth)
         if scorer.screen is not scorer:
             self._screen = Pricer(scorer.screen, problem.allowed_to_score, depth)
         self._advance = runner(advance, 50 * steps)
-        self._price_changes = runner(price_changes, 20 * p * p)
         self._edge_cost = edge_costs(scorer)
         self._pace = Pace()
         # Any slack gives the same posterior. A small one spares fits, and mixes more slowly.
-        self._slack = _PLAUSIBLE if scorer.reads_moments else 1.0
+        self._slack = PLAUSIBLE if scorer.reads_moments else 1.0
 
     def move_to(self, dag: ck.Pattern) -> None:
         """Continue from this DAG, and aim proposals at the edges that are plausible beside it."""
@@ -53,35 +55,17 @@ class Chain:
         self.aim()
 
     def aim(self) -> None:
-        """List the pairs whose edge is there, or could be added cheaply."""
-        state, prices = self._state, self._screen.prices
-        p, sizes = len(state.times), state.counts[PARENTS]
-        self._price = edge_price(self._edge_cost, int(state.totals[EDGES]), p)
-        found = [(np.zeros(0, dtype=np.int64), np.zeros(0))]
-        for child, size in enumerate(sizes.tolist()):
-            if self._problem.expired():
-                break
-            parents, ceiling = state.ends[PARENTS, child], _PLAUSIBLE - self._price
-            _, count = self._price_changes(prices, child, parents, size, ceiling)
-            prices.deltas[:size] = -np.inf
-            found.append((prices.moves[:count].copy(), prices.deltas[:count].copy()))
-        self._screen.check()
-        causes, deltas = map(np.concatenate, zip(*found, strict=True))
-        effects = np.arange(-1, len(found) - 1).repeat([len(each) for each, _ in found])
-        kept = np.lexsort((deltas.round(4), effects))
-        kept = kept[state.times[causes[kept]] < state.times[effects[kept]]]
-        causes, effects = causes[kept], effects[kept]
-        places = np.arange(len(kept)) - effects.searchsorted(effects)
-        self._likely = np.column_stack([causes, effects])[
-            places < sizes[effects] + _MOST_LIKELY
-        ].ravel()
+        """Fit the proposals to the DAG that the chain is at."""
+        state = self._state
+        self._price = edge_price(self._edge_cost, int(state.totals[EDGES]), len(state.times))
+        self._likely = self._proposals.pairs(state, self._screen)
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
         """Take so many steps, or as many as there is time for."""
         edge_costs = self._state.edge_costs
         if temperature > 1 and not self._scorer.reads_moments:
             # Heat also lets in false edges. Counting their families is slow, so they pay for it.
-            surcharge = (temperature - 1) * (self._price + _PLAUSIBLE / 2)
+            surcharge = (temperature - 1) * (self._price + PLAUSIBLE / 2)
             edge_costs = edge_costs + surcharge * np.arange(len(edge_costs))
         while not self._problem.expired():
             burst, state = min(steps, self._pace.size), self._state._replace(edge_costs=edge_costs)

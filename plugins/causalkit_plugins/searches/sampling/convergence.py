@@ -8,8 +8,9 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.order.optimum import Optimum, best_of_both
-from causalkit_plugins.searches.order.restarts import edge_costs
+from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.chain import Chain
+from causalkit_plugins.searches.sampling.proposals import Proposals
 from causalkit_plugins.searches.sampling.tally import Tally
 
 _DOUBLINGS = 2
@@ -42,8 +43,10 @@ def run_chains(
     if problem.expired():
         return start
     steps = effort.draws * effort.spacing
+    price = edge_price(edge_costs(scorer), sum(map(len, start.parents)), len(start))
+    proposals = Proposals(problem, price)
     chains = [
-        Chain(problem, scorer, streams(2, number), 2 * effort.chains * steps)
+        Chain(problem, scorer, proposals, streams(2, number), 2 * effort.chains * steps)
         for number in range(effort.chains)
     ]
     # A screen with slack may be far off. Rounds that count rows are slow, so there is one only.

@@ -51,8 +51,9 @@ def _sample(search: ck.Search) -> None:
 
 def _step(problem: ck.Problem) -> ck.Graph:
     from causalkit_plugins.searches.sampling.chain import Chain
+    from causalkit_plugins.searches.sampling.proposals import Proposals
 
-    chain = Chain(problem, problem.scorer, problem.rng(0), math.inf)
+    chain = Chain(problem, problem.scorer, Proposals(problem, 0.0), problem.rng(0), math.inf)
     chain.move_to(ck.Pattern(2))
     chain.run(1)
     return ck.Graph(problem.data.names, [])
