@@ -1,7 +1,9 @@
 """A workbook gives what its sheet shows."""
 
 import io
+import struct
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -115,6 +117,63 @@ def test_a_merged_group_column_in_open_document():
             + "</table:table></office:spreadsheet></office:body></office:document-content>",
         )
     assert sites(ck.Data.read(io.BytesIO(buffer.getvalue()))) == SITES.tolist()
+
+
+def test_a_merged_group_column_in_the_old_format():
+    """xlwt made this file from `SITES` and `ROWS`, to two decimals."""
+    data = ck.Data.read(Path(__file__).with_name("merged.xls.gz"))
+    assert sites(data) == SITES.tolist()
+    np.testing.assert_array_equal(data.values[:, 1:], ROWS.round(2))
+
+
+def test_a_merged_group_column_in_the_binary_format():
+    """The records are numbered as in Microsoft's specification, MS-XLSB."""
+
+    def record(number, content=b""):
+        head = [number] if number < 128 else [number % 128 + 128, number // 128]
+        return bytes([*head, len(content)]) + content
+
+    def text(word):
+        return struct.pack("<I", len(word)) + word.encode("utf-16-le")
+
+    def cell(at, value):
+        kind, content = (
+            (6, text(value)) if isinstance(value, str) else (5, struct.pack("<d", value))
+        )
+        return record(kind, struct.pack("<II", at, 0) + content)
+
+    rows = [
+        [*"abc", "site"],
+        *([*row, *SITES[at : at + (at % 20 == 0)]] for at, row in enumerate(ROWS)),
+    ]
+    sheet = record(129) + record(148, struct.pack("<4I", 0, 60, 0, 3)) + record(145)
+    for at, row in enumerate(rows):
+        sheet += record(0, struct.pack("<I21x", at)) + b"".join(map(cell, range(4), row))
+    sheet += record(146) + record(177, struct.pack("<I", 3))
+    sheet += b"".join(record(176, struct.pack("<4I", top, top + 19, 3, 3)) for top in (1, 21, 41))
+    entry = record(156, struct.pack("<II", 0, 1) + text("rId1") + text("main"))
+    link = '<Relationships><Relationship Id="{}" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as book:
+        book.writestr("[Content_Types].xml", "<Types/>")
+        book.writestr(
+            "_rels/.rels", link.format("rId1", kinds + "officeDocument", "xl/workbook.bin")
+        )
+        book.writestr(
+            "xl/workbook.bin",
+            b"".join(
+                [record(131), record(143), entry, record(144), record(157, bytes(26)), record(132)]
+            ),
+        )
+        book.writestr(
+            "xl/_rels/workbook.bin.rels",
+            link.format("rId1", kinds + "worksheet", "worksheets/sheet1.bin"),
+        )
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(178) + record(130))
+    data = ck.Data.read(io.BytesIO(buffer.getvalue()))
+    assert sites(data) == SITES.tolist()
+    np.testing.assert_array_equal(data.values[:, :3], ROWS)
 
 
 def test_an_empty_workbook_says_so():
