@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import causalkit as ck
 from causalkit.evaluation import Model, random_model
 from causalkit_plugins.searches.order import store
-from causalkit_plugins.searches.order.optimum import Optimum, best_of_both, in_causal_order
+from causalkit_plugins.searches.shared.optimum import Optimum, best_of_both, in_causal_order
 from oracles.score_searches import cost_of_every_dag, least_cost, random_knowledge, table
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit_plugins.searches.confounding.graphs import Mixed, confoundable
-from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
+from causalkit_plugins.searches.shared.edge_prices import edge_costs, edge_price
 
 _ODDS = 3  # of an arrow against a hidden cause, beforehand: the mean of the prior in `doubt`
 

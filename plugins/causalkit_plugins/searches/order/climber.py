@@ -8,11 +8,11 @@ import numpy as np
 import causalkit as ck
 from causalkit.kernels import Callback, Pricer, runner
 from causalkit_plugins.searches.order.memo import FULL, HEADER, NOWHERE, SIZE, Memo
-from causalkit_plugins.searches.order.optimum import Optimum
 from causalkit_plugins.searches.order.schedule import Phase
 from causalkit_plugins.searches.order.slide import MODULUS, anneal
 from causalkit_plugins.searches.order.store import Store
 from causalkit_plugins.searches.order.walk import RANDOM, Walk, new_walk
+from causalkit_plugins.searches.shared.optimum import Optimum
 
 _MARGIN = 1.5  # nits by which the price of an edge may yet fall, as more edges are found
 

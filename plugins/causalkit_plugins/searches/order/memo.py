@@ -88,7 +88,7 @@ def family_of(memo: Memo, prices: Prices, child: int, parents: ck.Ints) -> int:
 
 
 @kernel
-def toggled(memo: Memo, prices: Prices, child: int, family: int, variable: int) -> int:
+def toggled_family(memo: Memo, prices: Prices, child: int, family: int, variable: int) -> int:
     """The family with one parent added, or removed if it is there."""
     key = toggled_key(prices.cache, memo.items[family + KEY], variable)
     found = _recalled(memo, key)

@@ -1,9 +1,8 @@
 """A first descent, then rounds of restarts from the best DAG so far."""
 
 import operator
-import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +10,10 @@ import causalkit as ck
 from causalkit.kernels import RULED_OUT
 from causalkit_plugins.searches.order import schedule
 from causalkit_plugins.searches.order.climber import Climber
-from causalkit_plugins.searches.order.optimum import Optimum, best_of_both, in_causal_order
 from causalkit_plugins.searches.order.store import Store
+from causalkit_plugins.searches.shared.edge_prices import edge_costs, edge_price
+from causalkit_plugins.searches.shared.optimum import Optimum, best_of_both, in_causal_order
+from causalkit_plugins.searches.shared.threads import per_thread
 
 _ROUND = 8  # restarts from one optimum; fixed, so that the answer does not depend on the threads
 _PATIENCE, _MOST = 24, 80  # restarts, by default
@@ -55,17 +56,6 @@ def best_dag(
     return best.pattern()
 
 
-def edge_costs(scorer: ck.BoundScorer) -> Callable[[int], float]:
-    return cache(lambda edges: float(scorer.edge_cost([edges])[0]))
-
-
-def edge_price(edge_cost: Callable[[int], float], edges: int, variables: int) -> float:
-    """The slope of the cost of the edge count, about `edges`."""
-    pairs = variables * (variables - 1) // 2
-    low, high = max(min(edges, pairs) - 1, 0), min(edges + 1, pairs)
-    return (edge_cost(high) - edge_cost(low)) / max(high - low, 1)
-
-
 def _spare_parent(scorer: ck.BoundScorer) -> float:
     """What a parent that explains nothing costs, judged by the first variable's least correlate."""
     if not scorer.reads_moments:
@@ -91,12 +81,12 @@ class _Searcher:
         self._streams = streams
         self.problem, self.scorer, self.edge_cost = problem, scorer, edge_costs(scorer)
         self.n, self.p = scorer.n, scorer.data.p
-        self._allowed = problem.allowed_to_score
         self._required = ck.Pattern(self.p, ck.pairs_in(problem.required))
-        self._steps = self.p**2.5 * (1200 + 250 * restarts)
-        self._store = Store(problem.required)
+        steps, store = self.p**2.5 * (1200 + 250 * restarts), Store(problem.required)
+        self._climber = per_thread(
+            partial(Climber, problem, scorer, problem.allowed_to_score, store, steps)
+        )
         self._spare = _spare_parent(scorer) if restarts else 0.0
-        self._climbers: dict[int, Climber] = {}
 
     def first(self, dag: ck.Pattern) -> Optimum:
         """The first local optimum. A DAG that is given is improved, not rebuilt."""
@@ -125,12 +115,7 @@ class _Searcher:
         self, start: Optimum, phases: list[schedule.Phase], edges: int, rng: np.random.Generator
     ) -> Optimum:
         """Climb through the phases, with an edge priced at first as one among `edges`."""
-        thread = threading.get_ident()
-        if thread not in self._climbers:
-            self._climbers[thread] = Climber(
-                self.problem, self.scorer, self._allowed, self._store, self._steps
-            )
-        climber, price = self._climbers[thread], edge_price(self.edge_cost, edges, self.p)
+        climber, price = self._climber(), edge_price(self.edge_cost, edges, self.p)
         for phase in phases:
             start = climber.climb(start, price, phase, rng)
         for _ in range(_REPRICINGS):  # the edges that were found change what the next one costs

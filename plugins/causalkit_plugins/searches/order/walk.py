@@ -6,7 +6,7 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Prices, kernel
-from causalkit_plugins.searches.order.memo import KEY, NOWHERE, SIZE, Memo, spans, toggled
+from causalkit_plugins.searches.order.memo import KEY, NOWHERE, SIZE, Memo, spans, toggled_family
 
 MARGIN = ck.MARGIN
 WANTS, HAS = 1, 2  # values in `Walk.touches`
@@ -59,7 +59,7 @@ def settle(walk: Walk, memo: Memo, prices: Prices, child: int, family: int, firs
     """
     limit = walk.rank[child]
     if first >= 0:
-        family = toggled(memo, prices, child, family, first)
+        family = toggled_family(memo, prices, child, family, first)
     while True:
         parents, wants, end = spans(memo, family)
         move, best = -1, -MARGIN
@@ -72,7 +72,7 @@ def settle(walk: Walk, memo: Memo, prices: Prices, child: int, family: int, firs
                 move, best = memo.items[at], change - MARGIN
         if move < 0:
             return family
-        changed = toggled(memo, prices, child, family, move)
+        changed = toggled_family(memo, prices, child, family, move)
         # A scorer that fails, or wavers, may promise a gain each way. Only its costs are believed.
         grew = memo.items[changed + SIZE] > memo.items[family + SIZE]
         rise = cost(walk, memo, changed) - cost(walk, memo, family)

@@ -1,15 +1,35 @@
 """One Markov chain over DAGs, and the room that it needs."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
 import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import Pricer, runner
-from causalkit_plugins.searches.order.optimum import Optimum
-from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.moves import advance
 from causalkit_plugins.searches.sampling.proposals import PLAUSIBLE, Proposals
 from causalkit_plugins.searches.sampling.state import EDGES, EXACT, PARENTS, State
+from causalkit_plugins.searches.shared.edge_prices import edge_costs, edge_price
+from causalkit_plugins.searches.shared.optimum import Optimum
 from causalkit_plugins.searches.shared.pace import Pace
+from causalkit_plugins.searches.shared.threads import per_thread
+
+
+def new_chains(
+    problem: ck.Problem,
+    scorer: ck.BoundScorer,
+    edges: int,
+    streams: Iterable[np.random.Generator],
+    steps: float,
+) -> list["Chain"]:
+    """One for each stream. They will take so many `steps` in all, among graphs of about `edges`."""
+    limits = problem.allowed_to_score, problem.max_parents
+    pricer = screen = per_thread(partial(Pricer, scorer, *limits))
+    if scorer.screen is not scorer:
+        screen = per_thread(partial(Pricer, scorer.screen, *limits))
+    proposals = Proposals(problem, screen, edge_price(edge_costs(scorer), edges, problem.data.p))
+    return [Chain(problem, scorer, pricer, proposals, rng, steps) for rng in streams]
 
 
 class Chain:
@@ -17,15 +37,13 @@ class Chain:
         self,
         problem: ck.Problem,
         scorer: ck.BoundScorer,
+        pricer: Callable[[], Pricer],
         proposals: Proposals,
         rng: np.random.Generator,
         steps: float,
     ) -> None:
-        depth, self._proposals = problem.max_parents, proposals
         self._problem, self._scorer, self.rng = problem, scorer, rng
-        self._pricer = self._screen = Pricer(scorer, problem.allowed_to_score, depth)
-        if scorer.screen is not scorer:
-            self._screen = Pricer(scorer.screen, problem.allowed_to_score, depth)
+        self._pricer, self._proposals = pricer, proposals
         self._advance = runner(advance, 50 * steps)
         self._edge_cost = edge_costs(scorer)
         self._pace = Pace()
@@ -58,11 +76,11 @@ class Chain:
         """Fit the proposals to the DAG that the chain is at."""
         state = self._state
         self._price = edge_price(self._edge_cost, int(state.totals[EDGES]), len(state.times))
-        self._likely = self._proposals.pairs(state, self._screen)
+        self._likely = self._proposals.pairs(state)
 
     def run(self, steps: int, temperature: float = 1.0) -> None:
         """Take so many steps, or as many as there is time for."""
-        edge_costs = self._state.edge_costs
+        edge_costs, pricer = self._state.edge_costs, self._pricer()
         if temperature > 1 and not self._scorer.reads_moments:
             # Heat also lets in false edges. Counting their families is slow, so they pay for it.
             surcharge = (temperature - 1) * (self._price + PLAUSIBLE / 2)
@@ -71,8 +89,8 @@ class Chain:
             burst, state = min(steps, self._pace.size), self._state._replace(edge_costs=edge_costs)
             settings = self._likely, self._price, temperature, self._slack, burst
             with self._pace.timing(burst):
-                left = self._advance(state, self._pricer.prices, self.rng, *settings)
-            self._pricer.check()
+                left = self._advance(state, pricer.prices, self.rng, *settings)
+            pricer.check()
             steps -= burst - left
             if left:
                 wider = np.pad(state.ends, [(0, 0), (0, 0), (0, state.ends.shape[2])])

@@ -1,17 +1,16 @@
 """Several chains, run until they agree."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 import attrs
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.order.optimum import Optimum, best_of_both
-from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
-from causalkit_plugins.searches.sampling.chain import Chain
-from causalkit_plugins.searches.sampling.proposals import Proposals
+from causalkit_plugins.searches.sampling.chain import Chain, new_chains
 from causalkit_plugins.searches.sampling.tally import Tally
+from causalkit_plugins.searches.shared.edge_prices import edge_costs
+from causalkit_plugins.searches.shared.optimum import Optimum, best_of_both
 
 _DOUBLINGS = 2
 _SURE_ENOUGH = 0.1  # the standard error of a probability
@@ -43,12 +42,8 @@ def run_chains(
     if problem.expired():
         return start
     steps = effort.draws * effort.spacing
-    price = edge_price(edge_costs(scorer), sum(map(len, start.parents)), len(start))
-    proposals = Proposals(problem, price)
-    chains = [
-        Chain(problem, scorer, proposals, streams(2, number), 2 * effort.chains * steps)
-        for number in range(effort.chains)
-    ]
+    edges, rngs = sum(map(len, start.parents)), map(partial(streams, 2), range(effort.chains))
+    chains = new_chains(problem, scorer, edges, rngs, 2 * effort.chains * steps)
     # A screen with slack may be far off. Rounds that count rows are slow, so there is one only.
     for _ in range((2 if scorer.reads_moments else 1) * (scorer.traits.slack > 0)):
         start = _annealed(problem, scorer, chains, start, steps // 2)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import causalkit as ck
-from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
+from causalkit_plugins.searches.shared.edge_prices import edge_costs, edge_price
 from causalkit_plugins.searches.shared.pace import Pace
 
 _UNLIKELY = 16.0  # nits; a family that is this improbable is not worth an exact price

@@ -12,10 +12,10 @@ import numpy as np
 
 import causalkit as ck
 from causalkit.kernels import kernel, runner
-from causalkit_plugins.searches.order.optimum import Optimum
-from causalkit_plugins.searches.order.restarts import edge_costs, edge_price
 from causalkit_plugins.searches.sampling.enumerated import Draws
 from causalkit_plugins.searches.sampling.state import copy_without
+from causalkit_plugins.searches.shared.edge_prices import edge_costs, edge_price
+from causalkit_plugins.searches.shared.optimum import Optimum
 
 MOST_VARIABLES = 30  # two masks must fit one word, in `by_class`
 _BURST = 100  # sweeps between looks at the clock

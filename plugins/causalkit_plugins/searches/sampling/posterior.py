@@ -103,9 +103,9 @@ def adapted_start(problem: ck.Problem, effort: float) -> tuple[ck.BoundScorer, c
 def from_start(
     problem: ck.Problem, scorer: ck.BoundScorer, start: ck.Pattern, effort: float, chains: int
 ) -> Tally | ck.Pattern:
-    from causalkit_plugins.searches.order.optimum import Optimum
     from causalkit_plugins.searches.sampling.convergence import Effort, run_chains
     from causalkit_plugins.searches.sampling.orders import MOST_VARIABLES, redrawn
+    from causalkit_plugins.searches.shared.optimum import Optimum
 
     p = problem.data.p
     draws = math.ceil(effort * min(max(400 / math.sqrt(p), 10), 100))

@@ -50,18 +50,17 @@ def _sample(search: ck.Search) -> None:
 
 
 def _step(problem: ck.Problem) -> ck.Graph:
-    from causalkit_plugins.searches.sampling.chain import Chain
-    from causalkit_plugins.searches.sampling.proposals import Proposals
+    from causalkit_plugins.searches.sampling.chain import new_chains
 
-    chain = Chain(problem, problem.scorer, Proposals(problem, 0.0), problem.rng(0), math.inf)
+    [chain] = new_chains(problem, problem.scorer, 0, [problem.rng(0)], math.inf)
     chain.move_to(ck.Pattern(2))
     chain.run(1)
     return ck.Graph(problem.data.names, [])
 
 
 def _redraw(problem: ck.Problem) -> ck.Graph:
-    from causalkit_plugins.searches.order.optimum import Optimum
     from causalkit_plugins.searches.sampling.orders import redrawn
+    from causalkit_plugins.searches.shared.optimum import Optimum
 
     redrawn(problem, problem.scorer, [Optimum.of([0, 1], [[], []], np.zeros(2))], 1)
     return ck.Graph(problem.data.names, [])

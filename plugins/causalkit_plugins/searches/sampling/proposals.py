@@ -1,5 +1,6 @@
 """The edges that a chain proposes often: those that are there, or could be added cheaply."""
 
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -16,13 +17,17 @@ _MOST_KEPT = 200  # for each family, of which some come after its child
 class Proposals:
     """Chains share one, since they keep returning to the same families."""
 
-    def __init__(self, problem: ck.Problem, edge_price: float) -> None:
+    def __init__(
+        self, problem: ck.Problem, pricer: Callable[[], Pricer], edge_price: float
+    ) -> None:
+        self._pricer = pricer  # of the screen, for the calling thread
         self._problem, self._ceiling, self._calls = problem, PLAUSIBLE - edge_price, count()
         self._causes: dict[tuple[int, ...], ck.Ints] = {}  # the parents; then the best additions
 
-    def pairs(self, state: State, pricer: Pricer) -> ck.Ints:
-        """Each cause, followed by its effect. `pricer` is the calling thread's, for the screen."""
-        p, sizes, prices = len(state.times), state.counts[PARENTS], pricer.prices
+    def pairs(self, state: State) -> ck.Ints:
+        """Each cause, followed by its effect."""
+        p, sizes, pricer = len(state.times), state.counts[PARENTS], self._pricer()
+        prices = pricer.prices
         changes, found = runner(price_changes, 20 * p * p), [sizes[:0]] * p
         families = state.ends[PARENTS, :, : sizes.max()].tolist()
         backwards = next(self._calls) % 2  # so that two threads begin with different families
@@ -42,4 +47,5 @@ class Proposals:
         earlier = state.times[causes] < state.times[effects]
         causes, effects = causes[earlier], effects[earlier]
         places = np.arange(len(effects)) - effects.searchsorted(effects)
-        return np.column_stack([causes, effects])[places < sizes[effects] + _MOST_LIKELY].ravel()
+        kept = places < sizes[effects] + _MOST_LIKELY
+        return np.column_stack([causes[kept], effects[kept]]).ravel()

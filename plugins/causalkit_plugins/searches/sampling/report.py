@@ -5,8 +5,8 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.searches.sampling.copies import copies_in, shared_out
 from causalkit_plugins.searches.sampling.decision import ODDS, decide, likely
-from causalkit_plugins.searches.sampling.doubts import doubted
 from causalkit_plugins.searches.sampling.tally import ABSENT, LINE, Tally, edges_of, pattern_of
+from causalkit_plugins.searches.sampling.tempering import doubted
 
 _LEAST_SHARE = 0.005  # of a pair or a class that is worth recording
 _MOST_CLASSES = 5
