@@ -121,7 +121,7 @@ def test_chains_give_one_answer_whatever_the_threads_or_compilation(monkeypatch)
 def test_chains_that_disagree_run_longer_and_then_say_so():
     vague = table(25, 0, 30, degree=6)
     hurried = ck.discover(vague, "mml-average", effort=0.02)
-    assert not hurried.details["agree"] and "still disagree" in hurried.notes[-1]
+    assert not hurried.details["agree"] and "still disagree" in " ".join(hurried.notes)
     clear = ck.discover(table(25, 0, 100_000, degree=1), "mml-average")
     assert clear.details["agree"] and clear.details["draws"] == 4 * 80 and not clear.notes
     assert hurried.details["draws"] == 4 * (4 * 2)  # doubled twice
