@@ -1,4 +1,4 @@
-"""What causalkit adds around a search: starting up, compiling, long tables and threads."""
+"""What causalkit adds around a search: starting up, compiling, surveys, long tables, threads."""
 
 import os
 import shutil
@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 from curves import curved
 from harness import SEEDS, heading, median, row, timed, workload
+from surveys import SURVEYS, survey
 from typed_tables import table as typed_table
 
 import causalkit as ck
 import causalkit_plugins
+from causalkit.evaluation import random_network
 
 BIN = Path(sys.executable).parent
 
@@ -70,12 +72,26 @@ def compiling():
             typed_table(cell, SEEDS[0])[0].to_csv(Path(folder, f"{kind}.csv"), index=False)
         rows = curved("smooth", "gaussian", 30, SEEDS[0])[0]
         pd.DataFrame(rows).add_prefix("x").to_csv(Path(folder, "curves.csv"), index=False)
-        jobs = [("auto", kind) for kind in ("Gaussian", "Laplace", "curves", "categories", "mixed")]
+        types = ["number", "number", "category", "scale", "flag"]
+        network = random_network(30, types=types, curves="smooth", seed=SEEDS[0])
+        network.sample(1000, seed=SEEDS[0]).write_csv(Path(folder, "mixed with curves.csv"))
+        jobs = [("auto", each.stem) for each in sorted(Path(folder).glob("*.csv"))]
         for name, kind in jobs + [(name, "Gaussian") for name in ("boss", "ges", "pc")]:
             command = [BIN / "causalkit", "discover", Path(folder, f"{kind}.csv")]
             own = {"PYTHONPATH": folder, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
             run = partial(process, *command, "--algorithm", name, CAUSALKIT_COMPILE="auto", **own)
             row(f"`{name}`", kind, run(), run())
+
+
+def surveys():
+    heading("`causalkit discover` on surveys, once compiled", "Table", "Rows", "Columns", "Seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        just_installed(folder)
+        command = BIN / "causalkit", "discover", Path(folder, "survey.csv")
+        run = partial(process, *command, CAUSALKIT_COMPILE="auto", PYTHONPATH=folder)
+        for name, columns in SURVEYS["standard"].items():
+            (frame := survey(name, *columns)[0]).to_csv(command[-1], index=False)
+            row(name, *frame.shape, median([run() for _ in range(3)]))
 
 
 def long_tables():
@@ -124,7 +140,7 @@ def threads():
 
 
 def main(*chosen):
-    for part in (starting, compiling, long_tables, threads):
+    for part in (starting, compiling, surveys, long_tables, threads):
         if not chosen or part.__name__ in chosen:
             part()
         os.environ["CAUSALKIT_COMPILE"] = "always"
