@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import causalkit as ck
-from causalkit.evaluation import Model, random_model
+from causalkit.evaluation import Model, random_model, random_network
 from causalkit_plugins.searches.order import store
 from causalkit_plugins.searches.shared.optimum import Optimum, best_of_both, in_causal_order
 from oracles.score_searches import cost_of_every_dag, least_cost, random_knowledge, table
@@ -158,3 +158,9 @@ def test_separate_gains_are_combined():
     second = Optimum.of([1, 0, 3, 2], [[1], [], [3], []], np.array([4.0, 4, 0, 0]))
     assert best_of_both(first, second, lambda edges: 0).families == [[], [0], [3], []]
     assert in_causal_order([[1], [2], [0]], [0, 1, 2]) == []
+
+
+def test_threads_that_only_fill_the_memo_leave_the_answer_alone():
+    table = random_network(110, types=["category"], degree=2, seed=0).sample(200, seed=0)
+    one, three = (ck.discover(table, "boss", restarts=0, n_jobs=jobs) for jobs in (1, 3))
+    assert one.graph == three.graph and len(one.graph.edges) > 10

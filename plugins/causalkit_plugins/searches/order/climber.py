@@ -11,7 +11,7 @@ from causalkit_plugins.searches.order.memo import FULL, HEADER, NOWHERE, SIZE, M
 from causalkit_plugins.searches.order.schedule import Phase
 from causalkit_plugins.searches.order.slide import MODULUS, anneal
 from causalkit_plugins.searches.order.store import Store
-from causalkit_plugins.searches.order.walk import RANDOM, Walk, new_walk
+from causalkit_plugins.searches.order.walk import FIRST, RANDOM, Walk, new_walk
 from causalkit_plugins.searches.shared.optimum import Optimum
 
 _MARGIN = 1.5  # nits by which the price of an edge may yet fall, as more edges are found
@@ -43,7 +43,7 @@ class Climber:
         self._clock = Callback(partial(_look_at_the_clock, problem, self._pricer))
 
     def climb(
-        self, start: Optimum, price: float, phase: Phase, rng: np.random.Generator
+        self, start: Optimum, price: float, phase: Phase, rng: np.random.Generator, first: int = 0
     ) -> Optimum:
         """Carry out a phase with edges at `price`, or as much of it as there is time for."""
         if self._problem.expired():
@@ -52,7 +52,7 @@ class Climber:
         if self._by_formula:  # then a long list of additions costs more than pricing afresh
             least = price - abs(price) / 16
         walk = new_walk(start.order, price)
-        walk.state[RANDOM] = rng.integers(1, MODULUS)
+        walk.state[[RANDOM, FIRST]] = rng.integers(1, MODULUS), first
         while True:
             with self._store.memo(price, least, self._clock.address, self._stride) as memo:
                 finished = self._anneal_in(memo, walk, start, phase)

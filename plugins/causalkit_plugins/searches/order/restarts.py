@@ -42,7 +42,10 @@ def best_dag(
     spread = map if scorer.holds_the_gil else problem.map
     # A restart from a random order needs no optimum, so one keeps a second thread busy meanwhile.
     early = [n for n in range(min(_ROUND, most)) if schedule.is_afresh(problem.data.p, n)]
-    jobs = [partial(searcher.first, start), *(partial(searcher.afresh, n) for n in early)]
+    jobs = [
+        partial(searcher.first, start, not early),
+        *(partial(searcher.afresh, n) for n in early),
+    ]
     (best, *waiting), done, last_gain = spread(operator.call, jobs), 0, 0
     while done < min(most, last_gain + patience) and not problem.expired():
         problem.progress("Searching orders", done, min(most, last_gain + patience))
@@ -88,12 +91,19 @@ class _Searcher:
         )
         self._spare = _spare_parent(scorer) if restarts else 0.0
 
-    def first(self, dag: ck.Pattern) -> Optimum:
-        """The first local optimum. A DAG that is given is improved, not rebuilt."""
+    def first(self, dag: ck.Pattern, alone: bool) -> Optimum:
+        """The first local optimum. A DAG that is given is improved, not rebuilt.
+
+        `alone` says that the other threads are idle.
+        """
         phases, edges = schedule.descent(self.n), self.p
         if dag.parents != self._required.parents:
             phases, edges = phases[-1:], sum(map(len, dag.parents))
-        return self._follow(self._start(dag, self._lateness()), phases, edges, self._streams(0))
+        costly = self.scorer.in_kernels and not self.scorer.screen.formula and self.p > _LARGE
+        start, threads = self._start(dag, self._lateness()), self.problem.n_jobs
+        return self._follow(
+            start, phases, edges, self._streams(0), threads if alone and costly else 1
+        )
 
     def restart(self, best: Optimum, number: int) -> Optimum:
         if self.problem.expired():
@@ -112,17 +122,36 @@ class _Searcher:
         return self._follow(start, schedule.descent(self.n), int(rng.integers(5 * self.p)), rng)
 
     def _follow(
-        self, start: Optimum, phases: list[schedule.Phase], edges: int, rng: np.random.Generator
+        self,
+        start: Optimum,
+        phases: list[schedule.Phase],
+        edges: int,
+        rng: np.random.Generator,
+        threads: int = 1,
     ) -> Optimum:
-        """Climb through the phases, with an edge priced at first as one among `edges`."""
-        climber, price = self._climber(), edge_price(self.edge_cost, edges, self.p)
+        """Climb through the phases, with an edge priced at first as one among `edges`.
+
+        Any further `threads` make the same climbs, each beginning its sweeps elsewhere. Their
+        optima are dropped, but the memo keeps the families that they price.
+        """
+
+        def climb(phase: schedule.Phase) -> Optimum:
+            def own(number: int) -> Optimum:
+                stream = np.random.default_rng(number) if number else rng
+                return self._climber().climb(
+                    start, price, phase, stream, number * self.p // threads
+                )
+
+            return self.problem.map(own, range(threads))[0]
+
+        price = edge_price(self.edge_cost, edges, self.p)
         for phase in phases:
-            start = climber.climb(start, price, phase, rng)
+            start = climb(phase)
         for _ in range(_REPRICINGS):  # the edges that were found change what the next one costs
             old, price = price, edge_price(self.edge_cost, len(start.parents), self.p)
             if abs(price - old) < 0.02:
                 break
-            start = climber.climb(start, price, schedule.descent(self.n)[-1], rng)
+            start = climb(schedule.descent(self.n)[-1])
         return start
 
     def _start(self, dag: ck.Pattern, lateness: ck.Floats) -> Optimum:

@@ -6,6 +6,7 @@ import causalkit as ck
 from causalkit.kernels import Prices, kernel
 from causalkit_plugins.searches.order.memo import FULL, NOWHERE, Memo, family_of
 from causalkit_plugins.searches.order.walk import (
+    FIRST,
     HAS,
     HEAD,
     MARGIN,
@@ -117,7 +118,8 @@ def anneal(
     called again, when the memo fills or after `budget` slides.
     """
     state, p = walk.state, len(walk.order)
-    for child in walk.order:
+    for position in range(p):
+        child = walk.order[position - state[FIRST]]
         if walk.family[child] == NOWHERE:
             family = family_of(memo, prices, child, parents[ends[child] : ends[child + 1]])
             if state[SWEEP] == 0:
@@ -132,7 +134,7 @@ def anneal(
                 return True
             state[HEAD] = state[TAIL] = 0
             for position in range(p):
-                enqueue(walk, walk.order[position])
+                enqueue(walk, walk.order[position - state[FIRST]])
         variable = walk.queue[state[HEAD] % len(walk.queue)]
         slide(walk, memo, prices, variable, temperatures[state[SWEEP] - 1], reach)
         if memo.state[FULL]:

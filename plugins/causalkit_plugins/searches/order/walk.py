@@ -10,7 +10,8 @@ from causalkit_plugins.searches.order.memo import KEY, NOWHERE, SIZE, Memo, span
 
 MARGIN = ck.MARGIN
 WANTS, HAS = 1, 2  # values in `Walk.touches`
-HEAD, TAIL, RANDOM, SWEEP = range(4)  # entries of `Walk.state`
+# Entries of `Walk.state`. The last is how far before the order's start each sweep begins.
+HEAD, TAIL, RANDOM, SWEEP, FIRST = range(5)
 
 
 class Walk(NamedTuple):
@@ -41,7 +42,7 @@ def new_walk(order: ck.Ints, price: float) -> Walk:
         spare=numbers(2, variables + 1),
         queue=numbers(variables + 1),
         queued=np.zeros(variables, dtype=bool),
-        state=numbers(4),
+        state=numbers(5),
         price=price,
     )
 
