@@ -1,7 +1,7 @@
 """What happens to one variable when another is moved.
 
-A `Question` is put to many DAGs, each of which gives a `Plan`: what to adjust for. One `Design` is
-regressed under every plan, and the estimates are pooled as a mixture.
+A `Question` is put to many DAGs, each of which gives an `AdjustmentPlan`. One `Design` is regressed
+under every plan, and the estimates are pooled as a mixture.
 """
 
 from causalkit.analysis.effects.answer import Effect, Range

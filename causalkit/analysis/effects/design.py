@@ -107,14 +107,19 @@ class Design:
     @cached_property
     def _incomplete(self) -> Bools:
         everything = self.question.x, self.question.y, *self.variables
-        return np.asarray(np.any([basis_of(self.data, at).holes for at in everything], axis=0))
+        found = np.zeros(self.data.row_count, dtype=bool)
+        for at in self.data.view(_with_holes).intersection(everything):
+            found |= basis_of(self.data, at).holes
+        return found
 
     @cached_property
     def rows(self) -> Bools:
         """Those that the regression uses."""
         x, y = (basis_of(self.data, at).holes for at in (self.question.x, self.question.y))
         rows = ~y if self.classes or self.question.levels else np.ones(len(y), dtype=bool)
-        if self.absorbed or (~self._incomplete).sum() >= _NEARLY_ALL * rows.sum():
+        if self.absorbed or np.count_nonzero(~self._incomplete) >= _NEARLY_ALL * np.count_nonzero(
+            rows
+        ):
             rows = ~self._incomplete
         if (both := np.count_nonzero(rows & ~(x | y))) < _FEWEST_ROWS:
             names = f"{self.data.names[self.question.x]!r} and {self._y_name!r}"
@@ -124,7 +129,7 @@ class Design:
     @cached_property
     def filling_count(self) -> int:
         """How many times `filled` fills the holes in `rows`: 0 if there are none."""
-        share = float(self._incomplete[self.rows].mean())
+        share = np.count_nonzero(self._incomplete & self.rows) / np.count_nonzero(self.rows)
         return filling_count(share) if share else 0
 
     def filled(self) -> Iterator[tuple[Floats, Floats]]:
@@ -179,10 +184,9 @@ class Design:
         columns = np.concatenate(places)
         blocks = np.empty((len(settings), len(columns), len(self.rows))).transpose(0, 2, 1)
         for block, values in zip(blocks, settings, strict=True):
-            parts = [self.block(term, values) for term in terms]
-            stops = np.cumsum([part.shape[1] for part in parts])
-            for part, stop in zip(parts, stops.tolist(), strict=True):
-                block[:, stop - part.shape[1] : stop] = part
+            start = 0
+            for part in (self.block(term, values) for term in terms):
+                block[:, start : (start := start + part.shape[1])] = part
         defined = ~np.isnan(blocks).any(axis=(0, 2)) & self.rows
         if not defined.any():
             raise DataError(f"No row has all the values that moving {self.data.names[x]!r} needs.")
@@ -210,6 +214,10 @@ def group_dummies(data: Data) -> Floats:
     if groups is not None and groups.max(axis=1).sum() <= _MOST_DUMMIES:
         given += [codes[:, None] == np.arange(1, codes.max() + 1) for codes in groups]
     return np.hstack(given)
+
+
+def _with_holes(data: Data) -> set[int]:
+    return set(np.flatnonzero(np.isnan(data.values).any(axis=0)).tolist())
 
 
 def _filled_table(data: Data) -> tuple[Floats, Ints, list[Floats]] | None:

@@ -15,7 +15,7 @@ from causalkit.analysis.effects.dependent import table_for, through_time
 from causalkit.analysis.effects.graphs import Graphs
 from causalkit.analysis.effects.horizon import Horizon, horizon_of
 from causalkit.analysis.effects.model import OutcomeModel
-from causalkit.analysis.effects.plans import Plan, plan_of
+from causalkit.analysis.effects.plans import AdjustmentPlan, plan_of
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.ranges import LinearRanges, Ranges, by_adjustment, by_one_set
 from causalkit.analysis.effects.variance import LEVEL
@@ -30,7 +30,7 @@ from causalkit.graph.draws import MOST_DRAWS
 from causalkit.graph.formats import GraphLike, as_graph
 from causalkit.graph.graph import Graph
 
-_MOST_WHOLE = 200  # variables; in a larger graph, only the ancestors' equations are fitted
+_MOST_WHOLE = 1000  # variables; in a larger graph, only the ancestors' equations are fitted
 _WORTH_A_NOTE = 0.025  # the share of graphs that a tail of the interval leaves out
 
 
@@ -96,7 +96,7 @@ class Estimator:
         graphs, question = self.graphs, self.question(cause, effect, change, outcome)
         has_path = bool(graphs.paths.first_steps(cause, effect))
         ruled_out = graphs.knowledge.precedes(effect, cause) and not has_path
-        plans = Counter[Plan]() if ruled_out else graphs.plans(question.x, question.y)
+        plans = Counter[AdjustmentPlan]() if ruled_out else graphs.plans(question.x, question.y)
         usable = Counter({plan: count for plan, count in plans.items() if not plan.reverse})
         first = (
             1.0 if graphs.knowledge.precedes(cause, effect) and usable else _share(usable, plans)
@@ -171,13 +171,13 @@ class Estimator:
             return self._despite_hidden(model)
         lines = self._lines(names[x], names[y])
         if lines is None or (unit := model.unit) is None or not model.is_straight(lines.data):
-            return by_adjustment(graphs.own, names, x, y, model.solve)
+            return by_adjustment(graphs.equivalent, names, x, y, model.solve)
         if not graphs.in_conflict and not graphs.toss_ups:
             return lines.ranges(names[x], names[y], unit)
         if lines.data.p == len(names):
             others = lines.refitted(graphs.own, x, y, unit)
         else:  # turning an edge may bring in a variable that has no line
-            others = by_adjustment(graphs.own, names, x, y, model.solve)
+            others = by_adjustment(graphs.equivalent, names, x, y, model.solve)
         if graphs.in_conflict:
             return others
         return lines.ranges(names[x], names[y], unit).with_those(others)
@@ -246,7 +246,7 @@ class Estimator:
                 "that it does, say so with exogenous=, outcomes= or tiers."
             )
 
-    def _on_graphs(self, plans: Counter[Plan], ranges: Ranges) -> Iterator[str]:
+    def _on_graphs(self, plans: Counter[AdjustmentPlan], ranges: Ranges) -> Iterator[str]:
         if plans and isinstance(self.graphs.drawn, str):
             yield self.graphs.drawn
         if (
@@ -259,5 +259,5 @@ class Estimator:
             yield "Too many edges are undecided to give the range of the indirect part."
 
 
-def _share(some: Counter[Plan], whole: Counter[Plan]) -> float:
+def _share(some: Counter[AdjustmentPlan], whole: Counter[AdjustmentPlan]) -> float:
     return some.total() / whole.total() if whole else 0.0

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import attrs
 
 from causalkit.analysis.effects import plans
-from causalkit.analysis.effects.plans import Plan
+from causalkit.analysis.effects.dags import Dags
+from causalkit.analysis.effects.plans import AdjustmentPlan
 from causalkit.analysis.identification import Paths
 from causalkit.errors import GraphError, listed
-from causalkit.graph.adjustment import reached, with_hidden_causes
+from causalkit.graph.adjustment import with_hidden_causes
 from causalkit.graph.draws import MOST_DRAWS, Dag, Draws, members
 from causalkit.graph.graph import Graph
 from causalkit.graph.knowledge import Knowledge
@@ -20,7 +21,6 @@ from causalkit.graph.pattern import Pattern
 
 Pairs = Sequence[tuple[str, str]]
 _DRAWS_A_LINE = 12  # undirected edges that are few have few DAGs, which need no hundred draws
-_MOST_KEPT = 64  # variables whose descendants are kept: all, where a report asks of every pair
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -97,13 +97,21 @@ class Graphs:
         return members(self.drawn.patterns()) if isinstance(self.drawn, Draws) else self.own
 
     @cached_property
+    def likely(self) -> Dags:
+        return Dags(self.dags)
+
+    @cached_property
+    def equivalent(self) -> Dags:
+        return Dags(self.own)
+
+    @cached_property
     def _pags(self) -> list[tuple[Paths, int]]:
         found = self.drawn.pags() if isinstance(self.drawn, Draws) else ()
         return [(Paths(graph, self.knowledge.exogenous), count) for graph, count in found]
 
-    def plans(self, x: int, y: int) -> Counter[Plan]:
+    def plans(self, x: int, y: int) -> Counter[AdjustmentPlan]:
         """What the likely graphs say to adjust for, and in how many draws."""
-        found = Counter[Plan]()
+        found = Counter[AdjustmentPlan]()
         if self.has_hidden:
             names = [*self.names, *self.graph.hidden]
             for pattern, count in self.own_patterns:
@@ -115,22 +123,15 @@ class Graphs:
                     found[plans.in_pag(paths, self.names, x, y)] += count
             found[own] += 1 if self._pags else MOST_DRAWS
         else:
-            both = zip(self.dags.items(), self._reached(x), self._reached(y), strict=True)
-            for (dag, count), below, after in both:
-                found[plans.in_dag(dag, x, y, below, after)] += count
+            for plan, draws in self.likely.plans(x, y):
+                found[plan] += draws.bit_count()
         return found
-
-    @cached_property
-    def _reached(self) -> Callable[[int], list[set[int]]]:
-        """What a variable reaches in each of `dags`."""
-        dags = self.dags
-        return lru_cache(_MOST_KEPT)(lambda node: [reached(dag.children, [node]) for dag in dags])
 
     def possible_causes(self, effect: str) -> list[str]:
         """Its possible ancestors in the one graph, and its parents in any likely DAG."""
         found = self.paths.upstream([effect])
         if self.graph.kind != "pag" and not self.has_hidden:
-            found |= {self.names[at] for dag in self.dags for at in dag.parents[self.at[effect]]}
+            found |= {self.names[at] for at in self.likely.parents(self.at[effect])}
         return [name for name in self.names if name in found]
 
     def curves_between(self, cause: str, effect: str) -> list[str]:

@@ -187,8 +187,8 @@ class _Autoregression:
         variance, units = variance / self._freedom, self._freedom + 1
         if self.data.has_rows:
             noise, past = self._rows
-            influence = np.array([((past @ each) * noise).sum(axis=1) for each in by_slopes]).T
-            influence += (noise[:, own] @ inverse[0] / len(noise))[:, None] * (noise @ by_impact.T)
+            influence = np.array([((past @ each) * noise).sum(axis=1) for each in by_slopes])
+            influence += noise[:, own] @ inverse[0] / len(noise) * (by_impact @ noise.T)
             robust, units = sampling_variance(self.data, np.ones(len(noise), bool), influence)
             variance = np.maximum(variance, robust * self.data.n / self._freedom)
         # In short series, the correction magnifies the error in a series' own memory once more.

@@ -11,7 +11,7 @@ import numpy as np
 from causalkit.analysis.effects import pooling
 from causalkit.analysis.effects.design import Design
 from causalkit.analysis.effects.features import basis_of
-from causalkit.analysis.effects.plans import Given, Plan
+from causalkit.analysis.effects.plans import AdjustmentPlan, Given
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.regression import from_moments, from_rows
 from causalkit.analysis.effects.selection import with_terms
@@ -31,11 +31,11 @@ _BENT = 2  # standard errors between a line's answer and the curves', past which
 class OutcomeModel:
     data: Data
     question: Question
-    plans: Counter[Plan]  # the likeliest first
+    plans: Counter[AdjustmentPlan]  # the likeliest first
     design: Design | None  # None without rows or plans
 
     @classmethod
-    def of(cls, data: Data, question: Question, plans: Counter[Plan]) -> Self:
+    def of(cls, data: Data, question: Question, plans: Counter[AdjustmentPlan]) -> Self:
         plans = Counter(dict(plans.most_common()))
         if not data.has_rows or not plans:
             return cls(data, question, plans, None)
@@ -65,7 +65,7 @@ class OutcomeModel:
     def estimates(self) -> Estimates:
         return self._solved(list(self.plans), errors=True)
 
-    def _solved(self, plans: Sequence[Plan], errors: bool) -> Estimates:
+    def _solved(self, plans: Sequence[AdjustmentPlan], errors: bool) -> Estimates:
         if self.design:
             return from_rows(_over(self.design, [*self.plans, *plans]), plans, errors)
         fixed = {self.data.names[self.question.x], self.data.names[self.question.y]}
@@ -73,9 +73,9 @@ class OutcomeModel:
             raise DataError(f"This effect needs the rows, which a result lacks. {NEEDS_TABLE}")
         return from_moments(self.data, self.question, plans, self.unit)
 
-    def solve(self, plans: Sequence[Plan]) -> Floats:
+    def solve(self, plans: Sequence[AdjustmentPlan]) -> Floats:
         """[plan, part]: the leading effect under any plans."""
-        plans = [Plan(plan.given, plan.direct) for plan in plans]
+        plans = [AdjustmentPlan(plan.given, plan.direct) for plan in plans]
         distinct = list(dict.fromkeys(plans))
         return self._solved(distinct, errors=False).mean[list(map(distinct.index, plans)), :, 0]
 
@@ -105,7 +105,7 @@ class OutcomeModel:
         given = tuple(at[names[each]] for each in self.likeliest if names[each] in at)
         x, y = at[names[self.question.x]], at[names[self.question.y]]
         asked = attrs.evolve(self.question, x=x, y=y)
-        line = from_moments(numbers, asked, [Plan(given, given)], self.unit).mean[0, 0, 0]
+        line = from_moments(numbers, asked, [AdjustmentPlan(given, given)], self.unit).mean[0, 0, 0]
         mean, scale = (each[0, 0, 0] for each in self.estimates)
         return bool(abs(line - mean) <= _BENT * scale)
 
@@ -145,5 +145,5 @@ class OutcomeModel:
             yield f"The effect varies with {listed(others)}, and this is its average."
 
 
-def _over(design: Design, plans: Sequence[Plan]) -> Design:
+def _over(design: Design, plans: Sequence[AdjustmentPlan]) -> Design:
     return design.over({at for plan in plans for at in plan.direct})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causalkit.analysis.effects.answer import ZERO, Estimate, Range
-from causalkit.analysis.effects.plans import Plan
+from causalkit.analysis.effects.plans import AdjustmentPlan
 from causalkit.analysis.effects.variance import Estimates, mixture_interval
 from causalkit.graph.draws import thinned
 
@@ -23,7 +23,7 @@ class Pooled(NamedTuple):
     if_first: Estimate | None
 
 
-def fewer(plans: Counter[Plan], most: int) -> Counter[Plan]:
+def fewer(plans: Counter[AdjustmentPlan], most: int) -> Counter[AdjustmentPlan]:
     """At most so many plans, with about the same mixture."""
     if len(plans) <= most:
         return plans

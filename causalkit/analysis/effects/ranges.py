@@ -8,7 +8,8 @@ import attrs
 import numpy as np
 
 from causalkit.analysis.effects.answer import ZERO, Adjustment, Range
-from causalkit.analysis.effects.plans import Given, Plan, in_dag, plan_of
+from causalkit.analysis.effects.dags import Dags
+from causalkit.analysis.effects.plans import AdjustmentPlan, Given, plan_of
 from causalkit.analysis.equations import Equations, equations_of
 from causalkit.analysis.parent_sets import MOST_SETS, closed, parent_sets, with_parents
 from causalkit.arrays import Floats
@@ -23,8 +24,10 @@ from causalkit.parts.least_squares import regress_each
 
 ROUNDING = 1e-12  # in standard units, an effect this small is a zero that arithmetic has blurred
 
-Solver = Callable[[Sequence[Plan]], Floats]  # to [plan, part]: the total, direct and indirect
-_Slopes = Callable[[int, Given], dict[int, float]]  # from a child and its parents
+Solver = Callable[
+    [Sequence[AdjustmentPlan]], Floats
+]  # to [plan, part]: the total, direct and indirect
+_Coefficients = Callable[[int, Given], dict[int, float]]  # from a child and its parents
 
 
 class Ranges(NamedTuple):
@@ -41,12 +44,21 @@ class Ranges(NamedTuple):
         return Ranges(total, direct, indirect, _in_order([*self.adjustments, *other.adjustments]))
 
 
-def slopes(covariance: Floats, x: int, given: Sequence[Sequence[int]], y: int) -> Floats:
-    """For each set, the coefficient of x when y is regressed on x and the set."""
-    values = np.zeros(len(given))
-    for fitted in regress_each(covariance, np.full(len(given), y), [[x, *each] for each in given]):
-        values[fitted.at] = fitted.coefficients[:, 0] * (fitted.parents != y).all(axis=1)
-    return np.where(np.abs(values) < ROUNDING, 0.0, values)
+class Slopes:
+    """For each set, the coefficient of x when any other variable is regressed on x and the set."""
+
+    def __init__(self, covariance: Floats, x: int, given: Sequence[Sequence[int]]) -> None:
+        self._covariance, self._count = covariance, len(given)
+        anyone = np.zeros(len(given), dtype=np.int64)  # only the inverses are wanted
+        fits = regress_each(covariance, anyone, [[x, *each] for each in given])
+        self._fits = [(each.at, each.parents, each.inverse[:, 0].copy()) for each in fits]
+
+    def on(self, y: int) -> Floats:
+        values = np.zeros(self._count)
+        for at, families, weights in self._fits:
+            own = (weights * self._covariance[y, families]).sum(axis=1)
+            values[at] = own * (families != y).all(axis=1)
+        return np.where(np.abs(values) < ROUNDING, 0.0, values)
 
 
 @attrs.frozen(slots=False, eq=False)
@@ -57,6 +69,9 @@ class LinearRanges:
     graph: Graph
     member: Graph | None = None  # one of its DAGs, if that is at hand
     _totals: dict[int, dict[Dag, "_PathSums"]] = attrs.field(init=False, factory=dict)
+    _causes: dict[int, tuple[list[list[int]], Slopes, Slopes]] = attrs.field(
+        init=False, factory=dict
+    )
 
     @cached_property
     def _equations(self) -> Equations:
@@ -77,14 +92,23 @@ class LinearRanges:
         data, pattern = self.data, self._pattern
         x, y = self.graph.index(cause), self.graph.index(effect)
         unit *= data.sd[y] / data.sd[x]
-        sets = parent_sets(pattern, x, cause)
-        totals, plain = (slopes(each, x, sets, y) for each in (self._implied, data.correlation))
+        sets, *slopes = self._of_cause(x)
+        totals, plain = (each.on(y) for each in slopes)
         direct: Range | None = ZERO
         indirect: Range | None = _range(totals * unit)
         if y in pattern.children[x] | pattern.undecided[x]:
             direct, indirect = self._split(x, y, sets, totals, unit)
         adjustments = _adjustments(data.names, sets, totals * unit, plain * unit)
         return Ranges(_range(totals * unit), direct, indirect, adjustments)
+
+    def _of_cause(self, x: int) -> tuple[list[list[int]], Slopes, Slopes]:
+        """Its sets of parents, and its slopes given each: as implied, and in the table."""
+        if not (found := self._causes.get(x)):
+            sets = parent_sets(self._pattern, x, self.data.names[x])
+            found = sets, Slopes(self._implied, x, sets), Slopes(self.data.correlation, x, sets)
+            self._causes.clear()  # only one cause's are kept
+            self._causes[x] = found
+        return found
 
     def every_total(self) -> tuple[Floats, Floats]:
         """The ends of all the totals at once, as [cause, effect] in standard units."""
@@ -114,7 +138,7 @@ class LinearRanges:
         except GraphError:
             return None, None
         others = [[each for each in family if each != x] for family in families]
-        values = slopes(self._implied, x, others, y) * [x in family for family in families]
+        values = Slopes(self._implied, x, others).on(y) * [x in family for family in families]
         if len(sets) > 1 < len(families) and len(sets) * len(families) > MOST_SETS:
             return _range(values * unit), None
         direct, gaps = dict(zip(map(tuple, families), values.tolist(), strict=True)), []
@@ -134,11 +158,11 @@ class LinearRanges:
             found.add((dag.parents[x], totals[y], direct))
         sets, total, own = zip(*found, strict=True)
         unit *= data.sd[y] / data.sd[x]
-        plain = slopes(data.correlation, x, sets, y)
+        plain = Slopes(data.correlation, x, sets).on(y)
         return _of_dags(data.names, sets, *(np.array(each) * unit for each in (total, own, plain)))
 
     @cached_property
-    def _slopes(self) -> _Slopes:
+    def _slopes(self) -> _Coefficients:
         correlation = self.data.correlation
 
         @cache
@@ -152,7 +176,7 @@ class LinearRanges:
 class _PathSums(dict[int, float]):
     """The total effect of `x` on each variable of a linear DAG, worked out when it is asked for."""
 
-    def __init__(self, slopes: _Slopes, dag: Dag, x: int) -> None:
+    def __init__(self, slopes: _Coefficients, dag: Dag, x: int) -> None:
         super().__init__({x: 1.0})
         self._slopes, self._dag, self._below = slopes, dag, reached(dag.children, [x])
 
@@ -162,15 +186,12 @@ class _PathSums(dict[int, float]):
         return total
 
 
-def by_adjustment(
-    dags: Iterable[Dag], names: Sequence[str], x: int, y: int, solve: Solver
-) -> Ranges:
+def by_adjustment(dags: Dags, names: Sequence[str], x: int, y: int, solve: Solver) -> Ranges:
     """Over some DAGs, where the equations are no straight lines: each DAG's own estimate."""
     cases = set()
-    for dag in dags:
-        below, after = (reached(dag.children, [each]) for each in (x, y))
-        plan = in_dag(dag, x, y, below, after)
-        cases.add((dag.parents[x], plan, y in below, x in dag.parents[y]))
+    for plan, draws in dags.plans(x, y):
+        parents, has_path = dags.one_of(draws).parents, bool(draws & dags.reached(x).get(y, 0))
+        cases.add((parents[x], plan, has_path, x in parents[y]))
     sets, plans, path, edge = zip(*sorted(cases), strict=True)
     if not any(path):
         return Ranges()

@@ -9,7 +9,7 @@ import numpy as np
 from causalkit.analysis.effects.design import Design, among
 from causalkit.analysis.effects.features import product
 from causalkit.analysis.effects.logit import Logit, chances_of
-from causalkit.analysis.effects.plans import Plan
+from causalkit.analysis.effects.plans import AdjustmentPlan, Given
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.variance import Estimates, sampling_variance, scale_of
 from causalkit.arrays import Floats, Ints
@@ -31,11 +31,10 @@ class _Fitted(NamedTuple):
     errors: Callable[[], tuple[Floats, Floats]]
 
 
-def from_rows(design: Design, plans: Sequence[Plan], errors: bool = True) -> Estimates:
+def from_rows(design: Design, plans: Sequence[AdjustmentPlan], errors: bool = True) -> Estimates:
     """Each plan's estimates, with no scales unless `errors`. Rubin's rules pool the fillings."""
-    question, rows = design.question, int(design.rows.sum())
-    distinct = dict.fromkeys(each for plan in plans for each in (plan.given, plan.direct))
-    sets = {each: design.columns(each) for each in distinct}
+    question, rows = design.question, int(np.count_nonzero(design.rows))
+    sets = {each: design.columns(each) for each in _distinct(plans)[0]}
     widths = np.array([len(sets[plan.direct]) for plan in plans]) + design.absorbed
     _check_rows(rows, int(widths.max()) - 2)
     targets = len(question.sums) * design.readout.shape[1]
@@ -47,23 +46,23 @@ def from_rows(design: Design, plans: Sequence[Plan], errors: bool = True) -> Est
         measured = errors and len(variances) * rows < _ENOUGH_ROWS
         for start in range(0, len(plans), step):
             some, here = plans[start : start + step], slice(start, start + step)
-            own = list(dict.fromkeys(each for plan in some for each in (plan.given, plan.direct)))
+            own, total, direct = _distinct(some)
             values, own_errors = fit(design, features, outcome, [sets[each] for each in own])
-            total, direct = np.transpose([(own.index(a), own.index(b)) for a, b, *_ in some])
-            parts = values[total], values[direct], values[total] - values[direct]
-            mean[here] = np.stack(parts, axis=1)
+            mean[here, 0], mean[here, 1] = values[total], values[direct]
             if not measured:
                 continue
             influence, classical = own_errors()
-            gap = influence[total] - influence[direct]
-            (sandwich, units), (rest, _) = (
-                sampling_variance(design.data, design.rows, each.transpose(2, 0, 1))
-                for each in (influence, gap)
-            )
+            sandwich, units = sampling_variance(design.data, design.rows, influence)
             # The sandwich is too small by chance in small samples (Angrist and Pischke 2009).
             inflation = rows / (rows - design.absorbed - np.array([[len(sets[s])] for s in own]))
             larger = np.maximum(sandwich * inflation, classical)
-            variance[here] = np.stack([larger[total], larger[direct], rest * inflation[direct]], 1)
+            variance[here, 0], variance[here, 1] = larger[total], larger[direct]
+            if len(mediated := np.flatnonzero(total != direct)):
+                gap = influence[total[mediated]]
+                gap -= influence[direct[mediated]]
+                rest, _ = sampling_variance(design.data, design.rows, gap)
+                variance[start + mediated, 2] = rest * inflation[direct[mediated]]
+        mean[:, 2] = mean[:, 0] - mean[:, 1]
         means.append(mean)
         variances += [variance] * measured
     if not errors:
@@ -78,6 +77,13 @@ def from_rows(design: Design, plans: Sequence[Plan], errors: bool = True) -> Est
     return Estimates(np.mean(means, axis=0), scale_of(variance, freedom, question.confidence))
 
 
+def _distinct(plans: Sequence[AdjustmentPlan]) -> tuple[list[Given], Ints, Ints]:
+    """The sets that plans adjust for, and which of them each total and each direct part takes."""
+    at: dict[Given, int] = {}
+    places = np.array([[at.setdefault(each, len(at)) for each in plan[:2]] for plan in plans])
+    return list(at), places[:, 0], places[:, 1]
+
+
 def _check_rows(rows: int, adjusted: int) -> None:
     if adjusted + 3 > rows:
         raise GraphError(f"{rows} rows are too few to adjust for {adjusted} variables.")
@@ -86,7 +92,9 @@ def _check_rows(rows: int, adjusted: int) -> None:
 def _by_least_squares(design: Design, x: Floats, y: Floats, sets: list[Ints]) -> _Fitted:
     (places, moved, defined), sums = design.moved, design.question.sums
     (rows, width), levels, whole = x.shape, y.shape[1], sums.sum(axis=1)
-    average = whole[:, None] * among(x, defined).mean(axis=0)  # [sum, feature]
+    average = np.zeros((len(sums), width))  # in a contrast, all but the cause's features cancel
+    if whole.any():
+        average += whole[:, None] * among(x, defined).mean(axis=0)
     average[:, places] = sums @ moved.mean(axis=1)
     y = y - (centre := y.mean(axis=0))
     gram, right = x.T @ x + _RIDGE * rows * np.eye(width), np.hstack([x.T @ y, average.T])
@@ -101,11 +109,13 @@ def _by_least_squares(design: Design, x: Floats, y: Floats, sets: list[Ints]) ->
         residuals = y.T - by_row(beta)
         influence = by_row(weights)[:, :, None] * residuals[:, None]  # [set, sum, level, row]
         if design.terms or whole.any():  # the rows' own effects differ, and the rows are a sample
-            for at, own in enumerate(sums):
-                contrast = whole[at] * among(x, defined)
-                contrast[:, places] = np.einsum("s,srf->rf", own, moved)
-                effects = by_row(beta, (contrast - average[at]) / len(contrast))
-                influence[:, at][..., slice(None) if defined.all() else defined] += effects
+            others = beta.copy()
+            others[..., places] = 0
+            staying = by_row(others, among(x, defined))[:, None] * whole[:, None, None]
+            changes = np.tensordot(sums, moved.transpose(0, 2, 1), 1)  # [sum, feature, row]
+            effects = np.einsum("slf,tfr->stlr", beta[..., places], changes) + staying
+            effects -= effects.mean(axis=3, keepdims=True)
+            influence[..., slice(None) if defined.all() else defined] += effects / len(moved[0])
         freedom = rows - design.absorbed - np.array([[len(own)] for own in sets])
         noise = np.einsum("slr,slr->sl", residuals, residuals) / freedom
         classical = (weights * average).sum(axis=2)[..., None] * noise[:, None]
@@ -117,13 +127,18 @@ def _by_least_squares(design: Design, x: Floats, y: Floats, sets: list[Ints]) ->
 
 def _solved_within(gram: Floats, right: Floats, sets: list[Ints]) -> Floats:
     """[set, feature, column]: the solution that uses only each set's features, and 0 elsewhere."""
-    solved = np.zeros((len(sets), *right.shape))
-    for size in set(map(len, sets)):
-        which = [at for at, own in enumerate(sets) if len(own) == size]
-        own = np.array([sets[at] for at in which])
-        block = gram[own[:, :, None], own[:, None]]
-        solved[np.array(which)[:, None], own] = np.linalg.solve(block, right[own])
-    return solved
+    # Shorter sets are filled up with features that are unrelated to all, so that one call serves.
+    width, longest = len(gram), max(map(len, sets))
+    own = np.tile(np.arange(width, width + longest), (len(sets), 1))
+    for row, each in zip(own, sets, strict=True):
+        row[: len(each)] = each
+    padded, solved = np.eye(width + longest), np.zeros((len(sets), width + longest, right.shape[1]))
+    padded[:width, :width] = gram
+    blocks = padded.take(own[:, :, None] * len(padded) + own[:, None])
+    solved[np.arange(len(sets))[:, None], own] = np.linalg.solve(
+        blocks, right.take(own, 0, mode="clip")
+    )
+    return solved[:, :width]
 
 
 def _by_logit(
@@ -160,10 +175,12 @@ def _by_logit(
     return _Fitted(np.array([each.mean(axis=2).ravel() for _, each in effects]), errors)
 
 
-def from_moments(data: Data, question: Question, plans: Sequence[Plan], unit: float) -> Estimates:
+def from_moments(
+    data: Data, question: Question, plans: Sequence[AdjustmentPlan], unit: float
+) -> Estimates:
     """The same for straight lines with even noise. A slope of 1 is an effect of `unit`."""
     x, y, known = question.x, question.y, {}
-    for given in {each for plan in plans for each in (plan.given, plan.direct)}:
+    for given in _distinct(plans)[0]:
         _check_rows(data.n, len(given))
         own = np.array([x, *given])
         inverse = np.linalg.inv(data.correlation[own[:, None], own] + _RIDGE * np.eye(len(own)))

@@ -1,7 +1,7 @@
 """Which curves and interactions a regression needs, by forward score tests."""
 
 from collections.abc import Sized
-from itertools import accumulate, combinations, pairwise
+from itertools import combinations, groupby
 
 import attrs
 import numpy as np
@@ -27,34 +27,34 @@ def selected(design: Design) -> tuple[Term, ...]:
     features, outcome = next(design.filled())
     seen = ~(basis_of(data, x).holes | basis_of(data, y).holes)[design.rows]
     classes = len(design.classes) or 1
-    seen &= np.arange(len(seen)) % -(-len(seen) * classes // _MOST_ROWS) == 0
+    if (every := -(-len(seen) * classes // _MOST_ROWS)) > 1:
+        seen &= np.arange(len(seen)) % every == 0
     features, outcome = among(features, seen), among(outcome, seen)
     clusters = None if data.clusters is None else compact(data.clusters[design.rows][seen])
     room = min((len(features) - design.absorbed) // _ROWS_A_FEATURE, _MOST_COEFFICIENTS // classes)
 
-    def blocks(terms: list[Term]) -> dict[Term, Floats]:
-        """They are made ready side by side, as one pass over many is much the quickest."""
-        if not (made := [design.block(term) for term in terms]):
-            return {}
-        found = among(design.within_groups(among(side_by_side(made), design.rows)), seen)
+    def ready(blocks: list[Floats]) -> Floats:
+        """Side by side, as one pass over many is much the quickest."""
+        found = among(design.within_groups(among(side_by_side(blocks), design.rows)), seen)
         if design.filling_count:
             found[np.isnan(found)] = 0
-        ends = pairwise(accumulate((each.shape[1] for each in made), initial=0))
-        return {term: found[:, a:b] for term, (a, b) in zip(terms, ends, strict=True)}
+        return found
 
-    waiting, chosen = blocks(_candidates(design)), list[Term]()
+    waiting, chosen = {term: design.block(term) for term in _candidates(design)}, list[Term]()
     while len(chosen) < _MOST_TERMS:
         most = min(room - features.shape[1], _WIDEST)
         if not (waiting := {t: each for t, each in waiting.items() if 0 < each.shape[1] <= most}):
             break
-        p_values = _score_tests(features, outcome, [*waiting.values()], design.classes, clusters)
+        widths = [each.shape[1] for each in waiting.values()]
+        columns = ready([*waiting.values()])
+        p_values = _score_tests(features, outcome, columns, widths, design.classes, clusters)
         own = np.array([len(term) == 1 and term[0][0] == x for term in waiting])
         margins = p_values / np.where(own, _LEVEL_OF_CAUSE, _LEVEL_OF_OTHERS / len(own))
         if margins.min() > 1:
             break
         chosen.append(term := list(waiting)[margins.argmin()])
-        features = side_by_side([features, waiting.pop(term)])
-        waiting |= blocks(_refinements(term))
+        features = side_by_side([features, ready([waiting.pop(term)])])
+        waiting |= {each: design.block(each) for each in _refinements(term)}
     return tuple(chosen)
 
 
@@ -84,9 +84,14 @@ def _refinements(term: Term) -> list[Term]:
 
 
 def _score_tests(
-    features: Floats, outcome: Floats, blocks: list[Floats], classes: Sized, clusters: Ints | None
+    features: Floats,
+    outcome: Floats,
+    columns: Floats,
+    widths: list[int],
+    classes: Sized,
+    clusters: Ints | None,
 ) -> Floats:
-    """The p-value of adding each block, with a variance that holds for uneven noise."""
+    """The p-value of adding each block of `columns`, by a variance that allows uneven noise."""
     from scipy.special import chdtrc
 
     inverse = np.linalg.inv(features.T @ features + 1e-8 * np.eye(features.shape[1]))
@@ -100,16 +105,16 @@ def _score_tests(
         (outcome - logit.Logit.of(features, outcome).chances).T if classes else left(outcome)
     )
     residuals = residuals / (outcome.std(axis=0)[:, None] + 1e-300)
-    widths = np.array([each.shape[1] for each in blocks])
-    found = np.ones(len(blocks))
-    for width in set(widths.tolist()):
-        which = np.flatnonzero(widths == width)
-        scores = left(side_by_side([blocks[at] for at in which]))[:, None] * residuals
-        scores = scores.reshape(-1, len(features))  # [block and feature and outcome, row]
-        if clusters is not None:
-            scores = group_sums(scores.T, clusters).T
-        own = scores.reshape(len(which), -1, scores.shape[1])
-        sums, spread = own.sum(axis=2, keepdims=True), own @ own.transpose(0, 2, 1)
-        statistic = (sums * np.linalg.solve(spread + 1e-9 * np.eye(own.shape[1]), sums)).sum((1, 2))
-        found[which] = chdtrc(own.shape[1], statistic)
-    return found
+    scores = left(columns)[:, None]
+    scores = np.multiply(scores, residuals, out=scores if len(residuals) == 1 else None)
+    scores = scores.reshape(-1, len(features))  # [block and feature and outcome, row]
+    if clusters is not None:
+        scores = group_sums(scores.T, clusters).T
+    totals, statistics, start = scores @ np.ones(scores.shape[1]), [], 0
+    for width, run in groupby(widths):
+        shape = len(list(run)), width * len(residuals), -1
+        here = slice(start, start := start + shape[0] * shape[1])
+        own, sums = scores[here].reshape(shape), totals[here].reshape(shape)
+        spread = np.vecdot(own[:, :, None], own[:, None]) + 1e-9 * np.eye(shape[1])
+        statistics.append((sums * np.linalg.solve(spread, sums)).sum((1, 2)))
+    return np.asarray(chdtrc(np.multiply(widths, len(residuals)), np.concatenate(statistics)))

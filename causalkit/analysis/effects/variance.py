@@ -17,14 +17,16 @@ _NARROW, _MOST_HALVINGS = 0.002, 60
 def sampling_variance(data: Data, rows: Bools, influence: Floats) -> tuple[Floats, int]:
     """The sandwich variance of some estimates, and the number of independent units behind it.
 
-    `influence` is [row, ...]: how far each of the table's `rows` moves each estimate.
+    `influence` is [..., row]: how far each of the table's `rows` moves each estimate.
     """
     if data.clusters is not None:
-        sums = group_sums(influence.reshape(len(influence), -1), compact(data.clusters[rows]))
-        influence = (
-            sums.reshape(-1, *influence.shape[1:]) * (len(sums) / max(len(sums) - 1, 1)) ** 0.5
+        sums = group_sums(
+            influence.reshape(-1, influence.shape[-1]).T, compact(data.clusters[rows])
         )
-    return np.einsum("i...,i...->...", influence, influence) / data.dependence.worth, len(influence)
+        influence = (
+            sums.T.reshape(*influence.shape[:-1], -1) * (len(sums) / max(len(sums) - 1, 1)) ** 0.5
+        )
+    return np.vecdot(influence, influence) / data.dependence.worth, influence.shape[-1]
 
 
 def scale_of(variance: Floats, freedom: Floats | int, level: float = LEVEL) -> Floats:

@@ -94,7 +94,7 @@ def _tests(
             statistic = len(left) * float(sizes @ sizes)
         else:
             scores = _axes(product([first, second]))
-            variance = sampling_variance(data, rows, scores)[0]
+            variance = sampling_variance(data, rows, scores.T)[0]
             statistic, freedom = float(scores.sum(axis=0) ** 2 @ (1 / variance)), scores.shape[1]
         statistic *= 1 - axes.shape[1] / len(left)
         p_value = float(chdtrc(max(freedom, 1), statistic))

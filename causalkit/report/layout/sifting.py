@@ -21,13 +21,13 @@ class Block(NamedTuple):
 
 def sift(blocks: Sequence[Block], order: list[int]) -> None:
     """Improve `order` in place."""
-    at = [0.0] * len(blocks)
+    at = [0] * len(blocks)
     for place, block in enumerate(order):
         at[block] = place
     for turn in range(_ROUNDS):
         gained = 0
         for block in list(order):
-            start = int(at[block])
+            start = at[block]
             # A move that changes nothing is taken too, to the left and the right in turn.
             moves = (_best_move(blocks, order, at, block, step) for step in (1, -1))
             change, end = min(moves, key=lambda move: (move[0], (-1) ** turn * move[1]))
@@ -40,11 +40,11 @@ def sift(blocks: Sequence[Block], order: list[int]) -> None:
 
 
 def _best_move(
-    blocks: Sequence[Block], order: list[int], at: list[float], block: int, step: int
+    blocks: Sequence[Block], order: list[int], at: list[int], block: int, step: int
 ) -> tuple[int, int]:
     """The best change in crossings as a block slides right (1) or left (-1), and its place."""
     top, bottom, above, below = blocks[block]
-    start = int(at[block])
+    start = at[block]
     change, best = 0, (0, start)
     for place in range(start + step, min(max(start + step * _REACH, -1), len(order)), step):
         first, last, over, under = blocks[order[place]]
@@ -52,20 +52,32 @@ def _best_move(
             continue
         # Passing changes only the edges at the two ends of the layers that the blocks share. A
         # block that runs on past such an end is its own neighbour there.
-        for mine, theirs, mine_ends, theirs_ends in (
-            (above, over, top >= first, first >= top),
-            (below, under, bottom <= last, last <= bottom),
-        ):
-            if not mine_ends:
-                for b in theirs:
-                    change += 1 if step * (at[b] - place) >= 0 else -1
-            elif not theirs_ends:
-                for a in mine:
-                    change += 1 if step * (place - at[a]) > 0 else -1
-            else:
-                for b in theirs:
-                    for a in mine:
-                        change += step * ((at[a] < at[b]) - (at[a] > at[b]))
+        if top < first:
+            for b in over:
+                change += step if at[b] > place else -step
+        elif top > first:
+            for a in above:
+                change += step if at[a] < place else -step
+        else:
+            change += step * _swapped(above, over, at)
+        if bottom > last:
+            for b in under:
+                change += step if at[b] > place else -step
+        elif bottom < last:
+            for a in below:
+                change += step if at[a] < place else -step
+        else:
+            change += step * _swapped(below, under, at)
         if change <= best[0]:
             best = change, place
     return best
+
+
+def _swapped(left: list[int], right: list[int], at: list[int]) -> int:
+    """The crossings that two blocks with these neighbours gain if they change places."""
+    count = 0
+    for a in left:
+        for b in right:
+            if a != b:
+                count += 1 if at[a] < at[b] else -1
+    return count
