@@ -70,7 +70,7 @@ def _other_form(contents: Contents, fit: Fit, effect: str) -> Iterator[Markup]:
 
 
 def _formula(fit: Fit, effect: str, causes: list[str]) -> list[str]:
-    intercept, spread = fit.intercepts.get(effect, 0.0), fit.data.sd[fit.dag.index(effect)]
+    intercept, spread = fit.intercepts.get(effect, 0.0), fit.data.select([effect]).sd[0]
     terms = [_in_units(intercept)] if abs(intercept) > ROUNDING * spread else []
     for cause in causes:
         value = fit.coefficients[cause, effect]
