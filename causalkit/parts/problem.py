@@ -37,8 +37,8 @@ class Problem:
         candidates, required: The arrows that the knowledge allows, and those that it requires.
         apart: The pairs that may have no edge at all, not even for a hidden cause.
         tier, exogenous: Each variable's tier, or -1, and whether the user called it exogenous.
-        details: A dict of JSON values, saved with the result. The keys "pilots", "dag" and
-            "experiments" are taken.
+        details: A dict of JSON values, saved with the result. The keys "pilots", "dag",
+            "covariates" and "experiments" are taken.
 
     Example:
         >>> def only_required(problem: ck.Problem) -> ck.Graph:

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from causalkit.algorithm import Algorithm, build
-from causalkit.analysis.graph_data import NO_DATA
+from causalkit.analysis.graph_data import NEEDS_TABLE, NO_DATA
 from causalkit.data.data import Data
 from causalkit.errors import DataError, OptionError
 from causalkit.graph.graph import Graph
@@ -57,7 +57,7 @@ class Explainer:
         """The scorer that decided, if there was one. That of a saved result is made again."""
         if self.trace.scorer is None and self.algorithm.scorer is not None:
             for pilot in self.trace.details.get("pilots", ()):
-                dag = _saved(pilot, len(self._names))
+                dag = _saved(pilot, len(self._searched))
                 self.trace.scorer = self._problem.adapt(dag, self.trace.scorer)
             return self.trace.scorer or self._problem.scorer
         return self.trace.scorer
@@ -66,13 +66,13 @@ class Explainer:
         """What the search can say from its saved details alone."""
         if recall := self._search.recall:
             try:
-                yield from recall(self.trace.details, self._names, a, b)
+                yield from recall(self.trace.details, self._searched, a, b)
             except (AttributeError, ArithmeticError, LookupError, TypeError, ValueError) as error:
                 raise DataError(f"The search's saved details are damaged: {error!r}.") from error
 
     def _computed(self, a: int, b: int) -> Iterator[str]:
         """What the search, its filters and its scorer say."""
-        search, problem, names = self._stage.search, self._problem, self._names
+        search, problem, names = self._stage.search, self._problem, self._searched
         adjacent = self._drawn.adjacent(a, b)
         if self.trace.screened and not adjacent:
             yield from problem.objections(a, b) + problem.objections(b, a)
@@ -104,6 +104,11 @@ class Explainer:
         return in_name_order(self.graph.nodes)
 
     @cached_property
+    def _searched(self) -> list[str]:
+        """The variables, and after them any that the search was given besides."""
+        return [*self._names, *self.trace.details.get("covariates", ())]
+
+    @cached_property
     def _at(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self._names)}
 
@@ -116,7 +121,10 @@ class Explainer:
         if self.data is None:
             raise DataError(NO_DATA)
         alone = attrs.evolve(self.algorithm, start=None, within=None)
-        return Plan(alone, self.data.select(self._names), self.knowledge).stage
+        stage = Plan(alone, self.data.select(self._names), self.knowledge).stage
+        if stage.data.p < len(self._searched):
+            raise DataError(f"They were given what time predicts for each row. {NEEDS_TABLE}")
+        return stage
 
     @cached_property
     def _problem(self) -> Problem:
@@ -125,16 +133,20 @@ class Explainer:
 
     @cached_property
     def _drawn(self) -> Pattern:
-        return self.graph.to_pattern(self._names)
+        return self.graph.to_pattern(self._searched)
 
     @cached_property
     def _member(self) -> Pattern:
-        return self._drawn.extended()
+        member = self._drawn.extended()
+        for cause, effect in self._best.arrows() if self._best else ():
+            if cause >= len(self._names):  # the graph does not show the covariates
+                member.orient(cause, effect)
+        return member
 
     @cached_property
     def _best(self) -> Pattern | None:
         arrows = self.trace.details.get("dag") or self.trace.details.get("best")
-        return _saved(arrows, len(self._names)) if arrows else None
+        return _saved(arrows, len(self._searched)) if arrows else None
 
 
 def _recorded(

@@ -54,6 +54,8 @@ class Plan:
         if not (self._window.lags or self._fixed or self._extra):
             return graph, own
         trace = attrs.evolve(own, remarks={}, ties=[], probabilities=None, marks=None, graphs=None)
+        if self._extra:
+            trace.details["covariates"] = list(self._extra)
         edges = self._adopt(trace, graph, own, self.stage.data.names, self._pairs_within)
         if self._fixed and (found := self._solve_between(graph, run, trace)):
             edges += self._adopt(trace, *found, self._pairs_between)
