@@ -63,7 +63,12 @@ _DATELIKE = (
     rf"(?i)\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|(19|20)\d\d[-/ ]?(q[1-4]|[-/][01]\d)$|\d\d?:\d\d"
     rf"|\d\d?[- ]?{_MONTH}\.?[- ,]*\d\d|{_MONTH}\.?[- ]\d{{1,4}}\b|(19|20)\d\d[- ]{_MONTH}\.?$"
 )
-_PLAIN = re.compile(r"\D*\d*")  # as in most labels and identifiers
+_STEM = f"(?:{'|'.join(_ENDINGS)})"
+# How each of the spellings starts, in lower case. Few labels and identifiers do so.
+DATE_START = (
+    rf"\d{{1,4}}(?:[-/.:]\d|(?:st|nd|rd|th|\.)?[-/ :]?(?:{_STEM}|[mqw]))|q[1-4][-/ ]|{_STEM}"
+    rf"|[a-z]++,? (?:\d\d?(?:st|nd|rd|th|\.)?[-/ ]?)?{_STEM}"
+)
 _DAY_MS = 86_400_000
 # Whether day and month may swap; the year, or 0; month; day; milliseconds from the day before.
 _FIELDS = (2, 3000, 32, 32, 3 * _DAY_MS)
@@ -83,9 +88,9 @@ def date_code(word: str) -> float | None:
             if offset := at.utcoffset():
                 seconds -= offset.total_seconds()
             return _packed(False, at.year, at.month, at.day, seconds)
-    if not 3 < len(word) < 50 or (_PLAIN.fullmatch(word) and word[:3].lower() not in _MONTHS):
-        return None
     word = word.lower()
+    if not (3 < len(word) < 50 and re.match(DATE_START, word)):
+        return None
     for pattern in _patterns():
         if found := pattern.fullmatch(word):
             break

@@ -5,6 +5,7 @@ A number is never left out for being unique or sorted: its column's name must ag
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from causalkit.data.reading import Reading
 
@@ -31,8 +32,8 @@ PERSON = re.compile(
 )
 GROUP = re.compile(
     r"(?i)(site|school|class(room)?|clinic|hospital|cent(er|re)|cluster|firm|company|store|shop"
-    r"|country|state|county|village|person|student|pupil|customer|user|animal|entity|individual)"
-    r"[\W_]?(id|no|nr|code)?"
+    r"|country|state|county|district|village|person|student|pupil|customer|user|animal|entity"
+    r"|individual|nr|pid|hhid|idcode)[\W_]?(id|no|nr|code)?"
 )
 TIME = re.compile(
     r"(?i)(t|time|year|yr|fyear|quarter|month|week|day|hour|minute|second|period|step|visit|wave"
@@ -45,15 +46,22 @@ PART = re.compile(
 COUNT = re.compile(r"(?i)freq|frequency|counts?|n")
 NUMBERED = re.compile(r"\D*(\d{1,6})")
 BIRTH = re.compile(r"(?i)birth|born|dob")
-SUGGESTIVE = re.compile(  # any of them, in any letter case
+_SUGGESTIVE = re.compile(  # any of them, in any letter case
     "|".join(
         each.pattern.removeprefix("(?i)")
-        for each in (IDENTIFIER, ROW_LABEL, SERIAL, DATED, MAYBE_DATED)
+        for each in (IDENTIFIER, ROW_LABEL, SERIAL, GROUP, DATED, MAYBE_DATED)
     ),
     re.IGNORECASE,
 )
 
 
+@lru_cache(maxsize=2**12)  # the patterns take a tenth of the time that a small table does
+def is_suggestive(name: str) -> bool:
+    """Whether a column of numbers may be an identifier or a date."""
+    return _SUGGESTIVE.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=2**12)
 def may_be_key(name: str) -> bool:
     """Whether a column may group or order the rows."""
     return any(each.fullmatch(name) for each in (IDENTIFIER, GROUP, DATED, TIME, PART))

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from typing import TypeVar
 from zlib import adler32, crc32
 
-from causalkit.data.dates import LEAST_WORD, date_code
+import numpy as np
+
+from causalkit.arrays import Floats, Ints
+from causalkit.data.dates import DATE_START, LEAST_WORD, date_code
 
 MISSING = ("", "NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "#NULL!", "\\N", "*", "?", ".")
 # Among numbers these mean missing. Among words they are levels, as in a test of '+' or '-'.
@@ -22,6 +26,8 @@ _REGION = re.compile(r"(?i)eu|eur|emea|apac|apj|latam|mena|anz|europe|asia(.paci
 _COUNTRY_CODE = re.compile(r"[A-Z]{2}")
 _PLAIN = re.compile(r"-?[0-9]+\.?[0-9]*").fullmatch
 _ANY_CASE = {"y", "n", "no", "t", "f", "m"}
+_NUMBER_LIKE = r"[-+$\d,.' %e]*+(?:(?:inf|infinity|nan) ?[$%]?)?"
+_Sums = TypeVar("_Sums", int, Ints)
 
 
 def canonical(word: str) -> str:
@@ -37,7 +43,33 @@ def code_of(word: str) -> float:
     if date := date_code(word):
         return date
     text = canonical(word).encode("utf-8", "replace")
-    return LEAST_WORD + (crc32(text) << 20) + adler32(text) % 1_048_573  # the prime below 2**20
+    return LEAST_WORD + _hashed(crc32(text), adler32(text))
+
+
+def _hashed(crc: _Sums, adler: _Sums) -> _Sums:
+    return (crc << 20) + adler % 1_048_573  # the prime below 2**20
+
+
+def plain_codes(cells: Sequence[str], missing: Collection[str]) -> Floats:
+    """`code_of` for many cells at once, such as identifiers. NaN for any that needs a closer look.
+
+    That is any cell but a word in ASCII which cannot be a number, a date or one of `missing`.
+    """
+    text = "\n".join(["", *cells, ""]).encode("utf-8", "replace").lower()
+    octets = np.frombuffer(text, np.uint8)
+    breaks = np.flatnonzero(octets == ord("\n"))
+    if len(breaks) > len(cells) + 1:
+        return np.full(len(cells), np.nan)
+    lines = text.split(b"\n")[1:-1]
+    crc, adler = (np.fromiter(map(each, lines), np.int64, len(cells)) for each in (crc32, adler32))
+    codes = LEAST_WORD + _hashed(crc, adler).astype(np.float64)
+    first, last = octets[breaks[:-1] + 1], octets[breaks[1:] - 1]
+    codes[(np.diff(breaks) < 4) | (np.minimum(first, last) <= 32) | (last == ord("."))] = np.nan
+    whole = "|".join([_NUMBER_LIKE, *map(re.escape, (*missing, *MISSING_AMONG_NUMBERS))])
+    others = re.finditer(rf"\n(?={DATE_START}|(?:{whole})\n)".encode(), text)
+    doubtful = np.append(np.flatnonzero(octets > 127), [each.end() for each in others])
+    codes[breaks.searchsorted(doubtful) - 1] = np.nan
+    return codes
 
 
 def number_in(cell: str, decimal: str) -> float | None:

@@ -76,6 +76,8 @@ def variables_of(columns: Columns) -> Variables:
     if not (reading.keep_repeats or weights or reading.adjusts_text):
         table.drop_repeats()
     table.allow_for_dependence()
+    if columns.table.named:
+        table.doubt_the_order()
     cases, names, reasons = table.cases, table.names, reasons | table.left_out
     for at, verdict in verdicts.items():
         if verdict.role in ("subject", "time") and columns.names[at] not in table.used:

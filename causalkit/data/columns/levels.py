@@ -1,5 +1,6 @@
 """The levels of a column: their labels, their order, and those too rare to count."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from causalkit.errors import OptionError, listed
 # A level is rare in under 5 rows, the usual floor for a cell of a contingency table, or in one row
 # of 1,000. Rare levels are strays only while together they fill at most one cell in 50.
 _FEWEST_ROWS, _RARE_SHARE, _STRAY_SHARE = 5, 0.001, 0.02
+_DIGITS = re.compile(r"(?<![.0-9])[0-9]+")  # but not those after a decimal point
 _FEW_LEVELS = 24  # up to here, comparing each level is faster than a hash table
 _SLOT_BITS = 16  # of that table, in which under 2% of 1,000 levels share a slot
 
@@ -32,6 +34,7 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
     """The levels that occur, in an order that depends on neither the container nor the rows'.
 
     Numbers come first, by value, then words by the alphabet, so 'no' and 'false' are first of two.
+    Among more than two, digits count as numbers, so '80-119' comes before '120+'.
     A level with several spellings goes by its commonest.
     """
     words = columns.scan.words.get(at)
@@ -41,6 +44,8 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
             label, code, rows = found.get(words.codes[word]) or (word, words.codes[word], 0)
             found[code] = Level(label, code, rows + words.counts[word])
     worded = sorted(found.values(), key=lambda level: _alphabetical(level.label))
+    if len(worded) > 2:
+        worded.sort(key=lambda level: _by_digits(level.label))
     if words and words.count == columns.count(at):
         return worded
     declared = columns.table.declared.get(columns.names[at]) or Levels()
@@ -60,6 +65,11 @@ def levels_found(columns: Columns, at: int) -> list[Level]:
 
 def _alphabetical(label: str) -> tuple[bool, str, str]:
     return label not in ("-", "None"), canonical(label).casefold(), label
+
+
+def _by_digits(label: str) -> tuple[bool, str]:
+    later, folded, _ = _alphabetical(label)
+    return later, _DIGITS.sub(lambda digits: digits[0].zfill(20), folded)
 
 
 def as_levels(found: Sequence[Level], ordered: bool = False) -> Levels:

@@ -24,6 +24,7 @@ from causalkit.data.table import MOST_SPELLINGS, Levels, Words
 from causalkit.data.words import MEASURE
 
 _SPREADSHEET_DAYS = 10_000, 73_050  # 1927 to 2099, in days since 1900
+_FEWEST_NAMED = 30  # rows; so many amounts seldom all differ, as the numbers of schools or firms do
 
 
 @attrs.frozen
@@ -97,9 +98,7 @@ def _suspects(columns: Columns) -> list[int]:
     suspects = {*(~clear).nonzero()[0].tolist(), *scan.missing.nonzero()[0].tolist()}
     suspects.update(scan.words, scan.infinite)
     if columns.table.named:
-        suspects.update(
-            at for at, name in enumerate(columns.names) if names.SUGGESTIVE.fullmatch(name)
-        )
+        suspects.update(at for at, name in enumerate(columns.names) if names.is_suggestive(name))
     suspects.update(at for at, name in enumerate(columns.names) if name in named)
     return sorted(suspects)
 
@@ -185,6 +184,9 @@ def _of_numbers(columns: Columns, at: int, chosen: bool) -> Verdict:
             return _DATE
     if not (seen % 1).any():
         if names.SERIAL.fullmatch(name) and (np.diff(seen) > 0).all():
+            return _IDENTIFIER
+        names_rows = names.GROUP.fullmatch(name) and not columns.reading.adjusts_text
+        if names_rows and len(np.unique(seen)) == len(seen) >= _FEWEST_NAMED:
             return _IDENTIFIER
         if is_identifier(name) and len(np.unique(seen)) > 2:
             return _of_labels(columns, at)

@@ -9,7 +9,7 @@ import numpy as np
 from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.cases import Cases, group_codes
 from causalkit.data.dependence import notes
-from causalkit.data.dependence.evidence import group_scores, in_any, in_several
+from causalkit.data.dependence.evidence import group_scores, in_any, in_several, wandering
 from causalkit.data.dependence.features import Features
 from causalkit.data.dependence.repeats import distinct_rows
 from causalkit.data.dependence.timeline import Timeline
@@ -28,6 +28,7 @@ FEWEST_CLUSTERS = 10  # subjects; with fewer, resamples take blocks of time, or 
 _LEAST_WITHIN = 0.25
 _SHARPER = 0.8  # an estimate's variance within subjects over that without them, to be worth it
 _MOST_DUMMY_CELLS = 20_000_000  # of a second grouping
+_FEWEST_IN_ORDER, _GLANCE, _GLANCED_COLUMNS = 25, 200, 30  # to see if neighbouring rows are alike
 
 
 @attrs.define(eq=False)
@@ -85,6 +86,16 @@ class Arrangement:
             features = Features.of(self.cases.values(), self.names, self.labelled, ~self._fixed())
             levels = self._differ(features.values, self.keys.subjects)
         self._close(levels, dependence)
+
+    def doubt_the_order(self) -> None:
+        """With no time column, a series cannot be told from a sorted table. A note says so."""
+        if self.keys.subjects is not None or self.keys.times is not None:
+            return
+        if len(self.cases) >= _FEWEST_IN_ORDER and not self.cases.environments:
+            with np.errstate(all="ignore"):
+                alike = np.flatnonzero(wandering(self.cases.values()[:_GLANCE, :_GLANCED_COLUMNS]))
+            if len(alike) > 1:
+                self.notes.append(notes.on_order([self.names[at] for at in alike]))
 
     # Subjects
 

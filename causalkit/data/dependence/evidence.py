@@ -4,13 +4,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from causalkit.arrays import Floats, Ints
+from causalkit.arrays import Bools, Floats, Ints
 from causalkit.data.groups import Projection
 
 # The chance that a test adjusts independent rows. A table meets about twenty tests, and a needless
 # adjustment costs only a few rows.
 LEVEL = 1e-3
 _SECOND_LEVEL = 0.005  # for another column, once one has passed
+_WANDERING = 0.8  # the correlation of neighbouring rows from which chance links abound
 
 
 def threshold(tests: float, level: float = LEVEL) -> float:
@@ -49,6 +50,16 @@ def drift_scores(now: Floats, before: Floats) -> Floats:
     """For each column, the evidence that its steps do not average zero."""
     steps = now - before
     return np.asarray(np.abs(steps.sum(axis=0)) / np.sqrt(squares(steps) + 1e-9))
+
+
+def wandering(values: Floats) -> Bools:
+    """The columns whose neighbouring rows are far alike, by von Neumann's ratio.
+
+    A sorted flag or category moves in few of its steps, and does not count.
+    """
+    steps = values[1:] - values[:-1]
+    alike: Bools = squares(steps) < 2 * (1 - _WANDERING) * squares(values - values.mean(axis=0))
+    return alike & (2 * np.count_nonzero(steps, axis=0) > len(steps)) if alike.any() else alike
 
 
 def group_scores(columns: Floats, codes: Ints, given: list[Ints]) -> Floats:

@@ -23,6 +23,14 @@ def on_first_rows(subject: str | None, kept: int, count: int) -> str:
     )
 
 
+def on_order(alike: Sequence[str]) -> str:
+    return (
+        f"Neighbouring rows are alike in {listed(alike)}. That is harmless if the table was only "
+        "sorted. If the rows follow time, it links unrelated columns: name the time with "
+        f"{option('time')}, or set --lags to auto."
+    )
+
+
 def on_time(
     reading: Reading, keys: Keys, removed: Sequence[str], lags: int, kept: int, count: int
 ) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from itertools import compress
 from math import isnan, nan
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -18,12 +18,14 @@ from causalkit.data.words import (
     missing_words,
     na_is_a_place,
     number_in,
+    plain_codes,
 )
 
 if TYPE_CHECKING:
     import polars as pl
 
 _MANY_ROWS = 2000  # below this Python reads the numbers before polars has planned its query
+_MANY_SPELLINGS = 1000  # from here it pays to read the plain words together
 _FEW = 24  # spellings; up to here, comparing the column with each is faster than a table
 _TEXT = ("String", "Categorical", "Enum")
 # A pandas period counts from 1970. For each frequency: numpy's unit, and how many make one.
@@ -45,12 +47,12 @@ class Text(NamedTuple):
         position.update(zip(spellings, range(len(spellings)), strict=True))
         return cls(spellings, np.fromiter(map(position.__getitem__, cells), np.intp, len(cells)))
 
-    def counts(self) -> list[int]:
+    def counts(self) -> Ints:
         """The rows that have each spelling."""
         size, which = len(self.spellings), self.which
         if size <= _FEW and len(which) >= _MANY_ROWS:
-            return [int(np.count_nonzero(which == at)) for at in range(size)]
-        return list(np.bincount(which.astype(np.intp) + 1, minlength=size + 1)[1:].tolist())
+            return np.array([np.count_nonzero(which == at) for at in range(size)], np.int64)
+        return np.bincount(which.astype(np.intp) + 1, minlength=size + 1)[1:]
 
 
 @attrs.frozen
@@ -145,28 +147,48 @@ class Cells:
 
     def _read(self, text: Text, labelled: bool, places: Sequence[int], out: Floats) -> Words | None:
         """Write a column's numbers and the codes of its words into `out`."""
-        which, counts = text.which, text.counts()
-        cells = [cell.strip().strip("\0") for cell in text.spellings]
-        meaning = self._meanings(cells, counts, text.numbers, labelled)
-        worded = [at for at, number in enumerate(meaning) if number is None]
-        for at in worded:
-            meaning[at] = code_of(cells[at])
-        np.array([*meaning, nan]).take(which, out=out, mode="wrap")
+        which, counts, cells = text.which, text.counts(), text.spellings
+        meaning = np.full(len(cells) + 1, nan)  # the last is for an empty cell
+        if len(cells) >= _MANY_SPELLINGS:
+            known = plain_codes(cells, missing_words(self.missing_values))
+            np.copyto(meaning[:-1], known, where=counts > 0)
+        is_word = ~np.isnan(meaning[:-1])
+        rest = np.flatnonzero(~is_word)
+        doubtful = [_stripped(cells[at]) for at in rest.tolist()]
+        others = compress(cells, is_word)
+        found = self._meanings(doubtful, counts[rest].tolist(), text.numbers, labelled, others)
+        is_word[rest] = [each is None for each in found]
+        meaning[rest] = [
+            code_of(cell) if each is None else each
+            for cell, each in zip(doubtful, found, strict=True)
+        ]
+        meaning.take(which, out=out, mode="wrap")
         if text.numbers is not None:
             np.copyto(out, text.numbers, where=~np.isnan(text.numbers))
-        if not worded:
+        if not len(worded := np.flatnonzero(is_word)[:MOST_SPELLINGS]):
             return None
-        codes: dict[str, Any] = {}
+        codes: dict[str, float] = {}
         tally: dict[str, int] = {}
-        for at in islice(worded, MOST_SPELLINGS):
-            codes[cells[at]], tally[cells[at]] = meaning[at], tally.get(cells[at], 0) + counts[at]
-        first = Cell(places[int((which == worded[0]).argmax())], cells[worded[0]][:80])
-        return Words(sum(counts[at] for at in worded), first, codes, tally)
+        words = [_stripped(cells[at]) for at in worded.tolist()]
+        for word, code, count in zip(
+            words, meaning[worded].tolist(), counts[worded].tolist(), strict=True
+        ):
+            codes[word], tally[word] = code, tally.get(word, 0) + count
+        first = Cell(places[int((which == int(worded[0])).argmax())], words[0][:80])
+        return Words(int(counts[is_word].sum()), first, codes, tally)
 
     def _meanings(
-        self, cells: list[str], counts: list[int], plain: Floats | None, labelled: bool
+        self,
+        cells: list[str],
+        counts: list[int],
+        plain: Floats | None,
+        labelled: bool,
+        words: Iterable[str],
     ) -> list[float | None]:
-        """For each spelling a number, NaN if it means missing or is unused, or None for a word."""
+        """For each spelling a number, NaN if it means missing or is unused, or None for a word.
+
+        The column also holds the `plain` numbers and the `words`.
+        """
         missing = missing_words(self.missing_values)
         meaning = [
             nan if not count or cell.lower() in missing else number_in(cell, self.decimal)
@@ -186,10 +208,14 @@ class Cells:
             self.finds_places and "NA" in cells and "NA" not in map(str.upper, self.missing_values)
         ):
             others = [cell for cell, each in zip(cells, meaning, strict=True) if each is None]
-            if na_is_a_place(others):
+            if na_is_a_place([*words, *others]):
                 for at, cell in enumerate(cells):
                     meaning[at] = None if cell == "NA" and counts[at] else meaning[at]
         return meaning
+
+
+def _stripped(cell: str) -> str:
+    return cell.strip().strip("\0")
 
 
 def text_hashes(frame: "pl.DataFrame") -> dict[str, Any]:

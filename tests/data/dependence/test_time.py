@@ -76,6 +76,29 @@ def test_a_row_number_is_not_time():
         np.testing.assert_array_equal(ck.Data.read(table.assign(**more)).values, table)
 
 
+def test_a_series_with_no_time_column_is_pointed_out():
+    model = Model(3)
+    table = model.frame(model.noise(200).cumsum(axis=0))
+    assert "--lags" in said(ck.Data.read(table))
+    assert ck.Data.read(table.sample(frac=1, random_state=0)).notes == ()
+    flags = model.frame(model.noise(200), a=STEPS[:200] // 100, b=STEPS[:200] // 50)
+    assert ck.Data.read(flags).notes == ()
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "pc"])
+def test_a_series_with_slow_flags_can_be_explained(algorithm, tmp_path):
+    slow = autoregressive(np.random.default_rng(1).normal(size=(400, 3)), 0.9)
+    table = pd.DataFrame(slow[:, :2] > 0, columns=list("ab")).assign(date=days(400))
+    table["y"] = slow[:, 2] / 3 + 2 * table.a
+    result = ck.discover(table, algorithm)
+    result.save(path := tmp_path / "result.json")
+    for pair in ("ay", "ab"):
+        assert "cannot be asked" not in (told := result.explain(*pair))
+        assert ck.Result.load(path, data=table).explain(*pair) == told
+        assert "damaged" not in ck.Result.load(path).explain(*pair)
+    assert algorithm == "pc" or "Removing it would cost" in result.explain("a", "y")
+
+
 def test_a_survival_time_is_a_variable():
     rng = np.random.default_rng(0)
     times = rng.choice(3000, 200, replace=False)

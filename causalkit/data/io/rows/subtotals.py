@@ -88,9 +88,10 @@ class Subtotals:
         while at < stop:
             end = min(at + size, stop)
             values = self.rows.values[:3, start:end]
-            seen = ~np.isnan(values)
-            counts = np.arange(1.0, end - start + 1)[None] if seen.all() else seen.cumsum(axis=1)
-            totals = np.where(seen, values, 0).cumsum(axis=1)
+            counts, totals = np.arange(1.0, end - start + 1)[None], values.cumsum(axis=1)
+            if np.isnan(totals[:, -1]).any():
+                seen = ~np.isnan(values)
+                counts, totals = seen.cumsum(axis=1), np.where(seen, values, 0).cumsum(axis=1)
             above = slice(at - start - 1, -1)
             hits = self._near(values[:, at - start :], totals[:, above], counts[:, above])
             if hits.any():
