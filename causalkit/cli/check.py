@@ -14,14 +14,14 @@ from causalkit.output import printable
 @table_options
 def command(file: str, **options: Any) -> None:
     """Show how the table in FILE would be used, without searching."""
-    from causalkit.data.columns.description import HEADINGS, cautions, describe
+    from causalkit.data.columns.description import HEADINGS, cautions, continuous, describe
     from causalkit.data.columns.roles import decide
     from causalkit.data.columns.scan import Columns
     from causalkit.data.data import data_of, scan_source
     from causalkit.data.io.sources import blamed_on, path_of
     from causalkit.data.reading import Reading
 
-    reading, remarks = Reading.of(reading_options(options)), []
+    reading, remarks, described = Reading.of(reading_options(options)), [], []
     with blamed_on(path_of(file)):
         content = scan_source(file, reading)
         if isinstance(content, Columns):
@@ -42,10 +42,14 @@ def command(file: str, **options: Any) -> None:
             _show([["Column", "SD", "Use"], *sds])
     for remark in (*data.notes, *data.moment_notes, *remarks):
         click.echo(printable(remark))
-    if data.unordered:
-        click.echo(printable(f"Methods that take only numbers refuse {listed(data.unordered)}."))
-    else:
+    if not any(data.levels.values()):
         _ = data.correlation  # refuses constant and collinear columns
+    elif not data.has_moments:
+        smooth = continuous(described)
+        if len(numbers := [name for name in data.names if name in smooth]) > 1:
+            _ = data.select(numbers).correlation  # no method can take an exact sum among these
+        what = listed(data.unordered) if data.unordered else "this table, as it is collinear"
+        click.echo(printable(f"Methods that take only numbers refuse {what}."))
     click.echo(f"Ready to search: {data.p:,} variables, with a sample size of {data.n:,}.")
 
 

@@ -48,6 +48,16 @@ def test_check_shows_the_columns_and_then_what_is_wrong():
     assert "'twice' follows from 'b'" in result.stderr
 
 
+def test_check_refuses_the_mixed_tables_that_discover_refuses():
+    rare = np.arange(100) % 10 == 0
+    flags = by_name(ROWS) | {"rare": rare * 1, "usual": np.where(rare, "no", "yes").tolist()}
+    summed = TABLE | {"sum": ROWS[:, 0] + ROWS[:, 1]}
+    for table, status in ((flags, 0), (summed, 2)):
+        assert run("check", "-", table=table).exit_code == status
+        assert run("discover", "-", table=table).exit_code == status
+    assert "skewed" not in run("check", "-", table=flags).stdout
+
+
 def test_check_on_a_covariance_file():
     result = run("check", "-", table="50\na b\n4\n1 9\n")
     assert line_of("b", result) == ["b", "3", "number"]

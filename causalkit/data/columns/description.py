@@ -14,6 +14,7 @@ from causalkit.errors import listed
 
 SKEWED = 2.0  # the skew of an exponential distribution
 FAR = 5.0  # robust standard deviations from the median, past which a value is an outlier
+_MOST_LEVELS = 12  # enough for a scale of 0 to 10, or for months
 _MOST_SHOWN = 6  # levels
 _KEYS = {"subject": "groups the rows", "time": "orders the rows", "weights": "counts the rows"}
 
@@ -26,6 +27,7 @@ class Shape:
     sd: float
     skew: float
     outliers: int
+    distinct: int  # values
 
 
 @attrs.frozen
@@ -90,13 +92,20 @@ def _shape(columns: Columns, at: int) -> Shape:
         mean, sd = values.mean(), values.std()
         skew = np.mean(((values - mean) / sd) ** 3)
         sd *= np.sqrt(np.divide(len(values), len(values) - 1))
-    return Shape(mean, sd, skew, int(np.count_nonzero(distance > FAR * spread)))
+    outliers = int(np.count_nonzero(distance > FAR * spread))
+    return Shape(mean, sd, skew, outliers, len(np.unique(values)))
+
+
+def continuous(descriptions: list[Description]) -> set[str]:
+    """The numbers with too many values to be taken as levels."""
+    return {x.name for x in descriptions if x.shape and x.shape.distinct > _MOST_LEVELS}
 
 
 def cautions(descriptions: list[Description]) -> Iterator[str]:
     """What about these columns' shapes may mislead a linear model."""
     shapes = {each.name: each.shape for each in descriptions if each.shape}
-    if skewed := [name for name, shape in shapes.items() if abs(shape.skew) > SKEWED]:
+    # No transform changes a column of two values.
+    if skewed := [x for x, each in shapes.items() if abs(each.skew) > SKEWED and each.distinct > 2]:
         yield (
             f"Strongly skewed: {listed(skewed)}. If their relations are curved, take logarithms "
             f"or set {option('transform')} to rank."
