@@ -1,7 +1,7 @@
 """A smooth curve down through a series of gates.
 
 The curve is a cubic spline that gives x for each y. It starts straight, and like a thin lath it
-is pinned only where it would otherwise miss a gate.
+is pinned only where it would otherwise miss a gate. A point is x + iy, and a slope is dx / dy.
 """
 
 from bisect import bisect_left
@@ -14,9 +14,9 @@ from causalkit.report.scene import Path
 STUB = 9.0  # the straight length at each end, which carries the edge's mark
 _FLATTEST_END = 1.1  # run for each unit of descent; flatter arrowheads would lie on each other
 _SLACK = 1.5  # by which a gate may be missed
-_SWING = 1.2
-_RELAXATIONS = 8
-_MOST_RELEASED = 12
+_SWING = 1.2  # the slope that a pin may have beyond what keeps the curve from turning back
+_RELAXATIONS = 8  # rounds of Gauss-Seidel
+_MOST_RETRIED = 12  # pins; with more, trying the curve without each takes too long
 
 
 class Gate(NamedTuple):
@@ -36,7 +36,7 @@ def curve(start: complex, gates: Sequence[Gate], end: complex) -> tuple[Path, li
     pins = [start, end]
     while missed := _missed(pins, gates):
         pins = sorted(pins + missed, key=lambda pin: pin.imag)
-    for pin in pins[1:-1] if len(pins) <= _MOST_RELEASED else ():
+    for pin in pins[1:-1] if len(pins) <= _MOST_RETRIED else ():
         # A later pin can make an earlier one needless, and then it only adds a wiggle.
         if not _missed(fewer := [each for each in pins if each != pin], gates):
             pins = fewer

@@ -35,10 +35,11 @@ const DRIVERS_AT_FIRST = 6;
 
 function driversOf(node) {
   const { lead, rows, unidentified, incomplete } = facts.drivers[node];
+  const causeButton = (cause) => chooser(`${cause},${node}`, named(cause));
   const row = ([cause, size, length, sign, words, doubted]) =>
     make(
       `li.${sign}${doubted ? ".doubted" : ""}`,
-      spread(chooser(`${cause},${node}`, named(cause)), make("b", size)),
+      spread(causeButton(cause), make("b", size)),
       strip(shape("rect", { y: 2, width: `${length}%`, height: 8, rx: 2 })),
       make("small", words),
     );
@@ -46,7 +47,7 @@ function driversOf(node) {
   const bars =
     "Bars are standardised and shrunk by the margin of error, so an unclear sign has none. " +
     "Blue raises it and orange lowers it. A hollow bar supposes a direction that is in doubt.";
-  const caused = listedFor[node].some((key) => pairs[key].ways[1 - endsOf(key).indexOf(node)]);
+  const caused = listedFor[node].some((key) => mayLeave(key, otherEnd(key, node)));
   const none = incomplete && caused ? facts.unknown : "No other variable can be shown to drive it.";
   return make(
     "div.drivers",
@@ -60,10 +61,7 @@ function driversOf(node) {
       make(
         "p.aside",
         "No figure can be given for: ",
-        unidentified.flatMap((cause, at) => [
-          at && ", ",
-          chooser(`${cause},${node}`, named(cause)),
-        ]),
+        unidentified.flatMap((cause, at) => [at && ", ", causeButton(cause)]),
       ),
   );
 }

@@ -47,8 +47,9 @@ function dismiss() {
   refocus();
 }
 
-function follow() {
-  const nodes = [...new Set(endsOf(location.hash.match(/^#about=(\d+(,\d+)?)$/)?.[1] ?? "-1"))];
+function followAddress() {
+  const key = location.hash.match(/^#about=(\d+(,\d+)?)$/)?.[1];
+  const nodes = key ? [...new Set(endsOf(key))] : [];
   const asked = nodes.every((node) => node in names) ? nodes : [];
   const lost = panel.contains(document.activeElement);
   present(asked);
@@ -65,7 +66,7 @@ document.addEventListener("click", ({ target }) => {
 });
 byId("close").addEventListener("click", dismiss);
 addEventListener("keydown", ({ key }) => key === "Escape" && dismiss());
-addEventListener("popstate", follow);
+addEventListener("popstate", followAddress);
 phone.addEventListener("change", showReadably);
 for (const control of document.querySelectorAll(".slider input, #misses")) {
   control.addEventListener("input", () => {
@@ -75,5 +76,5 @@ for (const control of document.querySelectorAll(".slider input, #misses")) {
   });
 }
 showPicture("main");
-follow();
+followAddress();
 if (chosen.length && !phone.matches) byId("graph").scrollIntoView();

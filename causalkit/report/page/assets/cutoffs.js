@@ -4,7 +4,7 @@ const sliders = [
   ["support", (value) => `${Math.round(100 * value)}%`, "less sure than"],
 ].filter(([id]) => byId(id));
 
-function passes(key) {
+function withinCutoffs(key) {
   if (pairs[key].missed && !byId("misses").checked) return false;
   return sliders.every(([id]) => (pairs[key][id] ?? 1) >= byId(id).valueAsNumber);
 }
@@ -12,7 +12,7 @@ function passes(key) {
 function applyCutoffs() {
   const hidden = new Set();
   for (const [group, key] of groups) {
-    const cut = key in pairs && !passes(key);
+    const cut = key in pairs && !withinCutoffs(key);
     group.classList.toggle("cut", cut);
     if (cut && isEdge(key)) hidden.add(key);
   }

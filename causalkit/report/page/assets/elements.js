@@ -1,5 +1,5 @@
 // Building elements. Names reach the page only as text nodes, or in pictures that Python escaped.
-const phone = matchMedia("screen and (max-width: 50rem)");
+const phone = matchMedia("screen and (max-width: 50rem)"); // as in phone.css
 
 function make(spec, ...children) {
   const [tag, ...classes] = spec.split(".");

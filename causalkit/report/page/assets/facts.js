@@ -14,6 +14,9 @@ const { names, pairs } = facts;
 const endsOf = (key) => key.split(",").map(Number);
 const keyOf = (a, b) => [`${a},${b}`, `${b},${a}`].find((key) => key in pairs);
 const isEdge = (key) => Boolean(pairs[key]?.mark) && !pairs[key].missed;
+// Whether a cause may act along this edge, starting from this end.
+const mayLeave = (key, node) => pairs[key].ways[endsOf(key).indexOf(node)];
+const otherEnd = (key, node) => endsOf(key).find((end) => end !== node);
 const listedFor = names.map(() => []); // each variable's edges, and then its near misses
 for (const [key, pair] of Object.entries(pairs)) {
   if (pair.mark) for (const node of endsOf(key)) listedFor[node].push(key);

@@ -1,12 +1,15 @@
 // The answer about two variables.
+const NO_REASONS =
+  "The graph is too large for this page to hold the reasons for every pair. " +
+  "They come from result.explain or `causalkit explain`.";
 
 // A shortest chain of edges between them, whichever way each points unless it must be `causal`.
 function chain(a, b, causal = false) {
   const before = new Map([[a, null]]);
   for (const node of before.keys()) {
     for (const key of listedFor[node].filter(isEdge)) {
-      const next = endsOf(key).find((end) => end !== node);
-      if (causal && !pairs[key].ways[endsOf(key).indexOf(node)]) continue;
+      const next = otherEnd(key, node);
+      if (causal && !mayLeave(key, node)) continue;
       if (!before.has(next)) before.set(next, [node, key]);
     }
   }
@@ -32,11 +35,7 @@ function pairAnswer(first, second) {
   const key = keyOf(first, second);
   const pair = pairs[key] ?? {};
   const [a, b] = pair.mark ? endsOf(key) : [first, second];
-  const unlisted = [
-    "The graph is too large for this page to hold the reasons for every pair.",
-    "They come from result.explain or `causalkit explain`.",
-  ].join(" ");
-  const why = paragraphs(pair.why ?? [unlisted]);
+  const why = paragraphs(pair.why ?? [NO_REASONS]);
   return [
     make("h3", variableButton(a), markOf(key), variableButton(b)),
     ...(pair.mark ? [make("p.meaning", pair.meaning)] : apart(a, b)),

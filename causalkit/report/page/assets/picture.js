@@ -10,7 +10,7 @@ function showPicture(name) {
   byId("caption").textContent = picture.caption;
   groups.clear();
   for (const group of canvas.querySelectorAll("[data-key]")) {
-    const { key } = group.dataset;
+    const { key } = group.dataset; // "n3" or "e3": a place in the picture's nodes or edges
     groups.set(group, String(picture[key[0]][key.slice(1)]));
     if (key[0] === "e" && !group.querySelector("text")) {
       const reach = group.querySelector("path").cloneNode(); // a thin line is hard to hit
@@ -23,22 +23,22 @@ function showPicture(name) {
 }
 
 // A graph that is drawn in part has a picture for each variable.
-function pictureFor(chosen) {
+function pictureFor(nodes) {
   const whole = byId("misses")?.checked && facts.pictures.misses ? "misses" : "main";
-  if (!chosen.length || !(chosen[0] in facts.pictures)) return whole;
-  const holdsPair = chosen.length === 2 && facts.pictures[shown].e.includes(keyOf(...chosen));
-  return holdsPair ? shown : String(chosen[0]);
+  if (!nodes.length || !(nodes[0] in facts.pictures)) return whole;
+  const holdsPair = nodes.length === 2 && facts.pictures[shown].e.includes(keyOf(...nodes));
+  return holdsPair ? shown : String(nodes[0]);
 }
 
 const boxesOf = (nodes) =>
   nodes.flatMap((node) => [...groups.keys()].filter((g) => groups.get(g) === String(node)));
 
-function light(chosen) {
-  const own = chosen.length === 1 ? listedFor[chosen[0]].filter(passes) : [];
-  const pair = chosen.length === 2 ? keyOf(...chosen) : undefined;
-  const lit = new Set([pair, ...own, ...[...chosen, ...own.flatMap(endsOf)].map(String)]);
-  const marked = new Set([pair, ...chosen.map(String)]);
-  const drawn = chosen.length > 0 && boxesOf(chosen).length === chosen.length;
+function light(nodes) {
+  const own = nodes.length === 1 ? listedFor[nodes[0]].filter(withinCutoffs) : [];
+  const pair = nodes.length === 2 ? keyOf(...nodes) : undefined;
+  const lit = new Set([pair, ...own, ...[...nodes, ...own.flatMap(endsOf)].map(String)]);
+  const marked = new Set([pair, ...nodes.map(String)]);
+  const drawn = nodes.length > 0 && boxesOf(nodes).length === nodes.length;
   for (const [group, key] of groups) {
     group.classList.toggle("chosen", marked.has(key));
     group.classList.toggle("dim", drawn && !lit.has(key));

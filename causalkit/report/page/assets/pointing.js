@@ -1,23 +1,24 @@
 // Clicks, taps and drags on the picture. A finger's swipe is left to the browser, which scrolls.
 const FINGER = 12; // how far off a variable a tap may land, in pixels
+const TREMOR = 4; // pixels; a press that travels further is a drag, and no click
 let press; // the last pointerdown
-let dragging = false;
-let travelled = 0; // since the press: a drag is not a click
+let grip; // the mouse's last event while it drags the picture
+let travelled = 0; // since the press
 
 canvas.addEventListener("pointerdown", (event) => {
+  const drags = event.pointerType === "mouse" && event.button === 0 && event.target !== canvas;
   press = event;
+  grip = drags ? event : undefined;
   travelled = 0;
-  dragging =
-    event.pointerType === "mouse" && event.button === 0 && event.target !== canvas && event;
 });
 addEventListener("pointermove", (event) => {
-  if (!dragging) return;
-  const [dx, dy] = [dragging.clientX - event.clientX, dragging.clientY - event.clientY];
+  if (!grip) return;
+  const [dx, dy] = [grip.clientX - event.clientX, grip.clientY - event.clientY];
   canvas.scrollBy(dx, dy);
   travelled += Math.hypot(dx, dy);
-  dragging = event;
+  grip = event;
 });
-for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (dragging = false));
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (grip = undefined));
 
 // A browser moves a tap to what it guesses was meant, often an edge. The press has the true spot.
 function variableAt({ clientX: x, clientY: y }) {
@@ -32,7 +33,7 @@ function variableAt({ clientX: x, clientY: y }) {
 }
 
 canvas.addEventListener("click", (event) => {
-  if (travelled > 4) return;
+  if (travelled > TREMOR) return;
   const touched = press?.pointerType === "touch" ? variableAt(press) : undefined;
   const key = touched ?? groups.get(event.target.closest("[data-key]"));
   const nodes = key === undefined ? [] : endsOf(key);

@@ -1,13 +1,13 @@
 // Finding variables by name, in the two fields above the picture.
 const MOST_MATCHES = 30;
-const folded = names.map((name) => name.toLowerCase());
+const lowercase = names.map((name) => name.toLowerCase());
 
 // The exact match comes first, then names that start with the text, then the shortest.
 function matching(text) {
   const typed = text.trim().toLowerCase();
-  const rank = (node) => (names[node] === text ? 0 : folded[node].startsWith(typed) ? 1 : 2);
+  const rank = (node) => (names[node] === text ? 0 : lowercase[node].startsWith(typed) ? 1 : 2);
   return [...names.keys()]
-    .filter((node) => folded[node].includes(typed))
+    .filter((node) => lowercase[node].includes(typed))
     .sort((a, b) => rank(a) - rank(b) || (typed && names[a].length - names[b].length) || a - b);
 }
 
@@ -41,14 +41,18 @@ finders.forEach((field, at) => {
   field.parentNode.addEventListener("keydown", (event) => {
     const stops = [field, ...list.querySelectorAll("button")];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) stops[stops.indexOf(event.target) + step]?.focus();
-    else if (event.key === "Escape" && list.children.length)
-      (field.focus(), list.replaceChildren());
-    else if (event.key !== "Enter" || event.target !== field || event.isComposing) return;
-    else if (!field.value.trim()) take(undefined);
-    else if (matching(field.value).length) take(matching(field.value)[0]);
+    if (step) {
+      stops[stops.indexOf(event.target) + step]?.focus();
+    } else if (event.key === "Escape" && list.children.length) {
+      field.focus();
+      list.replaceChildren();
+    } else if (event.key === "Enter" && event.target === field && !event.isComposing) {
+      const [best] = matching(field.value);
+      if (!field.value.trim()) take(undefined);
+      else if (best !== undefined) take(best);
+    } else return;
     event.preventDefault();
     event.stopPropagation();
   });
 });
-document.body.classList.add("ready");
+document.body.classList.add("ready"); // this script is the last, so every control now works

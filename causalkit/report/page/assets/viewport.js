@@ -71,7 +71,7 @@ canvas.addEventListener(
 );
 const zooms = { closer: () => zoom(1.4), further: () => zoom(1 / 1.4), whole: showWhole };
 for (const [id, action] of Object.entries(zooms)) byId(id).addEventListener("click", action);
-const keys = {
+const shortcuts = {
   "+": zooms.closer,
   "-": zooms.further,
   0: showWhole,
@@ -81,7 +81,7 @@ const keys = {
   ArrowDown: () => canvas.scrollBy(0, 40),
 };
 canvas.addEventListener("keydown", (event) => {
-  if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!Object.hasOwn(shortcuts, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  keys[event.key]();
+  shortcuts[event.key]();
 });
