@@ -39,6 +39,19 @@ def test_uneven_noise_gets_the_sandwich_interval():
     )
 
 
+@pytest.mark.parametrize("kind", ["copy", "dummies"])
+def test_a_cause_that_its_adjusters_determine_is_refused(kind):
+    z, e = noise(2)
+    x = np.arange(1000) % 3
+    twins = {"c": 2.0 * x} if kind == "copy" else {"a": 1.0 * (x == 1), "b": 1.0 * (x == 2)}
+    table = {"x": np.array(["pear", "plum", "sloe"])[x].tolist(), "y": x + z + e, "z": z, **twins}
+    graph = ck.Graph.from_edges([*((each, "x") for each in twins), ("x", "y"), ("z", "y")])
+    with pytest.raises(ck.GraphError, match="'x' follows from") as refusal:
+        ck.effect(table, graph, "x", "y")
+    assert all(f"'{each}'" in str(refusal.value) for each in twins)
+    assert "'z'" not in str(refusal.value)
+
+
 def test_moments_get_the_classical_interval():
     table = pandas.DataFrame(noise(3).T @ (np.eye(3) + 1), columns=list("xyz"))
     answer = ck.effect(ck.Data.from_covariance(table.cov(), n=1000), TRIANGLE, "x", "y")

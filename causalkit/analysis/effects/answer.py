@@ -1,5 +1,6 @@
 """An effect as the user holds and reads it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -181,18 +182,21 @@ class Effect:
         if self.total == ZERO:
             return []
         usable = [each for each in self.adjustments if self.effect not in each.given]
-        # Graphs that adjust alike differ only in the predictors that add precision.
-        listed = [
-            each
-            for at, each in enumerate(usable)
-            if at in (0, len(usable) - 1) or each.given != usable[at - 1].given
+        by_set = defaultdict(list)  # graphs that adjust alike may differ further along the paths
+        for each in usable:
+            by_set[each.given].append(each)
+        sets = [
+            [
+                ", ".join(given) or "nothing",
+                str(Range(own[0].total, own[-1].total)),
+                figure(own[0].regression),
+            ]
+            for given, own in by_set.items()
         ]
-        if len(listed) > _MOST_SHOWN:
-            listed = listed[: _MOST_SHOWN // 2] + listed[-_MOST_SHOWN // 2 :]
-        sets = [[", ".join(given) or "nothing", *map(figure, rest)] for given, *rest in listed]
+        if more := max(len(sets) - _MOST_SHOWN, 0):
+            sets = sets[: _MOST_SHOWN // 2] + sets[-_MOST_SHOWN // 2 :]
         if len(usable) < len(self.adjustments):
             sets.insert(0, [f"(where {self.effect} causes {self.cause})", "0", ""])
-        more = len(usable) - len(listed)
         return [
             f"Taking this one graph as certain, the total is {self.total}:",
             *aligned([["adjusting for", "total", "by plain regression"], *sets]),

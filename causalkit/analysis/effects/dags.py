@@ -11,7 +11,7 @@ from functools import cache, lru_cache, partial
 from causalkit.analysis.effects.plans import AdjustmentPlan, plan_of
 from causalkit.graph.draws import Dag
 
-_MOST_KEPT = 1000  # variables whose descendants are kept
+_MOST_KEPT = 256  # variables whose descendants are kept
 _Held = Mapping[int, int]  # from a variable to the draws in which something holds of it
 
 

@@ -18,6 +18,7 @@ _FEW = 12  # values; up to so many, a number's values can be named as outcomes
 _SATURATED = 6  # values; up to so many, a curve may pass through each
 # Harrell's five knots for a restricted cubic spline, and six more for shapes that they miss.
 _KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95), (0.01, 0.16, 0.39, 0.61, 0.84, 0.99)
+_EXACT = 1e-6  # standard deviations; a residual under this is rounding
 _MOST_KEPT_ROWS = 20_000  # of features that are kept for the next question; more would fill memory
 
 
@@ -112,6 +113,21 @@ def basis_of(data: Data, at: int) -> Basis:
         values = np.ascontiguousarray(data.values[:, at])
         made[at] = Basis.of(values, data.names[at] in data.unordered)
     return made[at]
+
+
+def determining(data: Data, x: int, given: Sequence[int]) -> list[str]:
+    """Those of `given` from which x, or one of its levels, follows exactly in the complete rows."""
+    own, *blocks = (basis_of(data, at).block(LINE) for at in (x, *given))
+    both = np.hstack([own, *blocks])
+    both = both[~np.isnan(both).any(axis=1)]
+    if not given or len(both) <= both.shape[1]:
+        return []
+    own, others = np.hsplit(both - both.mean(axis=0), [own.shape[1]])
+    beta = np.linalg.lstsq(others, own, rcond=_EXACT)[0]
+    _, sizes, axes = np.linalg.svd(own - others @ beta, full_matrices=False)
+    used = (np.abs(beta @ axes[sizes < _EXACT * len(own) ** 0.5].T) > _EXACT**0.5).any(axis=1)
+    owners = np.repeat(given, [each.shape[1] for each in blocks])
+    return [data.names[at] for at in np.unique(owners[used])]
 
 
 def product(blocks: list[Floats]) -> Floats:

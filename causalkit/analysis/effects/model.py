@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import attrs
@@ -10,7 +11,7 @@ import numpy as np
 
 from causalkit.analysis.effects import pooling
 from causalkit.analysis.effects.design import Design
-from causalkit.analysis.effects.features import basis_of
+from causalkit.analysis.effects.features import basis_of, determining
 from causalkit.analysis.effects.plans import AdjustmentPlan, Given
 from causalkit.analysis.effects.question import Question
 from causalkit.analysis.effects.regression import from_moments, from_rows
@@ -19,7 +20,7 @@ from causalkit.analysis.effects.variance import Estimates
 from causalkit.analysis.graph_data import NEEDS_TABLE
 from causalkit.arrays import Floats
 from causalkit.data.data import Data
-from causalkit.errors import DataError, listed
+from causalkit.errors import DataError, GraphError, listed
 
 # Plans, where each takes a logit or many fillings of holes. So much work takes a few seconds.
 _FEWEST_SLOW, _MOST_SLOW, _WORK = 6, 24, 10**9
@@ -82,8 +83,30 @@ class OutcomeModel:
     def pooled(self, first: float) -> pooling.Pooled:
         if not self.plans:
             return pooling.nothing(len(self.question.changes) * len(self.question.outcomes))
+        if first:
+            self._check_separable()
         counts, level = list(self.plans.values()), self.question.confidence
         return pooling.pooled(self.estimates, counts, first, self._splits, level)
+
+    def _check_separable(self) -> None:
+        """A cause that follows from what is held fixed cannot move, so no rows show its effect."""
+        if not self.design:
+            return
+        data, question = self.data, self.question
+        x, y = basis_of(data, question.x), basis_of(data, question.y)
+        usual = y.spread * (1 if x.unordered else abs(question.step) / x.spread)
+        vague = self.estimates.scale[:, 0].max(axis=1) > usual  # only these are worth a look
+        fixing, draws = dict[str, None](), 0
+        for plan in compress(self.plans, vague):
+            if found := determining(data, question.x, plan.given):
+                fixing, draws = fixing | dict.fromkeys(found), draws + self.plans[plan]
+        if draws >= (1 - question.confidence) / 2 * self.plans.total():
+            cause, effect = data.names[question.x], data.names[question.y]
+            raise GraphError(
+                f"The effect of {cause!r} on {effect!r} is not identified: {cause!r} follows from "
+                f"{listed(fixing)}, so the table cannot tell their effects apart. Leave out any "
+                "column that only restates it, with --exclude (exclude=)."
+            )
 
     @property
     def _splits(self) -> bool:

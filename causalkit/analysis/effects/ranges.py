@@ -181,9 +181,15 @@ class _PathSums(dict[int, float]):
         self._slopes, self._dag, self._below = slopes, dag, reached(dag.children, [x])
 
     def __missing__(self, node: int) -> float:
-        steps = self._slopes(node, self._dag.parents[node]) if node in self._below else {}
-        self[node] = total = sum((self[parent] * slope for parent, slope in steps.items()), 0.0)
-        return total
+        pending = [node]  # no recursion, as a chain may be longer than the stack
+        while pending:
+            at = pending[-1]
+            steps = self._slopes(at, self._dag.parents[at]) if at in self._below else {}
+            if unknown := [parent for parent in steps if parent not in self]:
+                pending += unknown
+            else:
+                self[pending.pop()] = sum((self[a] * slope for a, slope in steps.items()), 0.0)
+        return self[node]
 
 
 def by_adjustment(dags: Dags, names: Sequence[str], x: int, y: int, solve: Solver) -> Ranges:

@@ -39,10 +39,12 @@ class SearchedFit(Fit):
         return ByArrow((arrow, Range(*each)) for arrow, each in zip(arrows, ends, strict=True))
 
     def _caveat(self) -> str:
-        return (
+        allowance = (
             "Each coefficient's 95% interval allows for the search having kept only the links that "
-            "look strong. These rows chose the graph, so the indices flatter it."
+            "look strong. "
         )
+        flattery = "These rows chose the graph, so the indices flatter it."
+        return allowance * bool(self.coefficients) + flattery
 
     def _spread(self) -> dict[str, ByArrow[float]]:
         return ends_of(self.intervals)
