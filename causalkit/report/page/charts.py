@@ -68,10 +68,11 @@ def curve(grid: Floats, mean: Floats, low: Floats, high: Floats, shares: bool) -
         middle = complex(min(foot.real, _WIDTH - half), foot.imag + 5 + _LETTERS)
         items.append(Text(middle, label, _LETTERS, NEUTRAL))
     items.append(Shape(through([first, last], [bottom, bottom]), NEUTRAL))
+    xs = grid.tolist()
     if banded:
-        band = through([*grid, *grid[::-1]], [*low, *high[::-1]])
+        band = through(xs + xs[::-1], low.tolist() + high[::-1].tolist())
         items.append(Shape(band, fill=POSITIVE, opacity=0.18))
-    items.append(Shape(through([*grid], [*mean]), POSITIVE, 2.0))
+    items.append(Shape(through(xs, mean.tolist()), POSITIVE, 2.0))
     return Scene(Box(-6j, complex(_WIDTH, _HEIGHT + 28)), [Group(items)])
 
 
