@@ -108,7 +108,7 @@ def table_captions(data: Data | None) -> list[str]:
         if (names := [x for x in data.adjusted_names if x != structure.subject])
         else []
     )
-    if structure.subject:
+    if structure.subject in data.adjusted_names:
         held.append(f"differences between each {structure.subject!r}")
     held += structure.removed
     adjusted = [f"Adjusted for {'; '.join(held)}."] if held else []

@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import causalkit as ck
+from causalkit.analysis.effects import Estimator, Graphs
 from causalkit.analysis.effects.variance import mixture_interval
+from causalkit.graph.draws import Draws
 from oracles.structural import Structural
 
 TRIANGLE = ck.Graph.from_edges([("z", "x"), ("z", "y"), ("x", "y")])
@@ -279,3 +281,17 @@ def test_a_toss_up_may_make_a_category_a_parent():
     answer = Estimator(data, Graphs(graph, toss_ups=[("x", "band")])).effect("x", "y")
     assert {each.given for each in answer.adjustments} == {(), ("band",)}
     assert (answer.low, answer.high) == pytest.approx((1, 1), abs=0.08)
+
+
+def test_no_path_is_no_certain_zero_where_most_likely_pags_cannot_tell():
+    names = ("x", "y")
+    own, other = (ck.Graph(names, [("x", "y", mark)], "pag") for mark in ("<->", "o-o"))
+    data = ck.Data.read(dict(zip(names, noise(2), strict=True)))
+
+    def effect(doubt):
+        draws = Draws.of(names, [(own, 1 - doubt), (other, doubt)])
+        return Estimator(data, Graphs(own, alternatives=lambda: draws)).effect("x", "y")
+
+    assert effect(0.01).estimate == 0
+    with pytest.raises(ck.GraphError, match="of the likely graphs hidden causes leave it unknown"):
+        effect(0.7)

@@ -101,6 +101,11 @@ class Estimator:
         first = (
             1.0 if graphs.knowledge.precedes(cause, effect) and usable else _share(usable, plans)
         )
+        if not usable and (unknown := self._unknown(plans)) > 1 / 2:  # 0 would pass for certain
+            raise GraphError(
+                f"The effect of {cause!r} on {effect!r} is not identified: the graph has no path, "
+                f"but in {unknown:.0%} of the likely graphs hidden causes leave it unknown."
+            )
         if not usable and not (graphs.is_pag or graphs.has_hidden):
             usable = plans
         if first and not self.data.has_rows and (curved := graphs.curves_between(cause, effect)):
@@ -246,14 +251,14 @@ class Estimator:
                 "that it does, say so with exogenous=, outcomes= or tiers."
             )
 
+    def _unknown(self, plans: Counter[AdjustmentPlan]) -> float:
+        """The share of the likely graphs that gave no plan."""
+        return 1 - plans.total() / MOST_DRAWS if self.graphs.is_pag and plans else 0.0
+
     def _on_graphs(self, plans: Counter[AdjustmentPlan], ranges: Ranges) -> Iterator[str]:
         if plans and isinstance(self.graphs.drawn, str):
             yield self.graphs.drawn
-        if (
-            self.graphs.is_pag
-            and plans
-            and (lost := 1 - plans.total() / MOST_DRAWS) > _WORTH_A_NOTE
-        ):
+        if (lost := self._unknown(plans)) > _WORTH_A_NOTE:
             yield f"In {lost:.0%} of the likely graphs, hidden causes leave the effect unknown."
         if ranges.indirect is None and not (self.graphs.is_pag or self.graphs.has_hidden):
             yield "Too many edges are undecided to give the range of the indirect part."

@@ -93,7 +93,8 @@ def _tests(
         if (freedom := first.shape[1] * second.shape[1]) > _WIDEST:
             statistic = len(left) * float(sizes @ sizes)
         else:
-            scores = _axes(product([first, second]))
+            if not (scores := _axes(product([first, second]))).size:
+                continue  # the two never vary in the same row
             variance = sampling_variance(data, rows, scores.T)[0]
             statistic, freedom = float(scores.sum(axis=0) ** 2 @ (1 / variance)), scores.shape[1]
         statistic *= 1 - axes.shape[1] / len(left)
