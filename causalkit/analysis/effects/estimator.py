@@ -101,7 +101,8 @@ class Estimator:
         first = (
             1.0 if graphs.knowledge.precedes(cause, effect) and usable else _share(usable, plans)
         )
-        if not usable and (unknown := self._unknown(plans)) > 1 / 2:  # 0 would pass for certain
+        # An interval of just 0 would claim 95% of the graphs.
+        if not usable and (unknown := round(self._unknown(plans), 6)) > 0.05:
             raise GraphError(
                 f"The effect of {cause!r} on {effect!r} is not identified: the graph has no path, "
                 f"but in {unknown:.0%} of the likely graphs hidden causes leave it unknown."

@@ -25,7 +25,7 @@ from causalkit.data.table import Block, Cell, Table, Words
 LEAST_SEEN = 0.1  # the share of rows below which a column would drag every other down with it
 
 
-class Plan(NamedTuple):
+class ScanOptions(NamedTuple):
     """How to scan a table."""
 
     room: float = np.inf  # the most rows to hold
@@ -62,7 +62,7 @@ class Scan:
     missing: Ints  # cells, by column
     words: dict[int, Words]
     infinite: dict[int, Cell]  # each column's first
-    plan: Plan
+    plan: ScanOptions
     held: Sample
     totals: Totals | None = None  # once the rows are sampled
     moments: Scatter | None = None  # of a bare array, which is most likely used as it is
@@ -70,7 +70,7 @@ class Scan:
     checksums: Checksums | None = None  # of the same
 
     @classmethod
-    def of(cls, block: Block, plan: Plan, start: int = 0) -> Self:
+    def of(cls, block: Block, plan: ScanOptions, start: int = 0) -> Self:
         """Scan a block. `start` numbers its first row, for the draw of the sample."""
         values = block.values
         n, (missing, infinite) = len(values), _faults(block, np.einsum("ij->j", values))
@@ -96,7 +96,7 @@ class Scan:
         missing, infinite = _faults(block, moments.mean)
         held = Sample((HeldRows(block.values, np.arange(n), block.places, np.zeros(0)),))
         return cls(
-            n, missing, {}, infinite, Plan(), held, moments=moments, ends=ends, checksums=checksums
+            n, missing, {}, infinite, ScanOptions(), held, moments=moments, ends=ends, checksums=checksums
         )
 
     def merged(self, later: Self) -> Self:

@@ -7,7 +7,7 @@ import numpy as np
 
 from causalkit.data.columns.counts import count_column
 from causalkit.data.columns.sample import Sample
-from causalkit.data.columns.scan import Columns, Plan, Scan
+from causalkit.data.columns.scan import Columns, ScanOptions, Scan
 from causalkit.data.columns.set_aside import cleanable, cleaned
 from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
 from causalkit.data.names import is_identifier, may_be_key, needed
@@ -77,7 +77,7 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
         if not len(block.values):
             return None
         bare = not (table.named or block.words or table.declared or reading.typed)
-        return Scan.of_array(block) if bare else Scan.of(block, Plan())
+        return Scan.of_array(block) if bare else Scan.of(block, ScanOptions())
     if reading.lags and reading.max_rows:
         raise OptionError("Lags need consecutive rows, so max_rows cannot sample them.")
     p = len(wanted)
@@ -91,7 +91,7 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
     )
     numbers = frozenset(cleanable(table, names, reading))
     ordinary = frozenset(at for at in numbers - labelled if not may_be_key(names[at]))
-    plan = Plan(room, reading.seed, labelled, reading.adjusts_text, numbers, ordinary)
+    plan = ScanOptions(room, reading.seed, labelled, reading.adjusts_text, numbers, ordinary)
     if table.partitions:
         return _scan_partitions(table.partitions(wanted), plan)
     scan, met = None, {at: np.zeros(0) for at, name in enumerate(names) if name in categories}
@@ -105,7 +105,7 @@ def _scan(table: Table, wanted: list[int], names: tuple[str, ...], reading: Read
     return scan
 
 
-def _scan_partitions(blocks: list[Any], plan: Plan) -> Scan | None:
+def _scan_partitions(blocks: list[Any], plan: ScanOptions) -> Scan | None:
     """Scan each Dask partition where it lives. Only moments and a sample of rows come back."""
     import dask
 

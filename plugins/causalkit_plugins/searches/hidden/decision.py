@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import causalkit as ck
 from causalkit_plugins.searches.confounding.graphs import Pag, Pags, Pair
+from causalkit_plugins.searches.sampling.decision import ODDS
 
 Shares = dict[Pair, dict[str, float]]  # the mark "" stands for no edge
+_TURNED = {"-->": "<--", "<--": "-->", "o->": "<-o", "<-o": "o->"}
 _DONORS = 24  # draws that are tried for better regions; more gained nothing on the workloads
 
 
@@ -20,12 +22,26 @@ def shares_of(draws: Sequence[tuple[Pag, float]]) -> Shares:
     return dict(sorted(shares.items()))
 
 
+def toss_ups(shares: Shares) -> list[tuple[Pair, str]]:
+    """The marks that are hardly likelier than the same mark turned round."""
+    return [
+        (pair, mark)
+        for pair, marks in shares.items()
+        for mark, turned in _TURNED.items()
+        if 0 < marks.get(mark, 0) <= ODDS * marks.get(turned, 0)
+    ]
+
+
 def decide(pags: Pags, draws: Sequence[tuple[Pag, float]], shares: Shares) -> Pag:
     """Each pair's likeliest mark, as far as the whole is still the PAG of some graph.
 
     The best draw takes over each region in which another PAG is better: first those nearest to
-    the likeliest marks, then the other draws.
+    the likeliest marks, then the other draws. A toss-up counts for circles at both ends.
     """
+    unsure, shares = toss_ups(shares), {pair: dict(marks) for pair, marks in shares.items()}
+    for pair, mark in unsure:
+        marks = shares[pair]
+        marks["o-o"], marks[mark] = max(marks.get("o-o", 0.0), marks[mark]), marks[mark] / ODDS
 
     def worth(pag: Pag, pairs: Sequence[Pair]) -> float:
         return sum(shares.get(pair, {"": 1.0}).get(pag.get(pair, ""), 0.0) for pair in pairs)

@@ -8,7 +8,7 @@ import numpy as np
 import causalkit as ck
 from causalkit_plugins.searches.confounding.graphs import Mixed, Pag, Pags
 from causalkit_plugins.searches.constraint.reasons import record_marks
-from causalkit_plugins.searches.hidden.decision import decide, shares_of
+from causalkit_plugins.searches.hidden.decision import decide, shares_of, toss_ups
 
 _MOST_GRAPHS = 100  # as many as the host keeps
 _UNSURE, _UNSURE_SHARE = 0.2, 0.05  # a standard error, and the share of edges that may exceed it
@@ -39,6 +39,9 @@ def reported(problem: ck.Problem, graphs: list[Mixed], best: Mixed, chains: int)
     if problem.details["method"] == "likelihood" and len(graphs) >= chains:
         _note_disagreement(problem, pag, [*map(pags.of, graphs)], chains)
     record_marks(problem, pags.marks_behind(pag))
+    for (a, b), mark in toss_ups(shares):
+        if pag.get((a, b)) == mark:  # only a valid PAG needs it
+            problem.flag_tie(*((a, b) if mark.endswith(">") else (b, a)))
     return _graph(pag, names)
 
 
