@@ -96,7 +96,15 @@ class Scan:
         missing, infinite = _faults(block, moments.mean)
         held = Sample((HeldRows(block.values, np.arange(n), block.places, np.zeros(0)),))
         return cls(
-            n, missing, {}, infinite, ScanOptions(), held, moments=moments, ends=ends, checksums=checksums
+            n,
+            missing,
+            {},
+            infinite,
+            ScanOptions(),
+            held,
+            moments=moments,
+            ends=ends,
+            checksums=checksums,
         )
 
     def merged(self, later: Self) -> Self:

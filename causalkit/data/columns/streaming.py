@@ -7,7 +7,7 @@ import numpy as np
 
 from causalkit.data.columns.counts import count_column
 from causalkit.data.columns.sample import Sample
-from causalkit.data.columns.scan import Columns, ScanOptions, Scan
+from causalkit.data.columns.scan import Columns, Scan, ScanOptions
 from causalkit.data.columns.set_aside import cleanable, cleaned
 from causalkit.data.limits import HELD_CELLS, MOST_LEVELS, check_levels, check_names, check_rows
 from causalkit.data.names import is_identifier, may_be_key, needed

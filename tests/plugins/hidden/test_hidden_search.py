@@ -7,8 +7,10 @@ import causalkit as ck
 from causalkit import testing
 from causalkit.cli import commands
 from causalkit.evaluation import Model, random_model, shd
+from causalkit_plugins.searches.confounding.graphs import Mixed, Pags
 from causalkit_plugins.searches.confounding.model import misfit, new_districts
 from causalkit_plugins.searches.confounding.prior import code_for
+from causalkit_plugins.searches.hidden.decision import decide, shares_of
 from oracles import hidden
 from oracles.constraint import written
 
@@ -152,3 +154,19 @@ def test_environments_are_refused():
     columns = table(CONFOUNDED, 200) | {"site": ["north", "south"] * 100}
     with pytest.raises(ck.OptionError, match="across environments"):
         ck.discover(columns, hidden=True, environment="site")
+
+
+@pytest.mark.parametrize(("odds", "mark"), [(1.1, "o-o"), (3.0, "o->")])
+def test_a_toss_up_between_two_colliders_is_drawn_as_neither(odds, mark):
+    def search(problem):
+        pags = Pags(problem)
+        colliders = [{(0, 1), (2, 1), (2, 3)}, {(1, 0), (1, 2), (3, 2)}]
+        shown = [pags.of(Mixed(frozenset(each), frozenset())) for each in colliders]
+        draws = [(shown[0], odds / (1 + odds)), (shown[1], 1 / (1 + odds))]
+        pag = decide(pags, draws, shares_of(draws))
+        return ck.Graph(
+            list("abcd"), [("abcd"[a], "abcd"[b], x) for (a, b), x in pag.items()], "pag"
+        )
+
+    data = ck.Data.from_correlation(np.eye(4), n=100, names=list("abcd"))
+    assert ck.discover(data, ck.Algorithm(search)).graph.mark("c", "b") == mark

@@ -40,8 +40,8 @@ def decide(pags: Pags, draws: Sequence[tuple[Pag, float]], shares: Shares) -> Pa
     """
     unsure, shares = toss_ups(shares), {pair: dict(marks) for pair, marks in shares.items()}
     for pair, mark in unsure:
-        marks = shares[pair]
-        marks["o-o"], marks[mark] = max(marks.get("o-o", 0.0), marks[mark]), marks[mark] / ODDS
+        own = shares[pair]
+        own["o-o"], own[mark] = max(own.get("o-o", 0.0), own[mark]), own[mark] / ODDS
 
     def worth(pag: Pag, pairs: Sequence[Pair]) -> float:
         return sum(shares.get(pair, {"": 1.0}).get(pag.get(pair, ""), 0.0) for pair in pairs)
