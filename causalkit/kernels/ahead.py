@@ -12,7 +12,7 @@ from pathlib import Path
 from causalkit.kernels.code_cache import cache_folder
 from causalkit.kernels.compile import before_compiling
 
-_PROGRAM = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
+_PROGRAM = "import gc, pickle, sys; gc.disable(); pickle.load(sys.stdin.buffer)()"
 
 
 @contextmanager

@@ -57,7 +57,11 @@ def _uncollected() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
-            gc.collect(1)  # now, or it would use up a search's time limit
+            if gc.get_freeze_count():  # the program's own, which must stay frozen
+                gc.collect(1)  # now, or it would use up a search's time limit
+            else:  # this makes them all old without looking at them
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

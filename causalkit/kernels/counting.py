@@ -158,7 +158,9 @@ def _tabulate(
 
 
 @kernel
-def count_family(counter: Counter, child: int, parents: Ints, additions: int) -> tuple[int, int]:
+def count_family(
+    counter: Counter, child: int, parents: Ints, additions: int | None
+) -> tuple[int, int]:
     """Count a family's table. Returns the numbers of its cells and of its configurations.
 
     Args:
@@ -166,7 +168,7 @@ def count_family(counter: Counter, child: int, parents: Ints, additions: int) ->
         child: A variable that has codes.
         parents: Other such variables.
         additions: About how many parents `count_toggle` will go on to add. If they are many, one
-            pass over the rows serves them all.
+            pass over the rows serves them all. None spares compiling that pass.
 
     Example:
         >>> counter = new_counter(ck.Codes.of(np.array([[0, 0, 1, 1], [0, 0, 0, 1]]), rows=4))
@@ -176,7 +178,9 @@ def count_family(counter: Counter, child: int, parents: Ints, additions: int) ->
     base, state, groups = counter.base, counter.state, counter.distinct.shape[1]
     # A pass of its own costs an addition about as much as 16 words cost the joint pass.
     share = groups / len(counter.stratum) if groups else 1.0
-    jointly = 16 * (additions * share - 1) > counter.packed.shape[1]
+    jointly = False
+    if additions is not None:
+        jointly = 16 * (additions * share - 1) > counter.packed.shape[1]
     groups = 0 if jointly else groups
     cells, configurations = _tabulate(counter, child, parents, counter.distinct, groups)
     for i in range(cells):
@@ -184,8 +188,9 @@ def count_family(counter: Counter, child: int, parents: Ints, additions: int) ->
         base[_CONFIGURATION, i], base[_ROW, i] = counter.configuration[i], counter.row[i]
     state[_CELLS], state[_CONFIGURATIONS] = cells, configurations
     state[_JOINT] = jointly and cells <= len(counter.joint)
-    if state[_JOINT]:
-        _count_jointly(counter, cells)
+    if additions is not None:  # noqa: SIM102, as numba drops only a branch that tests just this
+        if state[_JOINT]:
+            _count_jointly(counter, cells)
     return cells, configurations
 
 
@@ -297,7 +302,7 @@ def fill_tables(
     used = 0
     for i in range(len(children)):
         family, levels = parents[ends[i] : ends[i + 1]], counter.levels[children[i]]
-        cells, heights[i] = count_family(counter, children[i], family, 0)
+        cells, heights[i] = count_family(counter, children[i], family, None)
         for cell in range(cells):
             place = counter.configuration[cell] * levels + counter.level[cell]
             tables[used + place] = counter.size[cell]

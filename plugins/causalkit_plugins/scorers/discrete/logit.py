@@ -186,7 +186,7 @@ def _family_cost(work: _Workspace, child: int, parents: ck.Ints) -> float:
     rows = cells = groups = shared.features.shape[1]
     grouped = entropy < math.log(rows) + 1  # past which most rows are alone in their group
     if grouped:
-        cells, groups = count_family(counter, code, parents, 0)
+        cells, groups = count_family(counter, code, parents, None)
     scores, members = work.scores[child], counter.total  # each group's row that stands for it
     for k in range(1 if work.ordered else levels):
         fill(fit.observed[k], 0.0, groups)
