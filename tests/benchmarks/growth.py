@@ -6,7 +6,7 @@ kinds, and then sizes such as 1000x200.
 
 import os
 import pickle
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,16 +33,18 @@ def table_of(kind, rows, variables):
     return workload(variables, 4, rows, SEEDS[0], **KINDS[kind])[0]
 
 
-def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+def megabytes(field):
+    """From Linux: VmRSS is the memory in use, and VmHWM its peak."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e3
 
 
 def search(kind, file):
     """Prints the seconds, and the megabytes that the process grew by."""
     ck.discover(table_of(kind, 1000, 15))
     table = pickle.loads(Path(file).read_bytes())
-    before = peak()
-    print(timed(ck.discover, table)[0], peak() - before)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = megabytes("VmRSS")
+    print(timed(ck.discover, table)[0], megabytes("VmHWM") - before)
 
 
 def main(*chosen):
