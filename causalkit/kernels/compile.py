@@ -23,7 +23,7 @@ _Kernel = TypeVar("_Kernel", bound=Callable[..., Any])
 # importing numba and loading it from the disk cache, or only loading it. All four are rough
 # measurements of the bundled kernels.
 _SECONDS_TO_COMPILE, _SECONDS_TO_LOAD, _SECONDS_TO_LOAD_ANOTHER = 1.5, 0.3, 0.01
-_SECONDS_A_STEP = 3e-7
+SECONDS_A_STEP = 3e-7
 _INTERPRETED_SHARE = 0.1  # of a time limit; small, since the estimate may be a few times too low
 # For the kernel that Python calls. `_nrt` turns on reference counts, which its arguments need.
 _ENTRY_OPTIONS = {"_nrt": True, "forceinline": False}
@@ -113,7 +113,7 @@ def runner(function: _Kernel, steps: float) -> _Kernel:
         return function
     with _lock:
         if function not in _dispatchers:
-            spent = _interpreted[function] = _interpreted.get(function, 0) + steps * _SECONDS_A_STEP
+            spent = _interpreted[function] = _interpreted.get(function, 0) + steps * SECONDS_A_STEP
             if mode == "auto" and (spent < _SECONDS_TO_LOAD_ANOTHER or spent < _patience(function)):
                 return function
             while _on_first_run and not _cache_of(function).has_code():

@@ -1,5 +1,6 @@
 """Asking any scorer, from a kernel, about one set of parents and its toggles."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
@@ -9,7 +10,7 @@ import numpy as np
 from causalkit.arrays import Floats, Ints
 from causalkit.errors import PartError
 from causalkit.kernels.callback import Callback, call_back
-from causalkit.kernels.compile import kernel
+from causalkit.kernels.compile import SECONDS_A_STEP, kernel
 from causalkit.kernels.native import Native
 
 RULED_OUT = 1e30  # stands for an infinite cost, so that differences stay defined
@@ -195,12 +196,16 @@ def _run_routine(
     routine: Routine, native: Native, state: Any, entry: Ints, _: int, size: int, count: int
 ) -> None:
     """Run a kernel as plain Python until compiling pays, and then step out of its way."""
+    steps = routine.steps * (count + 1) * max(size / 2, 1) ** 2  # a fit grows as the square
     try:
-        if address := native.address(routine.steps * (count + 1)):
+        if address := native.address(steps):
             entry[_ADDRESS] = address
             entry[_FAILED] |= not call_back(address, native.state_address, size, count)
         else:
+            started = time.thread_time()
             _answering(routine.kernel)(state, size, count)
+            if not routine.parts:  # that was only a guess, so charge what it really took
+                native.address(max((time.thread_time() - started) / SECONDS_A_STEP - steps, 0))
     except Exception as error:
         raise PartError(
             f"The scorer {routine.name!r} raised {type(error).__name__}: {error}"

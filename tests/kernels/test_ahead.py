@@ -78,7 +78,7 @@ def test_a_kernel_that_is_being_compiled_is_waited_for(first_run):
 def test_the_sampler_compiles_ahead_the_very_code_that_it_needs(monkeypatch):
     monkeypatch.setenv("CAUSALKIT_COMPILE", "always")
     monkeypatch.setattr("causalkit.kernels.compile._dispatchers", ahead := {})
-    precompiling._compile(chains=True, logits=True, curves=True)
+    precompiling._compile(True, [precompiling._logits, precompiling._curves, precompiling._redraws])
     monkeypatch.setattr("causalkit.kernels.compile._dispatchers", needed := {})
     table = random_network(14, types=["number", "category"], curves="smooth", seed=0).sample(
         300, seed=0
@@ -87,3 +87,21 @@ def test_the_sampler_compiles_ahead_the_very_code_that_it_needs(monkeypatch):
     large = [each for each in ahead if each.__name__ in ("advance", "enter", "_sweeps")]
     assert len(large) == 4
     assert all(ahead[each].signatures == needed[each].signatures for each in large)
+
+
+@kernel
+def laborious(workspace, child, parents, toggles, costs):
+    total = 0.0
+    for i in range(300_000):
+        total += i % 3
+    for i in range(len(costs)):
+        costs[i] = total
+
+
+def test_a_scorer_that_understates_its_steps_is_still_compiled(first_run, monkeypatch):
+    monkeypatch.setattr("causalkit.kernels.compile._SECONDS_TO_COMPILE", 0.05)
+    monkeypatch.setattr("causalkit.kernels.compile._dispatchers", compiled := {})
+    scorer = ck.Compiled(kernel=laborious, workspace=lambda: (0.0,), steps=1)
+    bound = ck.bind("scorer", scorer, ck.Data.read(ck.example()))
+    assert (bound.costs([0] * 100, [[1]] * 100) == 300_000).all()
+    assert "enter" in [each.__name__ for each in compiled]

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
@@ -12,32 +13,47 @@ from causalkit.kernels import Pricer, compile_ahead
 
 
 def in_background(problem: ck.Problem, chains: bool) -> AbstractContextManager[None]:
-    """A scorer that adapts is likely to take up logit models and curves, if the table has them."""
-    scorer, kinds = problem.scorer, problem.data.kinds.values()
-    logits = bool(scorer.traits.adapt) and not scorer.formula
-    curves = bool(scorer.traits.adapt) and problem.data.has_rows and "number" in kinds
-    if problem.n_jobs == 1 or not (chains or logits or curves):
+    """A scorer that adapts is likely to take up logit models and curves, if the table has them.
+
+    The screens are left to the first process, which needs them first.
+    """
+    scorer, jobs = problem.scorer, list[Callable[[], None]]()
+    if scorer.traits.adapt and problem.data.has_rows:
+        jobs = [*[_curves] * ("number" in problem.data.kinds.values()), *[_redraws] * chains]
+        jobs.insert(len(jobs) if scorer.formula else 0, _logits)  # numbers may still have a flag
+    if problem.n_jobs == 1 or not (chains or jobs):
         return nullcontext()
-    return compile_ahead(partial(_compile, chains, logits, curves))
+    return compile_ahead(partial(_compile, chains, jobs))
 
 
-def _compile(chains: bool, logits: bool, curves: bool) -> None:
-    """The screens are left to the first process, which needs them first."""
-    from causalkit_plugins.scorers.additive.scorer import scales_of
-    from causalkit_plugins.scorers.discrete.logit import Logit
-
+def _compile(chains: bool, jobs: list[Callable[[], None]]) -> None:
     if chains:
         _sample(_step)
     os.environ["CAUSALKIT_COMPILE"] = "always"
-    numbers = np.random.default_rng(0).normal(size=(100, 3))
-    if logits:
-        data = ck.Data.read(numbers > 0)
-        _load(Logit(data, "labels", np.ones(3, dtype=bool), 1.0).compiled(), data)
-    if curves:
-        model = scales_of(data := ck.Data.read(numbers))[0]
-        _load(model.exact(model), data)
-    if chains and (logits or curves):
-        _sample(_redraw)
+    for job in jobs:
+        job()
+
+
+def _logits() -> None:
+    from causalkit_plugins.scorers.discrete.logit import Logit
+
+    data = ck.Data.read(_numbers() > 0)
+    _load(Logit(data, "labels", np.ones(data.p, dtype=bool), 1.0).compiled(), data)
+
+
+def _curves() -> None:
+    from causalkit_plugins.scorers.additive.scorer import scales_of
+
+    model = scales_of(data := ck.Data.read(_numbers()))[0]
+    _load(model.exact(model), data)
+
+
+def _redraws() -> None:
+    _sample(_redraw)
+
+
+def _numbers() -> ck.Floats:
+    return np.random.default_rng(0).normal(size=(100, 3))
 
 
 def _load(scorer: ck.Compiled, data: ck.Data) -> None:
