@@ -11,7 +11,7 @@ import polars as pl
 from harness import SEEDS, heading, median, row, timed, workload
 
 import causalkit as ck
-from causalkit.evaluation import shd
+from causalkit.evaluation import random_model, shd
 
 FILE_BYTES = float(os.environ.get("BENCHMARK_FILE_BYTES", "2e9"))
 
@@ -85,14 +85,14 @@ def large_file():
     heading(
         "A large CSV of 100 columns, whole process", "Command", "GB read", "s", "Peak GB", "Ratio"
     )
-    table, truth = workload(100, 4, 20_000, SEEDS.start)
-    header, _, body = pl.DataFrame(table, schema=truth.nodes).write_csv().encode().partition(b"\n")
+    model = random_model(100, degree=4, seed=SEEDS.start)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         with path.open("wb") as file:
-            file.write(header + b"\n")
-            while file.tell() < FILE_BYTES:
-                file.write(body)
+            while (written := file.tell()) < FILE_BYTES:  # fresh rows, as copies would count once
+                rows = np.asarray(model.sample(20_000, seed=written))
+                block = pl.DataFrame(rows, schema=model.graph.nodes)
+                file.write(block.write_csv(include_header=not written).encode())
             os.fsync(file.fileno())
         commands = {
             "polars.read_csv": ["-c", "import polars, sys; polars.read_csv(sys.argv[1])", path],

@@ -17,7 +17,7 @@ from causalkit_plugins.searches.sampling import precompiling
 def first_run(tmp_path, monkeypatch):
     monkeypatch.setenv("CAUSALKIT_COMPILE", "auto")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    return tmp_path / "rehearsed"
+    return tmp_path / "touched"
 
 
 def compile_one(steps=math.inf):
@@ -78,7 +78,8 @@ def test_a_kernel_that_is_being_compiled_is_waited_for(first_run):
 def test_the_sampler_compiles_ahead_the_very_code_that_it_needs(monkeypatch):
     monkeypatch.setenv("CAUSALKIT_COMPILE", "always")
     monkeypatch.setattr("causalkit.kernels.compile._dispatchers", ahead := {})
-    precompiling._compile(True, [precompiling._logits, precompiling._curves, precompiling._redraws])
+    redraws = partial(precompiling._sample, precompiling._redraw)
+    precompiling._compile(True, [precompiling._logits, precompiling._curves, redraws])
     monkeypatch.setattr("causalkit.kernels.compile._dispatchers", needed := {})
     table = random_network(14, types=["number", "category"], curves="smooth", seed=0).sample(
         300, seed=0

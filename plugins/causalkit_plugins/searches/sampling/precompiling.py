@@ -19,7 +19,10 @@ def in_background(problem: ck.Problem, chains: bool) -> AbstractContextManager[N
     """
     scorer, jobs = problem.scorer, list[Callable[[], None]]()
     if scorer.traits.adapt and problem.data.has_rows:
-        jobs = [*[_curves] * ("number" in problem.data.kinds.values()), *[_redraws] * chains]
+        if "number" in problem.data.kinds.values():
+            jobs.append(_curves)
+        if chains:
+            jobs.append(partial(_sample, _redraw))
         jobs.insert(len(jobs) if scorer.formula else 0, _logits)  # numbers may still have a flag
     if problem.n_jobs == 1 or not (chains or jobs):
         return nullcontext()
@@ -46,10 +49,6 @@ def _curves() -> None:
 
     model = scales_of(data := ck.Data.read(_numbers()))[0]
     _load(model.exact(model), data)
-
-
-def _redraws() -> None:
-    _sample(_redraw)
 
 
 def _numbers() -> ck.Floats:
